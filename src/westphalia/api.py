@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
@@ -18,6 +19,7 @@ from westphalia.graphdb.query import run_query
 from westphalia.graphdb.reads import read_index
 from westphalia.graphdb.similar import read_similar
 from westphalia.publish.codebook import bibliography, codebook, count_missing
+from westphalia.publish.results import read_export
 from westphalia.settings import load_settings
 
 __all__ = ["Connection", "Snapshot", "WestphaliaError", "connect"]
@@ -62,12 +64,13 @@ class Connection:
         lag: bool = False,
         drop_joiners: bool = False,
         drop_ongoing: bool = False,
+        reduced: bool = False,
         columns: Names | None = None,
         countries: Names = (),
         codes: str | None = None,
     ) -> pd.DataFrame:
         """A row per dyad-year, as `westphalia panel dyads` writes it. `attrs` has `notes`, `codebook` and `bibtex`."""
-        design = Design(years, lag, (), directed, relevant, drop_joiners, drop_ongoing)
+        design = Design(years, lag, (), directed, relevant, drop_joiners, drop_ongoing, reduced)
         return _frame(read_panel(self._graph, "dyads", _names(columns), design, _names(countries) or (), codes))
 
     def states(
@@ -91,6 +94,16 @@ class Connection:
     def similar(self, country: str | int, codes: str | None = None) -> pd.DataFrame:
         """The countries most like this one, as `westphalia similar` lists them."""
         return pd.DataFrame(self._graph.read(lambda transaction: read_similar(transaction, str(country), codes))[1])
+
+    def table(self, analysis: str, name: str) -> pd.DataFrame:
+        """One of the tables that an analysis left in `exports/`."""
+        return read_export(self._graph.settings.exports / analysis, name)
+
+    def apply(self, analysis: str, years: YearsLike, model: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+        """What the analysis's saved model, or the one in the file `model`, makes of these years. Nothing is written."""
+        from westphalia.pipeline.applying import apply_model
+
+        return apply_model(self._graph, analysis, years, None if model is None else Path(model))
 
     def snapshot(self, year: int, attributes: Names | None = None, series: Names | None = None) -> Snapshot:
         """The year's states and ties: by default with every numeric `StateYear` property and every dyadic series."""

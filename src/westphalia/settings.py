@@ -47,6 +47,9 @@ class Settings(BaseSettings):
     def exports(self) -> Path:
         return self.home / "exports"
 
+    def model_file(self, analysis: str) -> Path:
+        return self.home / "models" / f"{analysis}.model"
+
     @classmethod
     def settings_customise_sources(
         cls,

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from westphalia.core.history import History, Reads
 from westphalia.core.table import Table
+from westphalia.core.years import Years
 
 if TYPE_CHECKING:
     import altair as alt
@@ -32,6 +33,16 @@ class Result:
     """For the graph."""
     exports: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     figures: Mapping[str, "alt.TopLevelMixin"] = field(default_factory=dict)
+    years: Years | None = None
+    """Those of a yearly result."""
+    model: bytes | None = None
+    """For `Analysis.reuse`."""
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    reads: Reads
+    apply: Callable[[History, Years], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,8 @@ class Analysis(Generic[OptionsT]):
     """It is fitted on all years at once, so its result must not feed a forecast."""
     optional: tuple[str, ...] = ()
     """Families of sources of which one loaded member is enough."""
+    reuse: Callable[[bytes], SavedModel] | None = None
+    """Opens the `model` of an earlier result."""
 
 
 def verdict(score: float, baseline: float, name: str) -> str:

@@ -12,6 +12,12 @@ class Format(StrEnum):
     JSON = "json"
 
 
+class RowFormat(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
 Home = Annotated[
     Path | None,
     typer.Option(
@@ -19,6 +25,7 @@ Home = Annotated[
     ),
 ]
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
+AsRows = Annotated[RowFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
 Columns = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these columns, beside the keys.")]
 Codes = Annotated[
     str | None,

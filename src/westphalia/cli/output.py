@@ -1,5 +1,6 @@
 """Results on standard output, progress and errors on standard error. Text from data is never read as markup."""
 
+import csv
 import json
 import logging
 import math
@@ -12,6 +13,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from westphalia.cli.options import RowFormat
+from westphalia.core.errors import count
+from westphalia.publish.formulas import inert
 
 UNLIMITED = 10_000
 
@@ -43,6 +48,19 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for row in rows:
         table.add_row(*(plain(as_cell(value)) for value in row))
     Console(width=None if sys.stdout.isatty() else UNLIMITED).print(table)
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], output: RowFormat) -> None:
+    if output is RowFormat.JSON:
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+    elif output is RowFormat.CSV:
+        cells = (
+            [inert(value) if isinstance(value, str) else as_cell(value) for value in row] for row in (columns, *rows)
+        )
+        csv.writer(sys.stdout, lineterminator="\n").writerows(cells)
+    elif columns:
+        print_table(columns, rows)
+        say(count(len(rows), "row"), "dim", progress=True)
 
 
 def as_cell(value: Any) -> str:

@@ -31,6 +31,7 @@ def panel(
     drop_ongoing: Annotated[
         bool, typer.Option("--drop-ongoing", help="Of years in dispute, keep those with an onset.")
     ] = False,
+    reduced: Annotated[bool, typer.Option("--reduced", help="Only pairs within each year's key subgraph.")] = False,
     columns: Columns = None,
     country: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only rows with this state. Repeat for more.")
@@ -50,11 +51,11 @@ def panel(
     from westphalia.settings import load_settings
 
     check_target(out)
-    if unit is Unit.STATES and (directed or relevant or drop_joiners or drop_ongoing):
-        raise WestphaliaError("--directed, --relevant, --drop-joiners and --drop-ongoing are for `panel dyads`.")
-    design = Design(
-        years, lag, directed=directed, relevant=relevant, drop_joiners=drop_joiners, drop_ongoing=drop_ongoing
-    )
+    if unit is Unit.STATES and (directed or relevant or drop_joiners or drop_ongoing or reduced):
+        raise WestphaliaError(
+            "--directed, --relevant, --reduced, --drop-joiners and --drop-ongoing are for `panel dyads`."
+        )
+    design = Design(years, lag, (), directed, relevant, drop_joiners, drop_ongoing, reduced)
     with Graph(load_settings(home)) as graph:
         built = read_panel(graph, unit, listed(columns), design, country or (), codes)
     codebook, references = write_panel(built, out)

@@ -1,23 +1,13 @@
 """`query`."""
 
-import csv
 import json
-import sys
-from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
 
-from westphalia.cli.options import Home
-from westphalia.cli.output import as_cell, print_json, print_table, say
-from westphalia.core.errors import WestphaliaError, count
-from westphalia.publish.formulas import inert
-
-
-class QueryFormat(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
+from westphalia.cli.options import AsRows, Home, RowFormat
+from westphalia.cli.output import print_rows, say
+from westphalia.core.errors import WestphaliaError
 
 
 def query(
@@ -28,9 +18,7 @@ def query(
     ] = None,
     write: Annotated[bool, typer.Option("--write", help="Allow the query to change the graph.")] = False,
     home: Home = None,
-    output: Annotated[
-        QueryFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
-    ] = QueryFormat.TABLE,
+    output: AsRows = RowFormat.TABLE,
 ) -> None:
     """Run Cypher on the graph, read-only unless you pass --write.
 
@@ -43,17 +31,7 @@ def query(
     parameters = dict(map(_parameter, param or ()))
     with Graph(load_settings(home)) as graph:
         answer = run_query(graph, cypher, parameters, write=write)
-    if output is QueryFormat.JSON:
-        print_json([dict(zip(answer.columns, row, strict=True)) for row in answer.rows])
-    elif output is QueryFormat.CSV:
-        cells = (
-            [inert(value) if isinstance(value, str) else as_cell(value) for value in row]
-            for row in (answer.columns, *answer.rows)
-        )
-        csv.writer(sys.stdout, lineterminator="\n").writerows(cells)
-    elif answer.columns:
-        print_table(answer.columns, answer.rows)
-        say(count(len(answer.rows), "row"), "dim", progress=True)
+    print_rows(answer.columns, answer.rows, output)
     if write:
         updates = ", ".join(f"{name.replace('_', ' ')}: {number:,}" for name, number in answer.updates.items())
         say(updates.capitalize() or "Nothing changed.", "dim", progress=True)

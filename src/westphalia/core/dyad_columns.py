@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from westphalia.core import dyad_measures as measures
 from westphalia.core import schema, ties
 from westphalia.core.dyad_measures import Measure
 from westphalia.core.elements import Kind, Property, Series
 from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.history import Reads
+from westphalia.core.history import History, Reads
 from westphalia.core.system import Matrices, System
 
 DYAD_KEYS = (
@@ -32,6 +34,11 @@ class DyadColumn:
     """A covariate, which `lag` takes from the year before."""
     symmetric: bool = True
     default: bool = True
+
+    @property
+    def outcome(self) -> bool:
+        """It tells of conflict in the row's own year."""
+        return not self.lagged and not self.about.name.startswith(("peace_years", "relevant"))
 
     @property
     def sources(self) -> set[str]:
@@ -147,6 +154,13 @@ _PAIR_COLUMNS = (
     _trade("imports", "What state 1 buys from state 2", forward=False, backward=True),
 )
 PAIR_COLUMNS = {column.about.name: column for column in _PAIR_COLUMNS}
+KEY_PAIR = DyadColumn(
+    Property("key_pair", "flag", "Both states are in the year's key subgraph"),
+    Reads((), (schema.KEY_TIE,)),
+    measures.in_key_subgraph,
+    lagged=False,
+    default=False,
+)
 _OPTIONAL = {"trade": TRADE, "min_polity": "polity"}
 """Columns that come by default once their optional source is loaded."""
 
@@ -176,14 +190,32 @@ class Offer:
         )
         return PAIR_COLUMNS | {column.about.name: column for column in added if column.about.name not in PAIR_COLUMNS}
 
+    @property
+    def named_columns(self) -> dict[str, DyadColumn]:
+        """With those that come only by name."""
+        return {
+            column.about.name: column for column in (KEY_PAIR, *extreme_columns(self.measurements))
+        } | self.dyad_columns
+
+
+_BUILT_IN = Offer({known.name: known for known in schema.STATE_YEAR.properties}, {})
+
 
 def side_columns(properties: Iterable[Property]) -> Iterator[DyadColumn]:
     """`cinc1` and `cinc2` for the numeric `StateYear` property `cinc`, and so on."""
     for known in properties:
-        default = known.name in DEFAULT_SIDES or known.name not in schema.STATE_YEAR
+        default = known.name in DEFAULT_SIDES or not schema.STATE_YEAR.is_fact(known.name)
         for which in (1, 2):
             about = replace(known, name=f"{known.name}{which}", meaning=f"{known.meaning}, state {which}")
             yield DyadColumn(about, Reads((known.name,)), measures.side(known.name, which), default=default)
+
+
+def extreme_columns(properties: Iterable[Property]) -> Iterator[DyadColumn]:
+    """`min_cinc` and `max_cinc` for `cinc`. Unlike `cinc1`, they do not depend on which state has the lower code."""
+    for known in properties:
+        for prefix, word, pick in (("min", "lower", np.minimum), ("max", "higher", np.maximum)):
+            about = replace(known, name=f"{prefix}_{known.name}", meaning=f"{known.meaning}, the {word} of the two")
+            yield DyadColumn(about, Reads((known.name,)), measures.extreme(known.name, pick), default=False)
 
 
 def series_columns(series: Iterable[Series]) -> Iterator[DyadColumn]:
@@ -205,8 +237,8 @@ def choose_dyad_columns(offer: Offer, names: Sequence[str] | None, directed: boo
 
     In an undirected panel a one-way column would speak only for the lower code, so there it has to be named.
     """
-    known = offer.dyad_columns
-    offered = [name for name, column in known.items() if directed or column.symmetric]
+    known = offer.named_columns
+    offered = [name for name, column in offer.dyad_columns.items() if directed or column.symmetric]
     groups = {
         "all": offered,
         "default": [name for name in offered if known[name].default or _OPTIONAL.get(name) in offer.sources],
@@ -224,3 +256,27 @@ def choose_dyad_columns(offer: Offer, names: Sequence[str] | None, directed: boo
         elif name not in {key.name for key in DYAD_KEYS}:
             raise unknown("dyad column", name, known)
     return [known[name] for name in dict.fromkeys(chosen)]
+
+
+def model_columns(offer: Offer, names: Iterable[str]) -> list[DyadColumn]:
+    """The named columns for a model of undirected pairs, where `cinc` stands for `min_cinc` and `max_cinc`."""
+    known, chosen = offer.named_columns, []
+    for name in names:
+        if name not in known and f"max_{name}" not in known:
+            raise unknown("dyad column", name, known)
+        chosen += [name] if name in known else [f"min_{name}", f"max_{name}"]
+    return [known[name] for name in dict.fromkeys(chosen)]
+
+
+def model_reads(names: Sequence[str]) -> Reads:
+    """What `columns_in` will need for these names."""
+    known = _BUILT_IN.named_columns
+    own = tuple(name for name in names if name not in known and f"max_{name}" not in known)
+    built_in = model_columns(_BUILT_IN, (name for name in names if name not in own))
+    return Reads.union([Reads(own_pair_columns=own), *(column.reads for column in built_in)])
+
+
+def columns_in(history: History, names: Iterable[str]) -> list[DyadColumn]:
+    series = {name: known for name, known in history.added.items() if isinstance(known, Series)}
+    properties = {name: known for name, known in history.added.items() if name not in series}
+    return model_columns(Offer({**_BUILT_IN.properties, **properties}, series), names)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from westphalia.core import schema
 from westphalia.core.history import History
 from westphalia.core.series import series_matrix
 from westphalia.core.system import Matrix, System
@@ -65,6 +66,10 @@ def weak_link(name: str, per: str | None = None) -> Measure:
     return measure
 
 
+def extreme(name: str, pick: np.ufunc) -> Measure:
+    return lambda system: pick.outer(system.numbers(name), system.numbers(name))
+
+
 def capability_ratio(system: System) -> Matrix:
     cinc = system.numbers("cinc")
     return _ratio(np.minimum.outer(cinc, cinc), np.maximum.outer(cinc, cinc))
@@ -82,6 +87,14 @@ def capital_distance(system: System) -> Matrix:
     across, along = (np.sin(np.abs(np.subtract.outer(angle, angle)) / 2) ** 2 for angle in (latitude, longitude))
     haversine = across + np.outer(np.cos(latitude), np.cos(latitude)) * along
     return (2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine.clip(max=1)))).round(1)
+
+
+def in_key_subgraph(system: System) -> Matrix:
+    """Both states are in the year's key subgraph, tied to each other or not."""
+    ties = system.history.arrays(schema.KEY_TIE.name)
+    own = ties["start_year"] == system.year
+    inside = np.isin(system.ccodes, [ties["start_ccode"][own], ties["end_ccode"][own]])
+    return np.where(own.any(), np.outer(inside, inside), np.nan)
 
 
 def series(name: str, *, forward: bool = True, backward: bool = False) -> Measure:

@@ -68,6 +68,10 @@ class Element:
     def __contains__(self, name: str) -> bool:
         return any(declared.name == name for declared in self.properties)
 
+    def is_fact(self, name: str) -> bool:
+        """Declared, and no result. A result's name may be a user's own, in a graph older than the analysis."""
+        return name in self and not self[name].result
+
 
 @dataclass(frozen=True, kw_only=True)
 class Node(Element):

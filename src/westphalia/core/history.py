@@ -1,8 +1,8 @@
 """What was read from the graph: state-years, spells, and present-day countries."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from westphalia.core import schema
-from westphalia.core.elements import Relationship
+from westphalia.core.elements import Property, Relationship
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.table import to_frame
 from westphalia.core.years import Years
@@ -31,31 +31,37 @@ class Reads:
     columns: tuple[str, ...] = ()
     """Properties of `StateYear`."""
     relationships: tuple[Relationship, ...] = ()
-    """Relationships that start at a `State`."""
+    """Relationships that start at a `State` or a `StateYear`."""
     indicators: tuple[str, ...] = ()
     """World Bank codes."""
     series: tuple[str, ...] = ()
     """Names in `DYAD_SERIES`."""
     countries: bool = False
     """The countries and their borders."""
+    years: tuple[str, ...] = ()
+    """Properties of `Year`."""
+    own_pair_columns: tuple[str, ...] = ()
+    """Dyad columns that only the graph can know, as they come from a user's data."""
 
     @staticmethod
     def union(parts: Iterable["Reads"]) -> "Reads":
         listed = list(parts)
-        lists = ((part.columns, part.relationships, part.indicators, part.series) for part in listed)
-        columns, relationships, indicators, series = (
-            tuple(dict.fromkeys(chain(*each))) for each in zip(*lists, strict=True)
-        )
-        return Reads(columns, relationships, indicators, series, any(part.countries for part in listed))
+        lists = {
+            each.name: tuple(dict.fromkeys(chain.from_iterable(getattr(part, each.name) for part in listed)))
+            for each in fields(Reads)
+            if each.name != "countries"
+        }
+        return Reads(countries=any(part.countries for part in listed), **lists)
 
     @property
     def needs_states(self) -> bool:
-        return bool(self.columns or self.relationships or self.series)
+        return bool(self.columns or self.relationships or self.series or self.own_pair_columns)
 
     @property
     def owners(self) -> set[str]:
         """The sources and analyses that write these inputs, as far as the schema knows."""
         declared = [schema.STATE_YEAR[name] for name in self.columns if name in schema.STATE_YEAR]
+        declared += [schema.YEAR[name] for name in self.years]
         owners = {column.owner for column in declared if column.owner}
         owners.update(owner for relationship in self.relationships for owner in relationship.owners)
         if self.needs_states:
@@ -73,6 +79,8 @@ class History:
     tables: Mapping[str, pa.Table]
     coverage: Mapping[str, Years]
     """The years that each loaded source covers. Outside them there is no data, which is not a zero."""
+    added: Mapping[str, Property] = field(default_factory=dict)
+    """The user's properties and series behind `Reads.own_pair_columns`."""
     _derived: dict[object, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def frame(self, name: str) -> pd.DataFrame:
@@ -115,6 +123,10 @@ class History:
         if self.state_years[name].dtype.kind not in "iuf":
             raise WestphaliaError(f"StateYear.{name} does not hold numbers.")
         return self.state_years[name]
+
+    def by_year(self, names: Sequence[str]) -> pd.DataFrame:
+        """These `Year` properties, for the years that have them all."""
+        return self.frame(schema.YEAR.name).set_index("year")[list(names)].dropna()
 
     def covers(self, source: str, year: int) -> bool:
         return source in self.coverage and year in self.coverage[source]

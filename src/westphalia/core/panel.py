@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from westphalia.core import schema
-from westphalia.core.dyad_columns import DYAD_KEYS, PAIR_COLUMNS, DyadColumn
+from westphalia.core.dyad_columns import DYAD_KEYS, KEY_PAIR, PAIR_COLUMNS, DyadColumn
 from westphalia.core.elements import Property, Row
 from westphalia.core.errors import WestphaliaError, count, unknown
 from westphalia.core.history import IDENTITY, History, Reads
@@ -49,7 +49,7 @@ class Panel:
 
 @dataclass(frozen=True)
 class Design:
-    """Which rows a panel has. The last four are for dyads only."""
+    """Which rows a panel has. The last five are for dyads only."""
 
     years: YearsLike = None
     lag: bool = False
@@ -59,11 +59,12 @@ class Design:
     relevant: bool = False
     drop_joiners: bool = False
     drop_ongoing: bool = False
+    reduced: bool = False
 
     @property
     def filters(self) -> list[DyadColumn]:
         needed = {"relevant": self.relevant, "mid_onset": self.drop_joiners or self.drop_ongoing}
-        return [PAIR_COLUMNS[name] for name in needed if needed[name]]
+        return [PAIR_COLUMNS[name] for name in needed if needed[name]] + [KEY_PAIR] * self.reduced
 
     def dyad_reads(self, columns: Sequence[DyadColumn]) -> Reads:
         counted = [PAIR_COLUMNS["mid_onset"]] if self.lag else []
@@ -73,6 +74,8 @@ class Design:
 def dyad_panel(history: History, columns: Sequence[DyadColumn], design: Design) -> Panel:
     """Rows by year and then by the two codes. Lags and peace years are taken before any row is filtered out."""
     years = select_years(design.years, history.years)
+    if design.reduced and not KEY_PAIR.sources <= set(history.coverage):
+        raise WestphaliaError("There are no key subgraphs yet. Run `westphalia analyze subgraphs`.")
     for source in {source for column in design.filters for source in column.sources} - set(history.coverage):
         raise WestphaliaError(f"This choice of rows needs the source {source}, which is not loaded.")
     described = [Described(key, ["states"]) for key in DYAD_KEYS]
@@ -83,6 +86,10 @@ def dyad_panel(history: History, columns: Sequence[DyadColumn], design: Design) 
     contiguity = history.coverage.get("contiguity")
     if PAIR_COLUMNS["relevant"] in (*columns, *design.filters) and contiguity and years.last > contiguity.last:
         notes.append(f"After {contiguity.last}, relevance carries that year's contiguity forward.")
+    if design.reduced:
+        notes.append(
+            "The key subgraphs were chosen with each year's disputes, so these rows are selected on the outcome."
+        )
     notes += _lag_notes(history, rows) if design.lag else []
     parts = partial(_dyad_parts, history, columns, rows, design.lag)
     return Panel(parts, sum(int(chosen.sum()) for chosen in rows.values()), described, notes, used)
@@ -118,6 +125,8 @@ def _rows(system: System, design: Design) -> NDArray[np.bool_]:
         rows &= chosen[:, None] | chosen
     if design.relevant:
         rows &= holds("relevant")
+    if design.reduced:
+        rows &= KEY_PAIR.matrix(system) == 1
     if design.drop_joiners:
         rows &= ~holds("joiner")
     if design.drop_ongoing:
@@ -148,7 +157,7 @@ def state_panel(history: History, columns: Sequence[Property], design: Design) -
     for known in columns:
         lagged = design.lag and known.name not in {*IDENTITY, "iso3"}
         values = table[known.name].take(pa.array(rows - 1, mask=~continues) if lagged else rows)
-        owner = known.owner or ("states" if known.name in schema.STATE_YEAR else None)
+        owner = known.owner or ("states" if schema.STATE_YEAR.is_fact(known.name) else None)
         for about, part in _scalar(known, values):
             arrays.append(part)
             described.append(Described(about, [owner] if owner else [], lagged))
@@ -161,16 +170,17 @@ def state_panel(history: History, columns: Sequence[Property], design: Design) -
 
 
 def _scalar(known: Property, values: pa.ChunkedArray) -> list[tuple[Property, pa.ChunkedArray]]:
+    if known.kind == "floats" and known.result:
+        numbers = range(1, (pc.max(pc.list_value_length(values)).as_py() or 0) + 1)
+        return [_item(known, values, at - 1, f"{known.name}_{at}", f"number {at}") for at in numbers]
     if known.kind != "point":
         return [(known, values.cast(pa.int64()) if known.kind == "flag" else values)]
     stem = known.name.removesuffix("_location")
-    return [
-        (
-            replace(known, name=f"{stem}_{part}", kind="float", meaning=f"{known.meaning}: {part}"),
-            pc.list_element(values, at),
-        )
-        for at, part in enumerate(("longitude", "latitude"))
-    ]
+    return [_item(known, values, at, f"{stem}_{part}", part) for at, part in enumerate(("longitude", "latitude"))]
+
+
+def _item(known: Property, lists: pa.ChunkedArray, at: int, name: str, part: str) -> tuple[Property, pa.ChunkedArray]:
+    return replace(known, name=name, kind="float", meaning=f"{known.meaning}: {part}"), pc.list_element(lists, at)
 
 
 def _array(values: NDArray[Any], about: Property) -> pa.Array:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from westphalia.core.elements import Element, Kind, Node, Property, Relationship, Row, first_wins
 
-VERSION = 1
+VERSION = 2
 
 
 def _owned(owner: str, *properties: Property, result: bool = False) -> tuple[Property, ...]:
@@ -52,6 +52,7 @@ INDICATOR_COLUMNS = {
 }
 """The default World Bank series, and their names on `StateYear`."""
 
+BLOCS = 4
 _PER_DIMENSION: tuple[tuple[str, Kind, str], ...] = (
     ("births", "floats", "Births in the H{} persistence diagram"),
     ("deaths", "floats", "Deaths in the H{} persistence diagram"),
@@ -118,6 +119,15 @@ STATE_YEAR = Node(
             Property("capital_location", "point", "Where the capital is", "degrees"),
         ),
         *(replace(column, owner=f"worldbank:{code}") for code, column in INDICATOR_COLUMNS.items()),
+        *_owned(
+            "latent",
+            Property("embedding", "floats", "Its vector, in the vector index `stateyear_embedding`", indexed=True),
+            Property("latent", "floats", "The first two principal components of `embedding`"),
+            Property("bloc", "integer", "Its bloc, from 1 to 4; a number means the same in every year"),
+            Property("bloc_imputed", "flag", "It has no ideal point near that year, so those of its ties stand in"),
+            Property("bloc_probabilities", "floats", "How likely it is to belong to each of the four blocs"),
+            result=True,
+        ),
     ),
 )
 YEAR = Node(
@@ -138,6 +148,26 @@ YEAR = Node(
                 for dimension in range(3)
                 for name, kind, meaning in _PER_DIMENSION
             ),
+            result=True,
+        ),
+        *_owned(
+            "classes",
+            Property("class_probabilities", "floats", "Of each `topology_class`, by a network that saw this year"),
+            Property("held_out_class", "integer", "The likeliest class, by a network that saw none of its block"),
+            Property("max_attention", "float", "The largest attention weight between two states"),
+            result=True,
+        ),
+        *_owned(
+            "latent",
+            *(
+                Property(f"bloc{bloc}_cohesion", "float", f"Mean cosine between the embeddings of bloc {bloc}'s states")
+                for bloc in range(1, BLOCS + 1)
+            ),
+            result=True,
+        ),
+        *_owned(
+            "subgraphs",
+            Property("key_subgraph_score", "float", "The key subgraph's Shapley value: the dispute loss that it saves"),
             result=True,
         ),
     ),
@@ -266,6 +296,8 @@ RUN = Node(
         Property("seed", "integer", "Random seed"),
         Property("input_hashes", "text", "JSON: a hash of each input as read from the graph"),
         Property("metrics", "text", "JSON: its scores, beside their baselines"),
+        Property("first_year", "integer", "First year of a yearly result"),
+        Property("last_year", "integer", "Its last year"),
         Property("summary", "text", "The result in a sentence"),
         Property("descriptive", "flag", "Fitted on all years at once, so unfit to feed a forecast"),
         Property("incomplete", "flag", "A load has since deleted nodes that held part of its result"),
@@ -489,6 +521,30 @@ PREDICTED_LINK = replace(
         RUN_ID,
     ),
 )
+ATTENDS_TO = Relationship(
+    name="ATTENDS_TO",
+    meaning="One of the year's strongest attention edges: the start draws on the end. It describes the model only.",
+    owners=("classes",),
+    start=STATE_YEAR,
+    end=STATE_YEAR,
+    result=True,
+    properties=(
+        Property("weight", "float", "The share of the start's attention that goes to the end"),
+        Property("even_weight", "float", "The share that it would be, were attention spread evenly"),
+        Property("rank", "integer", "1 for the year's strongest"),
+        RUN_ID,
+    ),
+)
+KEY_TIE = Relationship(
+    name="KEY_TIE",
+    meaning="A tie within the year's key subgraph: the states that matter most to a network's predictions of disputes.",
+    owners=("subgraphs",),
+    start=STATE_YEAR,
+    end=STATE_YEAR,
+    symmetric=True,
+    result=True,
+    properties=(Property("weight", "float", "The mean of the two states' attention to each other"), RUN_ID),
+)
 
 NODES = (STATE, STATE_YEAR, YEAR, DISPUTE, ALLIANCE, ORGANIZATION, TERRITORY, COUNTRY, INDICATOR, SOURCE, RUN)
 RELATIONSHIPS = (
@@ -511,5 +567,7 @@ RELATIONSHIPS = (
     PREDICTED_DISPUTE,
     SIMILAR_TO,
     PREDICTED_LINK,
+    ATTENDS_TO,
+    KEY_TIE,
 )
 ELEMENTS: dict[str, Element] = {element.name: element for element in (*NODES, *RELATIONSHIPS)}

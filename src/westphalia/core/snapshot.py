@@ -6,6 +6,7 @@ A snapshot knows nothing of later years: not when a spell will end, nor how bad 
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,10 +48,9 @@ class Snapshot:
 
     def to_pyg(self) -> "HeteroData":
         """Node type `state` and an edge type per tie. A missing value is 0 with False in its mask."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*torch.jit.script")  # PyG's own use, which no caller can mend
-            import torch
-            from torch_geometric.data import HeteroData
+        import_pyg()
+        import torch
+        from torch_geometric.data import HeteroData
 
         def store(name: str, values: NDArray[np.float64], names: Sequence[str]) -> dict[str, object]:
             return {
@@ -69,6 +69,13 @@ class Snapshot:
             data["state", name, "state"].edge_index = torch.tensor(edges.index)
             data["state", name, "state"].update(store("edge_attr", edges.values, edges.attributes))
         return data
+
+
+def import_pyg() -> None:
+    """Without the warning about its own use of TorchScript, which no caller can mend."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*torch.jit.script")
+        import_module("torch_geometric")
 
 
 def snapshot_reads(attributes: Sequence[str], series: Sequence[str] = ()) -> Reads:

@@ -8,6 +8,12 @@ from westphalia.demo.world import simulate
 from westphalia.publish.files import write_if_changed
 from westphalia.settings import Settings
 
+SMALL_MODELS = {
+    "classes": {"steps": 80, "folds": 2},
+    "latent": {"steps": 120},
+    "subgraphs": {"steps": 120, "rollouts": 2, "coalitions": 12},
+}
+
 
 def write_world(folder: Path, seed: int = 0) -> None:
     """Every source's download, under the name that its publisher gives it. The same seed gives the same bytes."""
@@ -19,6 +25,11 @@ def write_world(folder: Path, seed: int = 0) -> None:
 def prepare_demo(real: Settings) -> tuple[Settings, dict[str, Any]]:
     """Settings that share nothing with the user's but the cache, and those that the demo's home is to remember."""
     home = real.home if real.simulated else real.home / "demo"
-    lasting: dict[str, Any] = {"folder": home / "world", "check_sizes": False, "simulated": True}
+    lasting: dict[str, Any] = {
+        "folder": home / "world",
+        "check_sizes": False,
+        "simulated": True,
+        "analyses": SMALL_MODELS,
+    }
     write_world(lasting["folder"])
     return Settings.model_construct(home=home, cache=real.cache, **lasting), lasting

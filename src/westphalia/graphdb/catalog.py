@@ -21,6 +21,16 @@ def coverage(loaded: Mapping[str, Row]) -> dict[str, Years]:
     return {source["name"]: Years(source["first_year"], source["last_year"]) for source in dated}
 
 
+def with_results(loaded: Mapping[str, Row], run: Mapping[str, Row]) -> dict[str, Row]:
+    """The sources, and each yearly result described as one, for a codebook."""
+    yearly = {name: each for name, each in run.items() if "first_year" in each}
+    results = {
+        name: each | {"name": name, "title": f"The analysis {name}", "version": each["id"]}
+        for name, each in yearly.items()
+    }
+    return {**loaded, **results}
+
+
 def record_source(transaction: Transaction, source: Row) -> None:
     transaction.run(f"MERGE (x:Source {{name: $source.name}}) SET x += $source {KEEP}", source=source).consume()
 

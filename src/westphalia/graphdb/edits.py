@@ -8,7 +8,7 @@ from typing import Any
 from westphalia.core import schema
 from westphalia.core.elements import Element, Relationship, Row, family
 from westphalia.core.merge import Edit, Key, reconcile, reconcile_series
-from westphalia.graphdb import cypher, overrides
+from westphalia.graphdb import catalog, cypher, overrides
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.ledger import ROW_KEY
 from westphalia.graphdb.overrides import EXISTS, Override, as_json
@@ -105,12 +105,13 @@ def sweep(transaction: Transaction) -> None:
     if not transaction.run(f"MATCH (x:{RETIRED}) RETURN 1 LIMIT 1").value():
         return
     results = [relationship for relationship in schema.RELATIONSHIPS if relationship.result]
+    runs = catalog.runs(transaction)
     for node in schema.NODES:
         had_results = transaction.run(
             f"MATCH (x:{RETIRED}:{node.name}) WHERE size(labels(x)) = 2 AND all(name IN keys(x) WHERE name IN $bare) "
             "AND NOT EXISTS { (x)-[r]-() WHERE NOT type(r) IN $results OR r.run_id IS NULL } "
             "WITH x, size(keys(x)) > $key OR EXISTS { (x)--() } AS had DETACH DELETE x RETURN had",
-            bare=[*node.key, *(declared.name for declared in node.results)],
+            bare=[*node.key, *(declared.name for declared in node.results if declared.owner in runs)],
             results=[relationship.name for relationship in results],
             key=len(node.key),
         ).value()

@@ -21,7 +21,7 @@ from westphalia.settings import Settings
 Transaction = neo4j.Transaction
 T = TypeVar("T")
 MARKER = "Westphalia"
-MIGRATIONS: Mapping[int, Sequence[str]] = {}
+MIGRATIONS: Mapping[int, Sequence[str]] = {1: ()}
 """For each earlier schema version, the statements that raise a graph to the next."""
 _CONSTRAINTS = {node.name: node.key for node in schema.NODES} | {MARKER: ("schema_version",)}
 
@@ -30,7 +30,7 @@ class Graph:
     """Opens the configured server, or starts the local one. A foreign or newer graph is refused, untouched."""
 
     def __init__(self, settings: Settings) -> None:
-        self._local = not settings.neo4j_uri
+        self.settings = settings
         if settings.neo4j_uri:
             if "@" in settings.neo4j_uri:
                 raise WestphaliaError(
@@ -111,7 +111,7 @@ class Graph:
         with self.session() as session:
             occupied = session.run("MATCH (n) RETURN 1 LIMIT 1").value()
             version = session.run("MATCH (m:Westphalia) RETURN max(m.schema_version)").value()[0]
-        if occupied and not (self._local or isinstance(version, int)):
+        if occupied and self.settings.neo4j_uri and not isinstance(version, int):
             raise WestphaliaError(
                 f"The database at {self.uri} holds data that Westphalia did not put there, and was left untouched. "
                 "Name an empty one, or unset WESTPHALIA_NEO4J_URI to use the local server."

@@ -28,7 +28,8 @@ def read_panel(
     """`unit` is `dyads` or `states`. Only the reading is done in the transaction."""
 
     def read(transaction: Transaction) -> tuple[History, Callable[..., Panel], Design, dict[str, Row]]:
-        offer, sources = read_offer(transaction), catalog.sources(transaction)
+        offer = read_offer(transaction)
+        sources = catalog.with_results(catalog.sources(transaction), catalog.runs(transaction))
         build: Callable[..., Panel]
         if unit == "dyads":
             chosen = choose_dyad_columns(offer, columns, design.directed)

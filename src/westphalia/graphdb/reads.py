@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from westphalia.core import schema
-from westphalia.core.dyad_columns import Offer
+from westphalia.core.dyad_columns import Offer, model_columns
 from westphalia.core.elements import Element, Kind, Property, Relationship, Series
 from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.history import IDENTITY, History, Reads
@@ -43,12 +43,16 @@ _EXPRESSIONS: dict[Kind, str] = {
 
 
 def properties_of(transaction: Transaction, element: Element) -> dict[str, Property]:
-    """The declared properties, then any others that the graph holds, typed by their values."""
-    declared = {known.name: known for known in element.properties}
+    """The declared properties, then any others that the graph holds, typed by their values.
+
+    Until its analysis has run, what stands under a result's name is the user's.
+    """
+    declared, runs = {known.name: known for known in element.properties}, catalog.runs(transaction)
+    ours = [name for name, known in declared.items() if not known.result or known.owner in runs]
     others = transaction.run(
         f"{_match(element)} UNWIND [name IN keys(x) WHERE NOT name IN $known] AS name "
         "RETURN name, collect(DISTINCT replace(valueType(x[name]), ' NOT NULL', '')) ORDER BY name",
-        known=[*declared, *(known.name for known in element.address), ROW_KEY],
+        known=[*ours, *(known.name for known in element.address), ROW_KEY],
     )
     described = catalog.added_columns(catalog.sources(transaction)) if element is schema.STATE_YEAR else {}
     added = {name: known for name, known in described.items() if not isinstance(known, Series)}
@@ -96,9 +100,18 @@ def read_table(
 
 
 def read_history(transaction: Transaction, reads: Reads) -> History:
-    tables = {}
+    tables, added = {}, {}
+    if reads.own_pair_columns:
+        offer = read_offer(transaction)
+        own = Reads.union(column.reads for column in model_columns(offer, reads.own_pair_columns))
+        added = {name: offer.properties[name] for name in own.columns} | {
+            name: offer.series[name] for name in own.series
+        }
+        reads = Reads.union([reads, own])
+    if reads.years:
+        tables[schema.YEAR.name] = read_table(transaction, schema.YEAR, [schema.YEAR[name] for name in reads.years])
     if reads.needs_states:
-        declared = all(name in schema.STATE_YEAR for name in reads.columns)
+        declared = all(schema.STATE_YEAR.is_fact(name) for name in reads.columns)
         known = (
             {p.name: p for p in schema.STATE_YEAR.properties}
             if declared
@@ -130,7 +143,7 @@ def read_history(transaction: Transaction, reads: Reads) -> History:
             codes=list(reads.indicators),
         )
     covered = catalog.coverage(catalog.sources(transaction))
-    return History(tables, {name: covered[name] for name in reads.owners & set(covered)})
+    return History(tables, {name: covered[name] for name in reads.owners & set(covered)}, added)
 
 
 def _match(element: Element) -> str:

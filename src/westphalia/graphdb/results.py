@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from westphalia.core import schema
 from westphalia.core.elements import Node, Row
 from westphalia.core.table import Table
-from westphalia.graphdb import cypher
+from westphalia.graphdb import catalog, cypher
 from westphalia.graphdb.graph import Transaction
 
 
@@ -22,6 +22,21 @@ def replace_result(transaction: Transaction, run: Row, tables: Sequence[Table]) 
             cypher.unwind(transaction, f"MATCH {cypher.by_key('x', element)} SET x += row[1]", rows)
         else:
             cypher.create(transaction, element, rows)
+
+
+def names_taken(transaction: Transaction, analysis: str) -> list[str]:
+    """The properties that the analysis would write, and that hold values although it has never run: the user's."""
+    if analysis in catalog.runs(transaction):
+        return []
+    return [
+        f"{node.name}.{declared.name}"
+        for node in schema.NODES
+        for declared in node.results
+        if declared.owner == analysis
+        and transaction.run(
+            f"MATCH {cypher.pattern(node)} WHERE x.{declared.name} IS NOT NULL RETURN 1 LIMIT 1"
+        ).value()
+    ]
 
 
 def _remove_result(transaction: Transaction, analysis: str) -> None:

@@ -96,7 +96,7 @@ def _refuse_clashes(table: Table, offer: Offer, source: str) -> None:
     """A new column may take no name that another has in either panel. It may adopt one that was set by hand."""
 
     def others(known: Mapping[str, P], new: Sequence[Property]) -> dict[str, P]:
-        adopted = {each.name for each in new if each.name not in schema.STATE_YEAR}
+        adopted = {each.name for each in new if not schema.STATE_YEAR.is_fact(each.name)}
         return {
             name: each for name, each in known.items() if each.owner != source and (each.owner or name not in adopted)
         }

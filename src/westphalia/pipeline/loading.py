@@ -143,7 +143,7 @@ class Loader:
 
 def described(dataset: Dataset, references: Sequence[Reference]) -> Row:
     """What a `Source` node says of the data, whoever they come from."""
-    columns = [each for table in dataset.tables for each in table.added if each.name not in schema.STATE_YEAR]
+    columns = [each for table in dataset.tables for each in table.added if not schema.STATE_YEAR.is_fact(each.name)]
     return {
         "version": dataset.version,
         "first_year": dataset.coverage and dataset.coverage.first,

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from westphalia.analytics import embeddings, forecast, topology
+from westphalia.analytics import embeddings, forecast, gnn, topology
 from westphalia.analytics.analysis import Analysis, Options
 from westphalia.core.elements import family
 from westphalia.core.errors import unknown
@@ -34,7 +34,14 @@ from westphalia.ingest.sources import (
 from westphalia.settings import Settings, invalid_settings
 
 ALLIANCES = {"atop": atop.SOURCE, "cow": cow_alliances.SOURCE}
-ANALYSES: tuple[Analysis[Any], ...] = (topology.ANALYSIS, embeddings.ANALYSIS, forecast.ANALYSIS)
+ANALYSES: tuple[Analysis[Any], ...] = (
+    topology.ANALYSIS,
+    gnn.CLASSES,
+    gnn.LATENT,
+    gnn.SUBGRAPHS,
+    embeddings.ANALYSIS,
+    forecast.ANALYSIS,
+)
 
 
 def sources(settings: Settings) -> list[Source]:

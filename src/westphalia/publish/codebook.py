@@ -37,4 +37,4 @@ def codebook(panel: Panel, missing: Counter[str]) -> pa.Table:
 
 
 def bibliography(sources: Iterable[Row]) -> str:
-    return "".join(f"{source['bibtex']}\n\n" for source in sources)
+    return "".join(f"{source['bibtex']}\n\n" for source in sources if "bibtex" in source)

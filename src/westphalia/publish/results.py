@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
+from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.publish.files import write_if_changed
 from westphalia.publish.spreadsheet import as_csv
 
@@ -23,6 +24,7 @@ THEME = {
     "mark": {"color": OKABE_ITO[0]},
     "range": {"category": OKABE_ITO},
 }
+STYLE = {"config": THEME, "padding": 14}
 
 
 def render(tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLevelMixin"]) -> dict[str, bytes]:
@@ -35,22 +37,36 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLev
         files[f"{name}.csv"] = as_csv(pa.Table.from_pandas(frame, preserve_index=False))
     with alt.data_transformers.disable_max_rows():
         for name, figure in figures.items():
-            files[f"{name}.png"] = vl_convert.vegalite_to_png(
-                figure.to_dict() | {"config": THEME, "padding": 14}, scale=2
-            )
+            files[f"{name}.png"] = vl_convert.vegalite_to_png(figure.to_dict() | STYLE, scale=2)
     return files
 
 
 def write_result(folder: Path, run: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
-    """`run.json` goes last, so it vouches for the files that it lists."""
+    """`run.json` goes last, so it vouches for the files that it lists. Those that only the last run listed go."""
+    outdated = set(_recorded(folder).get("files", ())) - set(files)
     for name, content in files.items():
         write_if_changed(folder / name, content)
+    for name in outdated:
+        (folder / Path(name).name).unlink(missing_ok=True)
     write_if_changed(folder / "run.json", json.dumps({**run, "files": list(files)}, indent=2).encode())
 
 
 def holds_result(folder: Path, run_id: str) -> bool:
-    try:
-        run = json.loads((folder / "run.json").read_bytes())
-    except (OSError, ValueError):
-        return False
+    run = _recorded(folder)
     return run.get("id") == run_id and all((folder / name).is_file() for name in run["files"])
+
+
+def read_export(folder: Path, name: str) -> pd.DataFrame:
+    tables = [path.stem for path in sorted(folder.glob("*.csv"))]
+    if not tables:
+        raise WestphaliaError(f"{folder} holds no tables. Run `westphalia analyze {folder.name}`.")
+    if name not in tables:
+        raise unknown(f"table of {folder.name}", name, tables)
+    return pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values=[""])
+
+
+def _recorded(folder: Path) -> dict[str, Any]:
+    try:
+        return json.loads((folder / "run.json").read_bytes())
+    except (OSError, ValueError):
+        return {}

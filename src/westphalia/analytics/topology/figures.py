@@ -1,8 +1,11 @@
 """The figures of `topology`."""
 
+from collections.abc import Sequence
+
 import altair as alt
-import numpy as np
 import pandas as pd
+
+from westphalia.analytics.charts import shown_years
 
 
 def entropy(years: pd.DataFrame) -> alt.VConcatChart:
@@ -26,13 +29,8 @@ def entropy(years: pd.DataFrame) -> alt.VConcatChart:
     )
 
 
-def diagrams(features: pd.DataFrame) -> alt.FacetChart:
-    years = features["year"].unique()
-    shown = (
-        features[features["year"].isin(years[np.linspace(0, len(years) - 1, 4).round().astype(int)])]
-        if len(years)
-        else features
-    )
+def diagrams(features: pd.DataFrame, years: Sequence[int] | None = None) -> alt.FacetChart:
+    shown = features[features["year"].isin(shown_years(features["year"], years, (1946, 1969, 1991, 2014)))]
     extent = alt.Scale(domain=[0, shown["death"].max() if len(shown) else 1], nice=True)
     base = alt.Chart(shown, width=190, height=190).encode(x=alt.X("birth:Q", title="Birth", scale=extent))
     diagonal = base.mark_line(color="#bbb", strokeWidth=1).encode(y=alt.Y("birth:Q", title="Death", scale=extent))

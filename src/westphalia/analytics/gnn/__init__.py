@@ -1,0 +1,95 @@
+"""Graph networks on yearly snapshots, conditioned on topology: `classes`, `latent` and `subgraphs`.
+
+They adapt section 5 of Arfi (2025), doi:10.1017/pan.2025.10019. The paper leaves its edge inputs open, and stacks a
+hundred attention layers on what appears to be the complete graph. Ours are one or two layers deep, on a sparse graph of
+ties. Each model's module lists its other departures.
+"""
+
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from pydantic import Field
+
+from westphalia.analytics.analysis import Analysis, Options, Result, SavedModel
+from westphalia.core.dyad_columns import model_reads
+from westphalia.core.history import History, Reads
+from westphalia.core.snapshot import import_pyg
+from westphalia.core.ties import DISPUTE, IGO
+
+DISPUTE_LAST_YEAR = "dispute_last_year"
+FACTORS = tuple(f"h{dimension}_pc{number}" for dimension in range(3) for number in (1, 2))
+
+
+class NetworkOptions(Options):
+    first_year: int = 1946
+    last_year: int | None = None
+    node_inputs: tuple[str, ...] = Field(("major", DISPUTE_LAST_YEAR), min_length=1)
+    ties: tuple[str, ...] = Field(("contiguity", "shared_igos"), min_length=1)
+    """Dyad columns that make an edge: a flag or `contiguity` wherever it is set, any other to the highest few."""
+    partners: int = Field(3, ge=1)
+    edge_inputs: tuple[str, ...] = Field(("shared_igos", "land_contiguity", "allied"), min_length=1)
+    steps: int = Field(360, ge=1)
+    """Of training, each on a batch of four years."""
+
+    @property
+    def reads(self) -> Reads:
+        columns = tuple(name for name in self.node_inputs if name != DISPUTE_LAST_YEAR)
+        return Reads.union([Reads(columns), DISPUTE.reads, model_reads([*self.ties, *self.edge_inputs])])
+
+
+class ClassOptions(NetworkOptions):
+    folds: int = Field(3, ge=2)
+    block_years: int = Field(8, ge=1)
+    top: int = Field(8, ge=1)
+
+    @property
+    def reads(self) -> Reads:
+        return Reads.union([super().reads, IGO.reads, Reads(years=("topology_class", "persistence_entropy", *FACTORS))])
+
+
+class LatentOptions(NetworkOptions):
+    ties: tuple[str, ...] = Field(("allied", "contiguity"), min_length=1)
+    edge_inputs: tuple[str, ...] = Field(("allied", "defense", "land_contiguity"), min_length=1)
+    dimensions: int = Field(16, ge=2, le=512)
+    alignment: tuple[str, ...] = ("ideal_point",)
+    """`StateYear` properties that are smoothed and appended to the embedding, to find the blocs."""
+    alignment_weight: float = Field(1, gt=0)
+
+    @property
+    def reads(self) -> Reads:
+        return Reads.union([super().reads, Reads(self.alignment, years=FACTORS)])
+
+
+class SubgraphOptions(NetworkOptions):
+    size: int = Field(6, ge=2)
+    rollouts: int = Field(10, ge=1)
+    coalitions: int = Field(24, ge=2)
+    """Sampled for each Shapley value."""
+
+    @property
+    def reads(self) -> Reads:
+        return Reads.union([super().reads, Reads(years=("topology_class",))])
+
+
+def _run(name: str, history: History, options: NetworkOptions, seed: int) -> Result:
+    return import_module(f"{__name__}.{name}").run(history, options, seed)
+
+
+def _reuse(name: str, options: type[NetworkOptions], content: bytes) -> SavedModel:
+    import_pyg()
+    from westphalia.analytics.gnn.saved import Saved
+
+    saved = Saved.from_bytes(content, name, options)
+    return SavedModel(saved.options.reads, partial(import_module(f"{__name__}.{name}").apply, saved))
+
+
+def _analysis(name: str, version: int, options: type[NetworkOptions]) -> Analysis[Any]:
+    """Its module has the same name, and is imported only when there is work, because it imports torch."""
+    run, reuse = partial(_run, name), partial(_reuse, name, options)
+    return Analysis(name, version, options, lambda chosen: chosen.reads, run, descriptive=True, reuse=reuse)
+
+
+CLASSES = _analysis("classes", 1, ClassOptions)
+LATENT = _analysis("latent", 1, LatentOptions)
+SUBGRAPHS = _analysis("subgraphs", 1, SubgraphOptions)

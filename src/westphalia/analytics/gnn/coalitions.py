@@ -1,0 +1,111 @@
+"""The predictor's dispute loss when only a coalition of states is kept, and Shapley values of that loss.
+
+A state outside the coalition loses its ties, and is predicted at the base rate. A set's Shapley value is the loss that
+it saves (equation 5.2 without it, less the same with it), with the set as one player and every other state as another.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from westphalia.analytics.gnn.attention import HEADS
+from westphalia.analytics.gnn.graphs import YearGraph
+from westphalia.analytics.gnn.predictor import Predictor
+from westphalia.analytics.gnn.training import device
+
+Sets = NDArray[np.bool_]
+"""(sets, states)"""
+BATCH = 96
+"""Coalitions. More would leave the processor's cache."""
+
+
+class Game(Protocol):
+    def losses(self, coalitions: Sets) -> NDArray[np.float64]: ...
+
+
+class DisputeGame:
+    """Evaluates many coalitions at once, with no graph built for any of them.
+
+    Removing states only renormalises the first layer's attention among those that stay. Both layers are then products
+    of one fixed sparse matrix with a (states, coalitions) array.
+    """
+
+    @torch.no_grad()
+    def __init__(self, network: Predictor, graph: YearGraph) -> None:
+        data, states = network.scales.data(graph).to(device()), len(graph)
+
+        def sparse(values: Tensor) -> Tensor:
+            index = data.edge_index.flip(0)
+            return torch.sparse_coo_tensor(index, values, (states, states), check_invariants=False).coalesce()
+
+        self._network = network
+        self._signs = 2 * data.in_dispute - 1
+        self._own = network.embed(data.x)
+        self._messages = network.attend.states.lin_l(self._own).view(states, HEADS, -1).unbind(1)
+        weights = network.attend(self._own, data.edge_index, data.edge_attr)[1]
+        self.attention: NDArray[np.float32] = weights.mean(dim=1)[: len(graph.edges)].cpu().numpy()
+        self._attention = [sparse(head) for head in weights.T]
+        self._tie_inputs = [torch.cat([sparse(head * each) for each in data.edge_attr.T]) for head in weights.T]
+        self._ties = sparse(torch.ones_like(weights[:, 0]))
+
+    def losses(self, coalitions: Sets) -> NDArray[np.float64]:
+        """(coalitions,): the log loss, summed over all states."""
+        return softplus(-self._signs * self._all_logits(coalitions)).sum(dim=1, dtype=torch.float64).cpu().numpy()
+
+    def probabilities(self, coalitions: Sets) -> NDArray[np.float32]:
+        """(coalitions, states)"""
+        return self._all_logits(coalitions).sigmoid().cpu().numpy()
+
+    @torch.no_grad()
+    def _all_logits(self, coalitions: Sets) -> Tensor:
+        kept = torch.tensor(coalitions, dtype=torch.float32, device=self._own.device)
+        return torch.cat([self._logits(batch.T.contiguous()).T for batch in kept.split(BATCH)])
+
+    def _logits(self, kept: Tensor) -> Tensor:
+        """(states, coalitions) from the same. Coalitions are the last axis throughout, so that loops run along them."""
+        network, states = self._network, len(kept)
+
+        def gathered(matrix: Tensor, values: Tensor) -> Tensor:
+            return (matrix @ (values * kept[:, None]).flatten(1)).view(states, -1, kept.shape[1])
+
+        totals = [(head @ kept).clamp_(min=1e-30)[:, None] for head in self._attention]
+        heads = zip(self._attention, self._messages, totals, strict=True)
+        near = torch.cat([gathered(head, messages[:, :, None]).div_(total) for head, messages, total in heads], dim=1)
+        heads_inputs = zip(self._tie_inputs, totals, strict=True)
+        ties = [(inputs @ kept).view(-1, *kept.shape).transpose(0, 1) / total for inputs, total in heads_inputs]
+        near = near.add_((self._own + network.attend.states.bias)[:, :, None])
+        near = near.baddbmm_(network.attend.ties.weight.expand(states, -1, -1), torch.cat(ties, dim=1)).relu_()
+        mean = gathered(self._ties, near).div_((self._ties @ kept).clamp_(min=1)[:, None])
+        of_mean, of_own = network.average.lin_l, network.average.lin_r
+        far = torch.baddbmm(of_mean.bias[:, None], of_mean.weight.expand(states, -1, -1), mean)
+        far = far.baddbmm_(of_own.weight.expand(states, -1, -1), near).relu_()
+        logits = torch.bmm(network.disputes.weight.expand(states, -1, -1), far).squeeze(1) + network.disputes.bias
+        return torch.where(kept > 0, logits, network.base_logit)
+
+
+@dataclass(frozen=True)
+class Shapley:
+    """Every set is valued against the same sampled coalitions, so that their noise cancels in a comparison."""
+
+    game: Game
+    coalitions: Sets
+
+    @classmethod
+    def sampled(cls, game: Game, states: int, coalitions: int, rng: np.random.Generator) -> "Shapley":
+        """In a random order of the players, those before a set at place u are each there with probability u."""
+        places = (np.arange(coalitions) + rng.random(coalitions)) / coalitions
+        return cls(game, rng.random((coalitions, states)) < places[:, None])
+
+    def __call__(self, sets: Sets) -> NDArray[np.float64]:
+        both = np.stack([self.coalitions & ~sets[:, None], self.coalitions | sets[:, None]])
+        # Often a set changes nothing in a coalition, which then needs evaluating only once for all sets.
+        changed = (both != self.coalitions).any(axis=-1)
+        evaluated = self.game.losses(np.concatenate([self.coalitions, both[changed]]))
+        losses = np.broadcast_to(evaluated[: len(self.coalitions)], changed.shape).copy()
+        losses[changed] = evaluated[len(self.coalitions) :]
+        return (losses[0] - losses[1]).mean(axis=1)

@@ -1,0 +1,83 @@
+"""The analyses' figures as Altair charts, for years and states of your choice. Save one with `.save("figure.pdf")`.
+
+Each takes a connection, and draws from the tables that the analysis left in `exports/`.
+"""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from westphalia.analytics.gnn.figures import of_classes, of_latent, of_subgraphs
+from westphalia.analytics.topology import figures as of_topology
+from westphalia.api import Connection
+from westphalia.core.errors import WestphaliaError
+from westphalia.publish.results import STYLE
+
+Figure = alt.TopLevelMixin
+States = Sequence[str | int] | str | int
+
+
+def persistence_diagrams(graph: Connection, years: Sequence[int] | None = None) -> Figure:
+    return _styled(of_topology.diagrams(graph.table("topology", "diagrams"), years))
+
+
+def topology_and_disputes(graph: Connection) -> Figure:
+    return _styled(of_classes.topology_and_disputes(graph.table("classes", "years")))
+
+
+def class_probabilities(graph: Connection) -> Figure:
+    return _styled(of_classes.class_probabilities(graph.table("classes", "years")))
+
+
+def largest_attention(graph: Connection) -> Figure:
+    return _styled(of_classes.largest_attention(graph.table("classes", "years")))
+
+
+def attention_edges(graph: Connection, years: Sequence[int] | None = None) -> Figure:
+    tables = graph.table("classes", "attention"), graph.table("classes", "shared_igos")
+    return _styled(of_classes.attention_edges(*tables, years))
+
+
+def latent_densities(graph: Connection, year: int | None = None) -> Figure:
+    return _styled(of_latent.latent_densities(graph.table("latent", "states"), year))
+
+
+def cohesion(graph: Connection) -> Figure:
+    return _styled(of_latent.cohesion(graph.table("latent", "cohesion")))
+
+
+def memberships(graph: Connection, states: States = ()) -> Figure:
+    """`states` are names, or COW codes as numbers."""
+    rows = graph.table("latent", "states")
+    return _styled(of_latent.memberships(rows, _ccodes(graph, rows, states)))
+
+
+def blocs(graph: Connection, states: States = ()) -> Figure:
+    rows = graph.table("latent", "states")
+    return _styled(of_latent.blocs(rows, _ccodes(graph, rows, states)))
+
+
+def key_subgraphs(graph: Connection, years: Sequence[int] | None = None) -> Figure:
+    return _styled(of_subgraphs.key_subgraphs(graph.table("subgraphs", "ties"), years))
+
+
+def _ccodes(graph: Connection, rows: pd.DataFrame, states: States) -> list[int]:
+    """A name may stand for several codes over the years, as Germany does."""
+    ccodes: list[int] = []
+    for state in [states] if isinstance(states, str | int) else states:
+        years = rows["year"].min(), rows["year"].max()
+        ccodes += (
+            graph.states(years, columns="name", countries=state)["ccode"].tolist()
+            if isinstance(state, str)
+            else [state]
+        )
+    if absent := set(ccodes) - set(rows["ccode"]):
+        raise WestphaliaError(f"`latent` has no result for the COW code {min(absent)}.")
+    return list(dict.fromkeys(ccodes))
+
+
+def _styled(figure: Figure) -> Figure:
+    """With its rows written into it, which Altair otherwise refuses to do for more than 5,000."""
+    with alt.data_transformers.disable_max_rows():
+        return type(figure).from_dict(figure.to_dict() | STYLE)
