@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from westphalia.core.errors import WestphaliaError
 from westphalia.core.identify import identify_argument
 from westphalia.core.panel import Design, Panel
 from westphalia.core.snapshot import Snapshot
-from westphalia.core.years import Years, YearsLike
+from westphalia.core.years import Years, YearsLike, select_years
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.panels import read_panel, read_snapshots
 from westphalia.graphdb.query import run_query
@@ -21,6 +21,9 @@ from westphalia.graphdb.similar import read_similar
 from westphalia.publish.codebook import bibliography, codebook, count_missing
 from westphalia.publish.results import read_export
 from westphalia.settings import load_settings
+
+if TYPE_CHECKING:
+    from westphalia.analytics.bayes.results import SarResult
 
 __all__ = ["Connection", "Snapshot", "WestphaliaError", "connect"]
 log = logging.getLogger(__name__)
@@ -104,6 +107,27 @@ class Connection:
         from westphalia.pipeline.applying import apply_model
 
         return apply_model(self._graph, analysis, years, None if model is None else Path(model))
+
+    def sar(
+        self,
+        years: YearsLike = None,
+        *,
+        covariates: Names | None = None,
+        models: Names | None = None,
+        reduced: bool = False,
+        out: str | os.PathLike[str] | None = None,
+        **options: Any,
+    ) -> "SarResult":
+        """Fit the Bayesian models, as `westphalia sar` does. It takes all the options of the analysis `sar`."""
+        from westphalia.analytics import bayes
+        from westphalia.pipeline.fitting import fit_aside
+
+        options |= {"covariates": _names(covariates), "models": _names(models), "reduced": reduced}
+        if years is not None:
+            chosen = select_years(years, Years(0, 9999))
+            options |= {"first_year": chosen.first, "last_year": chosen.last}
+        changed = {name: value for name, value in options.items() if value is not None}
+        return cast("SarResult", fit_aside(self._graph, bayes.ANALYSIS, changed, None if out is None else Path(out)))
 
     def snapshot(self, year: int, attributes: Names | None = None, series: Names | None = None) -> Snapshot:
         """The year's states and ties: by default with every numeric `StateYear` property and every dyadic series."""

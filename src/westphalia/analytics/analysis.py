@@ -37,6 +37,10 @@ class Result:
     """Those of a yearly result."""
     model: bytes | None = None
     """For `Analysis.reuse`."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Exports that are neither CSV nor figures."""
+    shown: Sequence[pd.DataFrame] = ()
+    """For the terminal."""
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ def _run(
     from westphalia.pipeline.steps import execute
     from westphalia.settings import remember
 
-    summary = Summary(settings)
+    summary = Summary(settings, with_tables=bool(job.analyses))
     with ExitStack() as stack:
         stack.enter_context(exclusively(settings))
         check(job, settings)

@@ -7,7 +7,7 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -17,6 +17,9 @@ from rich.text import Text
 from westphalia.cli.options import RowFormat
 from westphalia.core.errors import count
 from westphalia.publish.formulas import inert
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 UNLIMITED = 10_000
 
@@ -61,6 +64,12 @@ def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], output: Ro
     elif columns:
         print_table(columns, rows)
         say(count(len(rows), "row"), "dim", progress=True)
+
+
+def print_frames(frames: Iterable["pd.DataFrame"]) -> None:
+    for frame in frames:
+        print_table(list(frame), frame.to_numpy(object).tolist())
+        say()
 
 
 def as_cell(value: Any) -> str:

@@ -8,7 +8,7 @@ import typer
 from rich.text import Text
 
 from westphalia.cli.options import Format
-from westphalia.cli.output import complain, plain, print_json, say
+from westphalia.cli.output import complain, plain, print_frames, print_json, say
 from westphalia.core.errors import count
 from westphalia.core.merge import Changes
 from westphalia.ingest.download import DownloadError
@@ -19,8 +19,9 @@ STYLES = {"done": "green", "failed": "bold red", "blocked": "red", "missing": "y
 
 
 class Summary:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, with_tables: bool) -> None:
         self._settings = settings
+        self._with_tables = with_tables
         self._outcomes: list[Outcome] = []
 
     @property
@@ -63,6 +64,7 @@ class Summary:
         if loaded := [outcome.changes for outcome in done if outcome.changes]:
             say(f"Loaded {count(len(loaded), 'source')}: {sum(loaded, Changes())}.")
         for outcome in (outcome for outcome in done if outcome.kind == "analysis"):
+            print_frames(outcome.shown if self._with_tables else ())
             say(Text.assemble((f"{outcome.name}: ", "bold"), plain(outcome.detail)))
         if any(outcome.kind != "source" for outcome in done):
             say(f"Tables and figures are in {self._settings.exports}")

@@ -38,7 +38,7 @@ class DyadColumn:
     @property
     def outcome(self) -> bool:
         """It tells of conflict in the row's own year."""
-        return not self.lagged and not self.about.name.startswith(("peace_years", "relevant"))
+        return not self.lagged and not self.about.name.startswith(("peace_years", "past_disputes", "relevant"))
 
     @property
     def sources(self) -> set[str]:
@@ -161,6 +161,13 @@ KEY_PAIR = DyadColumn(
     lagged=False,
     default=False,
 )
+PAST_DISPUTES = DyadColumn(
+    Property("past_disputes", "float", "log(1 + earlier years in dispute, each halved every five years)"),
+    ties.DISPUTE.reads,
+    measures.past_disputes,
+    lagged=False,
+    default=False,
+)
 _OPTIONAL = {"trade": TRADE, "min_polity": "polity"}
 """Columns that come by default once their optional source is loaded."""
 
@@ -194,7 +201,7 @@ class Offer:
     def named_columns(self) -> dict[str, DyadColumn]:
         """With those that come only by name."""
         return {
-            column.about.name: column for column in (KEY_PAIR, *extreme_columns(self.measurements))
+            column.about.name: column for column in (KEY_PAIR, PAST_DISPUTES, *extreme_columns(self.measurements))
         } | self.dyad_columns
 
 

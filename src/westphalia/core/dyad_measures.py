@@ -13,6 +13,8 @@ from westphalia.core.system import Matrix, System
 from westphalia.core.ties import contiguity, under_way
 
 Measure = Callable[[System], Matrix]
+HALF_LIFE = 5
+"""Years after which a past year of dispute counts half."""
 EARTH_RADIUS_KM = 6371.0088
 
 
@@ -30,6 +32,24 @@ def _peace_years(history: History) -> dict[int, Matrix]:
         ongoing, counted = under_way(system), clock[block]
         years[year] = counted + system.blank("dyadic_disputes")
         clock[block] = np.where(system.dyads, (counted + 1) * (ongoing == 0), counted)
+    return years
+
+
+def past_disputes(system: System) -> Matrix:
+    return np.log1p(system.history.derive(_past_disputes)[system.year].astype(np.float64))
+
+
+def _past_disputes(history: History) -> dict[int, Matrix]:
+    """By year, each pair's earlier years in dispute, decayed. It is known until the year after the data end."""
+    decayed = np.zeros((len(history.ccodes),) * 2)
+    years: dict[int, Matrix] = {}
+    for year in history.years:
+        system = System(history, year)
+        block = np.ix_(system.places, system.places)
+        known = history.covers("dyadic_disputes", year) or history.covers("dyadic_disputes", year - 1)
+        years[year] = decayed[block] if known else system.blank("dyadic_disputes")
+        decayed *= 0.5 ** (1 / HALF_LIFE)
+        decayed[block] += (under_way(system) == 1) & system.dyads
     return years
 
 

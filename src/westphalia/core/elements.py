@@ -48,6 +48,8 @@ class Element:
     """Where several owners may give the same row: makes one of theirs, which come in the order of `owners`."""
     inseparable: tuple[str, ...] = ()
     """Properties that mean nothing apart, so that the user's version of one keeps the others too."""
+    result: bool = False
+    """An analysis creates it, and replaces it when it runs again."""
 
     @property
     def address(self) -> tuple[Property, ...]:
@@ -87,7 +89,6 @@ class Relationship(Element):
     start: Node
     end: Node
     symmetric: bool = False
-    result: bool = False
 
     @property
     def address(self) -> tuple[Property, ...]:

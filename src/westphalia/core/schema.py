@@ -305,6 +305,42 @@ RUN = Node(
         Property("finished_at", "text", "ISO 8601, UTC"),
     ),
 )
+SAR_MODEL = Node(
+    name="SarModel",
+    meaning="One of the nested Bayesian models. It passed its diagnostics.",
+    owners=("sar",),
+    key=("model",),
+    result=True,
+    properties=(
+        Property("model", "text", "`bare`, `network`, `topology` or `latent`"),
+        Property("outcome", "text", "The dyad column that it explains"),
+        Property("rows", "integer", "Dyad-years fitted"),
+        Property("rank", "integer", "1 for the highest ELPD"),
+        Property("elpd", "float", "Expected log predictive density, by PSIS-LOO"),
+        Property("se", "float", "Its standard error"),
+        Property("elpd_difference", "float", "Less the best model's"),
+        Property("difference_se", "float", "The standard error of that"),
+        Property("sampler", "text", "`fast` or `nuts`"),
+        Property("r_hat", "float", "The highest of any parameter"),
+        Property("ess_bulk", "float", "The lowest effective sample size of any parameter"),
+        RUN_ID,
+    ),
+)
+SAR_COEFFICIENT = replace(
+    SAR_MODEL,
+    name="SarCoefficient",
+    meaning="A term's posterior. The effect of a covariate or factor is that of one standard deviation.",
+    key=("model", "term"),
+    properties=(
+        SAR_MODEL["model"],
+        Property("term", "text", "A covariate, a factor, or a parameter such as `rho`"),
+        Property("mean", "float", "Posterior mean"),
+        Property("sd", "float", "Posterior standard deviation"),
+        Property("hdi_low", "float", "The lower end of the 94% highest density interval"),
+        Property("hdi_high", "float", "Its upper end"),
+        RUN_ID,
+    ),
+)
 
 OF = Relationship(name="OF", meaning="Its state.", owners=("states",), start=STATE_YEAR, end=STATE)
 IN = Relationship(name="IN", meaning="Its year.", owners=("states",), start=STATE_YEAR, end=YEAR)
@@ -545,8 +581,31 @@ KEY_TIE = Relationship(
     result=True,
     properties=(Property("weight", "float", "The mean of the two states' attention to each other"), RUN_ID),
 )
+ESTIMATES = Relationship(
+    name="ESTIMATES",
+    meaning="A model's term.",
+    owners=("sar",),
+    start=SAR_MODEL,
+    end=SAR_COEFFICIENT,
+    result=True,
+    properties=(RUN_ID,),
+)
 
-NODES = (STATE, STATE_YEAR, YEAR, DISPUTE, ALLIANCE, ORGANIZATION, TERRITORY, COUNTRY, INDICATOR, SOURCE, RUN)
+NODES = (
+    STATE,
+    STATE_YEAR,
+    YEAR,
+    DISPUTE,
+    ALLIANCE,
+    ORGANIZATION,
+    TERRITORY,
+    COUNTRY,
+    INDICATOR,
+    SOURCE,
+    RUN,
+    SAR_MODEL,
+    SAR_COEFFICIENT,
+)
 RELATIONSHIPS = (
     OF,
     IN,
@@ -569,5 +628,6 @@ RELATIONSHIPS = (
     PREDICTED_LINK,
     ATTENDS_TO,
     KEY_TIE,
+    ESTIMATES,
 )
 ELEMENTS: dict[str, Element] = {element.name: element for element in (*NODES, *RELATIONSHIPS)}

@@ -10,18 +10,21 @@ from westphalia.graphdb.graph import Transaction
 
 
 def replace_result(transaction: Transaction, run: Row, tables: Sequence[Table]) -> None:
-    """Record the `Run`. Node tables set properties on nodes that exist; relationships get the run's id."""
+    """Record the `Run`. A result node that comes again is kept, with whatever the user has put on it."""
     _remove_result(transaction, run["analysis"])
     transaction.run(f"CREATE (x:Run) SET x = $run {cypher.KEEP}", run=run).consume()
     for table in tables:
         element, rows = table.element, []
         for row in table.to_arrow().to_pylist():
             address = [row.pop(declared.name) for declared in element.address]
-            rows.append([address, row if isinstance(element, Node) else row | {"run_id": run["id"]}])
+            rows.append([address, row | {"run_id": run["id"]} if element.result else row])
         if isinstance(element, Node):
-            cypher.unwind(transaction, f"MATCH {cypher.by_key('x', element)} SET x += row[1]", rows)
+            verb = "MERGE" if element.result else "MATCH"
+            cypher.unwind(transaction, f"{verb} {cypher.by_key('x', element)} SET x += row[1]", rows)
         else:
             cypher.create(transaction, element, rows)
+    for node in (node for node in schema.NODES if run["analysis"] in node.owners):
+        transaction.run(f"MATCH {cypher.pattern(node)} WHERE x.run_id <> $id DETACH DELETE x", id=run["id"]).consume()
 
 
 def names_taken(transaction: Transaction, analysis: str) -> list[str]:

@@ -5,8 +5,9 @@ import json
 import logging
 from typing import Any
 
-from westphalia.analytics.analysis import Analysis, Options
-from westphalia.core.elements import family
+from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.core.elements import Row, family
+from westphalia.core.history import History
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.indexes import vector_indexes
@@ -23,31 +24,52 @@ log = logging.getLogger(__name__)
 def analyze(
     graph: Graph, settings: Settings, analysis: Analysis[Any], options: Options, *, force: bool = False
 ) -> Outcome:
-    reads, folder, started = analysis.reads(options), settings.exports / analysis.name, now()
-    sources, runs = graph.read(lambda transaction: (catalog.sources(transaction), catalog.runs(transaction)))
-    present = reads.owners & {*sources, *runs}
-    enough = {family(name) for name in present}.intersection(analysis.optional)
-    if absent := sorted(name for name in reads.owners - present if family(name) not in enough):
+    folder, model, started = settings.exports / analysis.name, settings.model_file(analysis.name), now()
+    if absent := absent_inputs(graph, analysis, options):
         return Outcome("skipped", f"needs {', '.join(absent)}")
     if taken := graph.read(lambda transaction: names_taken(transaction, analysis.name)):
         return Outcome("skipped", f"it would overwrite your own {', '.join(taken)}; give that another name")
-    history = graph.read(lambda transaction: read_history(transaction, reads))
-    inputs = {
-        "version": analysis.version,
-        "seed": settings.seed,
-        "parameters": options.model_dump(mode="json"),
-        "input_hashes": history.hashes(),
-    }
-    run_id = f"{analysis.name}-{hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:12]}"
-    last = runs.get(analysis.name, {})
-    whole = holds_result(folder, run_id) and (not analysis.reuse or settings.model_file(analysis.name).is_file())
-    if last.get("id") == run_id and whole and not (force or last.get("incomplete")):
+    history, runs = graph.read(lambda tx: (read_history(tx, analysis.reads(options)), catalog.runs(tx)))
+    inputs, last = describe_inputs(analysis, options, history, settings.seed), runs.get(analysis.name, {})
+    whole = holds_result(folder, inputs["id"]) and (model.is_file() or not analysis.reuse)
+    if last.get("id") == inputs["id"] and whole and not (force or last.get("incomplete")):
         return Outcome("unchanged")
     log.info("Running %s.", analysis.name)
     result = analysis.run(history, options, settings.seed)
-    files = render(result.exports, result.figures)
-    run = inputs | {
-        "id": run_id,
+    files = render(result.exports, result.figures) | dict(result.files)
+    run = describe_run(analysis, inputs, result, started)
+    with vector_indexes(graph, result.tables), graph.write() as transaction:
+        # Neo4j has no nested properties.
+        flat = {name: json.dumps(value) if isinstance(value, dict) else value for name, value in run.items()}
+        replace_result(transaction, flat, result.tables)
+    if result.model:
+        write_if_changed(model, result.model)
+    write_result(folder, run, files)
+    return Outcome("done", result.summary, shown=result.shown)
+
+
+def absent_inputs(graph: Graph, analysis: Analysis[Any], options: Options) -> list[str]:
+    """The sources that it needs and were never loaded, and the analyses that never ran."""
+    needed = analysis.reads(options).owners
+    present = needed & graph.read(lambda transaction: {*catalog.sources(transaction), *catalog.runs(transaction)})
+    enough = {family(name) for name in present}.intersection(analysis.optional)
+    return sorted(name for name in needed - present if family(name) not in enough)
+
+
+def describe_inputs(analysis: Analysis[Any], options: Options, history: History, seed: int) -> Row:
+    """All that decides the result, and the `id` that is its hash."""
+    inputs = {
+        "version": analysis.version,
+        "seed": seed,
+        "parameters": options.model_dump(mode="json"),
+        "input_hashes": history.hashes(),
+    }
+    digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+    return {"id": f"{analysis.name}-{digest[:12]}"} | inputs
+
+
+def describe_run(analysis: Analysis[Any], inputs: Row, result: Result, started: str) -> Row:
+    return inputs | {
         "analysis": analysis.name,
         "descriptive": analysis.descriptive,
         "first_year": result.years and result.years.first,
@@ -57,11 +79,3 @@ def analyze(
         "started_at": started,
         "finished_at": now(),
     }
-    with vector_indexes(graph, result.tables), graph.write() as transaction:
-        # Neo4j has no nested properties.
-        flat = {name: json.dumps(value) if isinstance(value, dict) else value for name, value in run.items()}
-        replace_result(transaction, flat, result.tables)
-    if result.model:
-        write_if_changed(settings.model_file(analysis.name), result.model)
-    write_result(folder, run, files)
-    return Outcome("done", result.summary)

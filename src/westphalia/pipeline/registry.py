@@ -1,11 +1,11 @@
 """The sources and the analyses, each in the order in which they run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
 
-from westphalia.analytics import embeddings, forecast, gnn, topology
+from westphalia.analytics import bayes, embeddings, forecast, gnn, topology
 from westphalia.analytics.analysis import Analysis, Options
 from westphalia.core.elements import family
 from westphalia.core.errors import unknown
@@ -39,6 +39,7 @@ ANALYSES: tuple[Analysis[Any], ...] = (
     gnn.CLASSES,
     gnn.LATENT,
     gnn.SUBGRAPHS,
+    bayes.ANALYSIS,
     embeddings.ANALYSIS,
     forecast.ANALYSIS,
 )
@@ -82,12 +83,14 @@ def select(what: str, known: Sequence[str], names: Sequence[str]) -> list[str]:
 
 def analysis_options(settings: Settings) -> dict[str, Options]:
     """Every analysis's options, checked before any work starts."""
-    options = {}
-    for analysis in ANALYSES:
-        try:
-            options[analysis.name] = analysis.options(**settings.analyses.get(analysis.name, {}))
-        except ValidationError as error:
-            raise invalid_settings(error, "analyses", analysis.name) from None
+    options = {analysis.name: options_of(analysis, settings, {}) for analysis in ANALYSES}
     for name in set(settings.analyses) - set(options):
         raise unknown("analysis", name, options)
     return options
+
+
+def options_of(analysis: Analysis[Any], settings: Settings, changed: Mapping[str, Any]) -> Options:
+    try:
+        return analysis.options(**{**settings.analyses.get(analysis.name, {}), **changed})
+    except ValidationError as error:
+        raise invalid_settings(error, "analyses", analysis.name) from None

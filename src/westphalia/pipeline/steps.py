@@ -2,10 +2,12 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
+
+import pandas as pd
 
 from westphalia.core.errors import explain
 from westphalia.core.merge import Changes
@@ -22,6 +24,7 @@ class Outcome:
     detail: str = ""
     changes: Changes | None = None
     notes: tuple[str, ...] = ()
+    shown: Sequence[pd.DataFrame] = ()
     error: Exception | None = None
     name: str = ""
     kind: str = ""

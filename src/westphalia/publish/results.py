@@ -41,6 +41,13 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLev
     return files
 
 
+def check_folder(folder: Path) -> None:
+    """A folder that the user names has to be new, empty, or an earlier result, so that no file of theirs is replaced."""
+    if folder.exists() and not (folder.is_dir() and ("files" in _recorded(folder) or not any(folder.iterdir()))):
+        raise WestphaliaError(f"{folder} holds something other than an earlier result. Name a new or empty folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
 def write_result(folder: Path, run: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
     """`run.json` goes last, so it vouches for the files that it lists. Those that only the last run listed go."""
     outdated = set(_recorded(folder).get("files", ())) - set(files)

@@ -1,0 +1,120 @@
+"""A likelihood for each kind of outcome. Each has a linear predictor η and one parameter of its own.
+
+`observe` is its definition in PyMC. `log_density` is the same in NumPy, for thousands of draws at once.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, gammaln
+
+from westphalia.analytics.bayes.libraries import pm
+from westphalia.analytics.bayes.sample import Floats
+from westphalia.core.errors import WestphaliaError
+
+Array = NDArray[np.floating[Any]]
+
+
+class Likelihood(ABC):
+    name: ClassVar[str]
+    parameter: ClassVar[str]
+    precision: ClassVar[type[np.floating[Any]]] = np.float64
+
+    @abstractmethod
+    def observe(self, outcome: Floats, eta: Any, value: Any) -> None: ...
+
+    @abstractmethod
+    def log_density(self, outcome: Array, eta: Array, value: Array) -> Array:
+        """(rows, draws), from (rows, 1), (rows, draws) and (draws,)."""
+
+    @abstractmethod
+    def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]: ...
+
+    def first_guess(self, outcome: Floats) -> float:
+        """Of the intercept."""
+        return float(np.log(outcome.mean()))
+
+    def natural(self, straight: Floats) -> tuple[Floats, Floats, Floats]:
+        """From the positive coordinate in which the log-likelihood is nearest to a parabola.
+
+        Gives the parameter, what to add to the intercept, and the log of the Jacobian.
+        """
+        return straight, np.zeros_like(straight), np.zeros_like(straight)
+
+
+class ZeroInflated(Likelihood):
+    """The paper's zero-inflated binomial, with one trial a row: an event has probability ψ · sigmoid(η)."""
+
+    name, parameter, precision = "zero-inflated binomial", "psi", np.float32
+
+    def observe(self, outcome: Floats, eta: Any, value: Any) -> None:
+        pm.Bernoulli("outcome", p=value * pm.math.sigmoid(eta), observed=outcome)
+
+    def log_density(self, outcome: Array, eta: Array, value: Array) -> Array:
+        with np.errstate(over="ignore", divide="ignore"):
+            density = np.exp(-eta)
+            density += 1
+            np.divide(value, density, out=density)
+            density -= 1 - outcome
+            return np.log(np.abs(density, out=density), out=density)
+
+    def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]:
+        return rng.random(eta.shape) < value * expit(eta)
+
+    def natural(self, straight: Floats) -> tuple[Floats, Floats, Floats]:
+        """For rare events the data fix only α + log ψ, a curved ridge. That sum and 1/ψ − 1 straighten it."""
+        return 1 / (1 + straight), np.log1p(straight), -2 * np.log1p(straight)
+
+
+class NegativeBinomial(Likelihood):
+    """The mean μ is exp(η), and the variance μ + dispersion · μ²."""
+
+    name, parameter = "negative binomial", "dispersion"
+
+    def observe(self, outcome: Floats, eta: Any, value: Any) -> None:
+        pm.NegativeBinomial("outcome", mu=pm.math.exp(eta), alpha=1 / value, observed=outcome)
+
+    def log_density(self, outcome: Array, eta: Array, value: Array) -> Array:
+        counts, places = np.unique(outcome.ravel(), return_inverse=True)
+        size, counts = 1 / value, counts[:, None]
+        ways = gammaln(counts + size) - gammaln(size) - gammaln(counts + 1) + counts * np.log(value)
+        with np.errstate(over="ignore"):
+            return ways[places] + outcome * eta - (outcome + size) * np.log1p(value * np.exp(eta))
+
+    def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]:
+        return rng.poisson(np.minimum(rng.gamma(1 / value, value * np.exp(eta)), 1e18))
+
+
+class Normal(Likelihood):
+    """Of the standardised outcome."""
+
+    name, parameter = "normal", "sigma"
+
+    def observe(self, outcome: Floats, eta: Any, value: Any) -> None:
+        pm.Normal("outcome", eta, value, observed=outcome)
+
+    def log_density(self, outcome: Array, eta: Array, value: Array) -> Array:
+        return -0.5 * ((outcome - eta) / value) ** 2 - np.log(value * np.sqrt(2 * np.pi))
+
+    def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]:
+        return rng.normal(eta, value)
+
+    def first_guess(self, outcome: Floats) -> float:
+        return 0
+
+
+def choose_likelihood(outcome: Floats, name: str, kind: str) -> Likelihood:
+    """With `auto`, the narrowest that the values allow."""
+    if np.ptp(outcome) == 0:
+        raise WestphaliaError(f"{name} is {outcome[0]:g} in all {len(outcome):,} rows, so there is nothing to explain.")
+    allowed: dict[str, Likelihood] = {}
+    if np.isin(outcome, (0, 1)).all():
+        allowed["binary"] = ZeroInflated()
+    if (outcome >= 0).all() and (outcome % 1 == 0).all():
+        allowed["count"] = NegativeBinomial()
+    allowed["continuous"] = Normal()
+    if kind not in {*allowed, "auto"}:
+        raise WestphaliaError(f"The values of {name} are not {kind}. Choose the likelihood {' or '.join(allowed)}.")
+    return allowed[next(iter(allowed)) if kind == "auto" else kind]
