@@ -42,7 +42,7 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLev
 
 
 def check_folder(folder: Path) -> None:
-    """A folder that the user names has to be new, empty, or an earlier result, so that no file of theirs is replaced."""
+    """A user's folder has to be new, empty or an earlier result, so that no file of theirs is replaced."""
     if folder.exists() and not (folder.is_dir() and ("files" in _recorded(folder) or not any(folder.iterdir()))):
         raise WestphaliaError(f"{folder} holds something other than an earlier result. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)

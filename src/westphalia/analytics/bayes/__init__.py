@@ -11,6 +11,7 @@ from typing import Literal, get_args
 from pydantic import Field, field_validator
 
 from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.analytics.threads import one_blas_thread
 from westphalia.core.dyad_columns import model_reads
 from westphalia.core.history import History, Reads
 
@@ -66,7 +67,8 @@ def reads(options: SarOptions) -> Reads:
 def run(history: History, options: SarOptions, seed: int) -> Result:
     from westphalia.analytics.bayes.results import fit_models
 
-    return fit_models(history, options, seed)
+    with one_blas_thread():
+        return fit_models(history, options, seed)
 
 
 ANALYSIS = Analysis("sar", 1, SarOptions, reads, run, descriptive=True)

@@ -8,6 +8,7 @@ import pandas as pd
 from westphalia.analytics.bayes.libraries import az
 from westphalia.analytics.bayes.sample import Floats
 from westphalia.analytics.bayes.sampling import WORST_K, Fit
+from westphalia.analytics.threads import in_parallel
 
 DRAWS = 1000
 BOUNDED = 1.0
@@ -32,7 +33,7 @@ def leave_one_out(fit: Fit) -> tuple[Floats, int]:
 
 def compare(fits: Sequence[Fit]) -> pd.DataFrame:
     """The best first. The last error takes whole years as the independent units, as the rows of a year are not."""
-    pointwise = {fit.model.name: leave_one_out(fit) for fit in fits}
+    pointwise = dict(zip((fit.model.name for fit in fits), in_parallel(leave_one_out, fits), strict=True))
     best = max((elpd for elpd, _ in pointwise.values()), key=np.sum)
     years = fits[0].model.year_of_row
 

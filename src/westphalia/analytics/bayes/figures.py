@@ -32,11 +32,11 @@ def predictive_check(replication: Replication, model: str, outcome: str) -> alt.
     for name, row in replication.statistics.groupby("statistic", sort=False):
         base = alt.Chart(row, width=185, height=30, title=alt.Title(name, fontSize=11, fontWeight="normal", offset=4))
         across = alt.X("low:Q", title=None).scale(zero=False, padding=15).axis(tickCount=3)
-        interval = base.mark_rule(strokeWidth=12, opacity=0.3).encode(x=across, x2="high:Q")
+        interval = base.mark_bar(height=12, opacity=0.3).encode(x=across, x2="high:Q")
         panels.append(interval + base.mark_circle(color="black", size=50, opacity=1).encode(x="observed:Q"))
     title = alt.Title(
         f"Posterior predictive check of the model {model}",
-        subtitle="Black: observed. Blue: the central 94% of simulations. The lower three were not fitted to.",
+        subtitle="Black: observed. Blue: the central 94% of simulations. The last two test for clustering.",
     )
     dots = years.mark_circle(color="black", size=18, opacity=1).encode(y="observed:Q")
     return alt.vconcat(band + dots, alt.hconcat(*panels), title=title)

@@ -20,6 +20,8 @@ Array = NDArray[np.floating[Any]]
 class Likelihood(ABC):
     name: ClassVar[str]
     parameter: ClassVar[str]
+    largest: ClassVar[float] = 100
+    """Of the parameter. No prior reaches this far."""
     precision: ClassVar[type[np.floating[Any]]] = np.float64
 
     @abstractmethod
@@ -36,18 +38,11 @@ class Likelihood(ABC):
         """Of the intercept."""
         return float(np.log(outcome.mean()))
 
-    def natural(self, straight: Floats) -> tuple[Floats, Floats, Floats]:
-        """From the positive coordinate in which the log-likelihood is nearest to a parabola.
-
-        Gives the parameter, what to add to the intercept, and the log of the Jacobian.
-        """
-        return straight, np.zeros_like(straight), np.zeros_like(straight)
-
 
 class ZeroInflated(Likelihood):
     """The paper's zero-inflated binomial, with one trial a row: an event has probability ψ · sigmoid(η)."""
 
-    name, parameter, precision = "zero-inflated binomial", "psi", np.float32
+    name, parameter, largest, precision = "zero-inflated binomial", "psi", 1, np.float32
 
     def observe(self, outcome: Floats, eta: Any, value: Any) -> None:
         pm.Bernoulli("outcome", p=value * pm.math.sigmoid(eta), observed=outcome)
@@ -62,10 +57,6 @@ class ZeroInflated(Likelihood):
 
     def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]:
         return rng.random(eta.shape) < value * expit(eta)
-
-    def natural(self, straight: Floats) -> tuple[Floats, Floats, Floats]:
-        """For rare events the data fix only α + log ψ, a curved ridge. That sum and 1/ψ − 1 straighten it."""
-        return 1 / (1 + straight), np.log1p(straight), -2 * np.log1p(straight)
 
 
 class NegativeBinomial(Likelihood):

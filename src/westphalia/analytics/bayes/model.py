@@ -22,6 +22,7 @@ MODERATORS: dict[ModelName, Sequence[str]] = {
     "topology": FACTORS,
     "latent": FACTORS + LATENT,
 }
+DIMS = {"beta": ["covariate"], "moderation": ["moderator"], "year_effect": ["year"]}
 CELLS = 2**17
 """Rows times draws, worked on at a time so that they stay in the processor's cache."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import pytensor
@@ -24,6 +25,8 @@ PRIORS: dict[str, tuple[Any, dict[str, float]]] = {
     "sigma": (pm.HalfNormal, {"sigma": 1}),
 }
 UNCOMPILED = Mode(linker="py", optimizer=None)
+_ONE_AT_A_TIME = Lock()
+"""A PyTensor function keeps its arguments in storage of its own."""
 
 
 def variable(name: str, dims: str | None = None) -> Any:
@@ -34,7 +37,8 @@ def variable(name: str, dims: str | None = None) -> Any:
 
 def log_prior(name: str, draws: Floats) -> Floats:
     """(draws,), from (draws, …)."""
-    return _density(name)(draws.reshape(len(draws), -1))
+    with _ONE_AT_A_TIME:
+        return _density(name)(draws.reshape(len(draws), -1))
 
 
 @cache

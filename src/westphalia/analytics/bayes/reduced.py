@@ -1,7 +1,7 @@
 """Section 5.4: the model with W, fitted to the key subgraphs' pairs alone, predicts all other dyad-years.
 
-Beside it stand fits to random samples with as many rows and as many events. None has year effects, which a sample that
-was chosen by its outcomes cannot give. All are tested on the rows that none of them saw.
+Beside it stands a fit to a random sample with as many rows and as many events. Neither has year effects, which a sample
+that was chosen by its outcomes cannot give. Both are tested on the rows that neither saw.
 """
 
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from westphalia.core.dyad_columns import KEY_PAIR, PAIR_COLUMNS, DyadColumn
 from westphalia.core.history import History
 from westphalia.core.system import System
 
-SAMPLES, DRAWS, FEWEST_EVENTS = 3, 100, 10
+DRAWS, FEWEST_EVENTS = 100, 10
 REDUCED, RANDOM = "reduced panel", "random sample"
 STEPS = np.r_[np.geomspace(1e-4, 0.05, 60), np.linspace(0.06, 1, 95)]
 
@@ -39,15 +39,12 @@ def predict_from_reduced(history: History, options: SarOptions, seed: int) -> Re
     key, relevant = (_flags(history, everyone, column) for column in (KEY_PAIR, PAIR_COLUMNS["relevant"]))
     events, rng = everyone.outcome == 1, np.random.default_rng(seed)
     sizes = [(kind, int((kind & key).sum())) for kind in (events, ~events)]
-    if everyone.outcome.max() > 1 or any(not FEWEST_EVENTS <= size <= kind.sum() / 2 for kind, size in sizes):
+    if not np.isin(everyone.outcome, (0, 1)).all() or any(
+        not FEWEST_EVENTS <= size <= kind.sum() / 2 for kind, size in sizes
+    ):
         return None
-    drawn = [
-        np.concatenate([rng.choice(np.flatnonzero(kind), size, replace=False) for kind, size in sizes])
-        for _ in range(SAMPLES)
-    ]
-    trained = {REDUCED: np.flatnonzero(key)} | {
-        f"{RANDOM} {number}": np.sort(rows) for number, rows in enumerate(drawn, 1)
-    }
+    drawn = np.concatenate([rng.choice(np.flatnonzero(kind), size, replace=False) for kind, size in sizes])
+    trained = {REDUCED: np.flatnonzero(key), RANDOM: np.sort(drawn)}
     unseen = ~np.isin(np.arange(len(key)), np.concatenate(list(trained.values())))
     tested, relevant = Model("network", everyone.take(unseen), ZeroInflated(), False), relevant[unseen]
     fits, scores, curves = {}, [], []

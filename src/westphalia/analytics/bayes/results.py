@@ -139,6 +139,10 @@ def _about_models(coefficients: pd.DataFrame, ranked: pd.DataFrame) -> str:
         words.append(f"By ELPD the model {best.model} leads {gaps}.")
     for rho in coefficients.query("term == 'rho'").head(1).itertuples():
         words.append(f"In {rho.model}, ρ is {rho.mean:.3f} (94% HDI {rho.hdi_low:.3f} to {rho.hdi_high:.3f}).")
+    if rest and best.model == "latent":
+        words.append(
+            "The latent factors were trained on all years' disputes, so that lead is no evidence of foresight."
+        )
     if doubtful := ranked["doubtful_rows"].max():
         words.append(f"The ELPD of {count(doubtful, 'row')} is doubtful (Pareto k above 0.7).")
     return " ".join(words) or f"The ELPD is {best.elpd:.1f} ± {best.se:.1f}."
@@ -147,8 +151,8 @@ def _about_models(coefficients: pd.DataFrame, ranked: pd.DataFrame) -> str:
 def _about_reduction(reduction: Reduction | None) -> str:
     if reduction is None:
         return "The reduced panel has too few or too many of the events to be tested."
-    ours, *others = reduction.scores["auc"]
-    return f"AUC from the reduced panel: {ours:.3f}; {verdict(ours, float(np.mean(others)), f'from a {RANDOM}')}."
+    ours, at_random = reduction.scores["auc"]
+    return f"AUC from the reduced panel: {ours:.3f}; {verdict(ours, at_random, f'from a {RANDOM}')}."
 
 
 def _for_the_graph(coefficients: pd.DataFrame, models: pd.DataFrame, outcome: str, rows: int) -> list[Table]:

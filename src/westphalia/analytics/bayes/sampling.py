@@ -2,7 +2,8 @@
 
 The fast sampler is Metropolis–Hastings with independent proposals. Each is accepted or not by the exact prior and the
 exact likelihood of every row, so the approximation decides only how quickly the chains mix. As no proposal depends on
-the last, their likelihoods are one matrix product. Where they mix too slowly, NUTS takes over.
+the last, their likelihoods are one matrix product. Where they mix too slowly, as they do with few events,
+NUTS takes over on the PyMC model.
 """
 
 import logging
@@ -14,17 +15,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from westphalia.analytics.bayes.libraries import az
-from westphalia.analytics.bayes.model import Draws, Model
+from westphalia.analytics.bayes.model import DIMS, Draws, Model
 from westphalia.analytics.bayes.proposal import NoProposalError, fit_proposal
 from westphalia.analytics.bayes.sample import Floats
-from westphalia.core.errors import WestphaliaError
+from westphalia.analytics.threads import in_parallel
+from westphalia.core.errors import WestphaliaError, count
 
 log = logging.getLogger(__name__)
-CHAINS = 4
+CHAINS, TUNE = 4, 400
 WORST_R_HAT, FEWEST_EFFECTIVE, WORST_K = 1.01, 400, 0.7
-ROUNDS = 5
-"""Each doubles the length of the fast sampler's chains."""
-DIMS = {"beta": ["covariate"], "moderation": ["moderator"], "year_effect": ["year"]}
+THINNINGS = (1, 2, 4, 8)
+"""Chains that are too short for their diagnostics are lengthened, and thinned to the same number of draws."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def fit(model: Model, sampler: str, draws: int, seed: int) -> Fit:
         with suppress(NoProposalError, np.linalg.LinAlgError):
             if not (fitted := sample_fast(model, draws, seed)).faults:
                 return fitted
-        log.info("The fast sampler does not mix on the model %s, so NUTS takes over. That is slower.", model.name)
+    log.info("Sampling the model %s on %s with NUTS.", model.name, count(len(model.design), "row"))
     fitted = sample_nuts(model, draws, seed)
     if fitted.faults:
         raise WestphaliaError(
@@ -69,46 +70,46 @@ def fit(model: Model, sampler: str, draws: int, seed: int) -> Fit:
 
 
 def sample_fast(model: Model, draws: int, seed: int) -> Fit:
-    rng = np.random.default_rng(seed)
-    proposal, warm_up = fit_proposal(model, rng), draws // 20
+    rng, proposal, warm_up = np.random.default_rng(seed), fit_proposal(model), draws // 20
+
+    def propose(own: np.random.Generator) -> tuple[Draws, Floats]:
+        """With the log of the posterior over the proposal at each."""
+        proposed, weights = proposal.draw(draws + warm_up, own)
+        for _, densities in model.log_densities(proposed):
+            weights += densities.sum(axis=0)
+        return proposed, np.nan_to_num(weights, nan=-np.inf, neginf=-np.inf)
+
     batches: list[tuple[Draws, Floats]] = []
-    for thinning in 2 ** np.arange(ROUNDS):
-        for _ in range(CHAINS * thinning - len(batches)):
-            proposed, ratio = proposal.draw(draws + warm_up, rng)
-            batches.append(
-                (proposed, ratio + sum(each.sum(axis=0).astype(float) for _, each in model.log_densities(proposed)))
-            )
-        weights = np.nan_to_num(np.concatenate([weights for _, weights in batches]), nan=-np.inf, neginf=-np.inf)
+    for thinning in THINNINGS:
+        batches += in_parallel(propose, rng.spawn(CHAINS * thinning - len(batches)))
+        weights = np.concatenate([weights for _, weights in batches])
         chains = np.array([_chain(weights, places, rng) for places in np.arange(len(weights)).reshape(CHAINS, -1)])
         kept = chains[:, warm_up * thinning :: thinning]
-        posterior = {name: np.concatenate([each[name] for each, _ in batches])[kept] for name in proposed}
-        coords = {name: values for name, values in model.coords.items() if values}
+        posterior = {name: np.concatenate([each[name] for each, _ in batches])[kept] for name in batches[0][0]}
         more = {"acceptance": float((np.diff(chains) != 0).mean()), "proposal_k": float(az.psislw(weights)[1])}
-        fitted = _diagnosed(model, az.from_dict(posterior, coords=coords, dims=DIMS), {"sampler": "fast"} | more)
-        if not fitted.faults or more["acceptance"] < 0.03:
+        fitted = _diagnosed(model, posterior, {"sampler": "fast"} | more)
+        if not fitted.faults or more["proposal_k"] > 1:
             break
     return fitted
 
 
 def sample_nuts(model: Model, draws: int, seed: int) -> Fit:
+    """Chains that fail are run once more: with smaller steps if they diverged, and otherwise for longer."""
     import nutpie
 
     compiled = nutpie.compile_pymc_model(model.to_pymc())
-    trace = nutpie.sample(
-        compiled,
-        draws=draws,
-        tune=500,
-        chains=CHAINS,
-        seed=seed,
-        target_accept=0.95,
-        save_warmup=False,
-        progress_bar=False,
-    )
-    named = [name for name in trace.posterior if not name.endswith(("__", "year_z"))]
-    posterior = az.InferenceData(
-        posterior=trace.posterior[named], sample_stats=trace.sample_stats[["diverging", "energy"]]
-    )
-    return _diagnosed(model, posterior, {"sampler": "nuts", "divergences": int(trace.sample_stats["diverging"].sum())})
+
+    def sample(acceptance: float, thinning: int) -> Fit:
+        settings = {"tune": TUNE, "chains": CHAINS, "seed": seed, "save_warmup": False, "progress_bar": False}
+        trace = nutpie.sample(compiled, draws=draws * thinning, target_accept=acceptance, **settings)
+        named = (name for name in trace.posterior if not name.endswith(("__", "year_z")))
+        chains = {name: trace.posterior[name].to_numpy()[:, ::thinning] for name in named}
+        return _diagnosed(model, chains, {"sampler": "nuts", "divergences": int(trace.sample_stats["diverging"].sum())})
+
+    fitted = sample(0.9, 1)
+    if not fitted.faults:
+        return fitted
+    return sample(0.99, 1) if fitted.diagnostics["divergences"] else sample(0.9, 3)
 
 
 def _chain(weights: Floats, proposals: NDArray[np.intp], rng: np.random.Generator) -> list[int]:
@@ -119,7 +120,9 @@ def _chain(weights: Floats, proposals: NDArray[np.intp], rng: np.random.Generato
     return chain
 
 
-def _diagnosed(model: Model, posterior: az.InferenceData, more: dict[str, Any]) -> Fit:
+def _diagnosed(model: Model, chains: Draws, more: dict[str, Any]) -> Fit:
+    posterior = az.from_dict(chains, coords=model.coords, dims=DIMS)
+
     def every(statistic: Any) -> Floats:
         return np.concatenate([np.ravel(values) for values in statistic.values()])
 

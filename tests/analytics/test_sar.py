@@ -1,0 +1,188 @@
+"""The model on simulated dyads, with real sampling."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+from westphalia.analytics.bayes import FACTORS, tables
+from westphalia.analytics.bayes.comparison import compare, leave_one_out
+from westphalia.analytics.bayes.lags import network_lags
+from westphalia.analytics.bayes.libraries import az, pm
+from westphalia.analytics.bayes.likelihoods import NegativeBinomial, Normal, ZeroInflated, choose_likelihood
+from westphalia.analytics.bayes.model import Model
+from westphalia.analytics.bayes.priors import UNCOMPILED, log_prior
+from westphalia.analytics.bayes.replication import replicate
+from westphalia.analytics.bayes.sample import LATENT, Sample
+from westphalia.analytics.bayes.sampling import fit, sample_fast, sample_nuts
+from westphalia.analytics.threads import one_blas_thread
+from westphalia.core.errors import WestphaliaError
+
+PLANTED = {
+    **{"intercept": -1.0, "a": 1.0, "b": -0.6, "rho": 0.5, "year_sd": 0.3},
+    **{"h1_pc1": 0.5, "h1_pc1:covariates": -0.25, "h1_pc2": 0, "h1_pc2:covariates": 0},
+    **{"latent_1": -0.3, "latent_1:covariates": 0.2, "latent_2": 0, "latent_2:covariates": 0},
+}
+OWN = {"psi": 0.6, "dispersion": 0.5, "sigma": 0.8}
+LIKELIHOODS = [ZeroInflated(), NegativeBinomial(), Normal()]
+
+
+@pytest.fixture(autouse=True)
+def _as_in_the_analysis():
+    with one_blas_thread():
+        yield
+
+
+def simulate(likelihood, seed, years=20, states=36, **changed):
+    """Equation 5.1 with a year effect, written out apart from the model's own code."""
+    rng, true = np.random.default_rng(seed), PLANTED | changed
+    i, j = np.triu_indices(states, 1)
+    year = np.repeat(np.arange(years), len(i))
+    plain = rng.normal(size=(years, len(i), 2))
+    ties = [np.triu(rng.random((states, states)) < 0.06, 1) for _ in range(years)]
+    lags = np.concatenate([network_lags(1.0 * (own | own.T), i, j, x) for own, x in zip(ties, plain, strict=True)])
+    covariates = np.hstack([plain.reshape(-1, 1, 2), lags])
+    factors = {name: rng.normal(size=years)[year] for name in FACTORS} | {
+        name: rng.normal(size=len(year)) for name in LATENT
+    }
+    eta = true["intercept"] + sum(true["rho"] ** k * covariates[:, k] @ [true["a"], true["b"]] for k in range(5))
+    for name, factor in factors.items():
+        eta += factor * (true[name] + true[f"{name}:covariates"] * covariates[:, 0].sum(axis=1))
+    eta += rng.normal(0, true["year_sd"], years)[year]
+    outcome = {
+        "psi": lambda: (rng.random(len(eta)) < OWN["psi"]) * rng.binomial(1, expit(eta)),
+        "dispersion": lambda: rng.negative_binomial(1 / OWN["dispersion"], 1 / (1 + OWN["dispersion"] * np.exp(eta))),
+        "sigma": lambda: rng.normal(eta, OWN["sigma"]),
+    }[likelihood.parameter]()
+    keys = pd.DataFrame({"year": year, "ccode1": np.tile(i, years), "ccode2": np.tile(j, years)})
+    return Sample(keys, outcome.astype(float), ["a", "b"], covariates, factors, pd.DataFrame(), {})
+
+
+def summary(fitted):
+    return tables.coefficients({"": fitted}).set_index("term")
+
+
+@given(st.integers(0, 2**32), st.integers(2, 7))
+def test_the_lags_equal_those_from_an_explicit_w_over_the_observed_dyads(seed, states):
+    rng = np.random.default_rng(seed)
+    ties = np.triu(rng.integers(4, size=(states, states)), 1).astype(float)
+    ties += ties.T
+    i, j = np.nonzero(np.triu(rng.random((states, states)) < 0.7, 1))
+    shares = ties / np.maximum(ties.sum(axis=1, keepdims=True), 1)
+    dyads, w = {frozenset(pair): at for at, pair in enumerate(zip(i, j, strict=True))}, np.zeros((len(i), len(i)))
+    for row, (one, other) in enumerate(zip(i, j, strict=True)):
+        for swapped, kept in ((one, other), (other, one)):
+            for partner in range(states):
+                if (column := dyads.get(frozenset((partner, kept)))) is not None:
+                    w[row, column] += shares[swapped, partner] / 2
+    w /= np.where(w.any(axis=1), w.sum(axis=1), 1)[:, None]
+    x = rng.normal(size=(len(i), 2))
+    expected = np.stack([np.linalg.matrix_power(w, power) @ x for power in range(1, 5)], axis=1)
+    assert network_lags(ties + np.eye(states), i, j, x) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda each: each.name)
+def test_planted_effects_are_recovered(likelihood):
+    fitted = fit(Model("latent", simulate(likelihood, 0), likelihood, True), "fast", 1000, seed=0)
+    found, true = summary(fitted), pd.Series(PLANTED | {likelihood.parameter: OWN[likelihood.parameter]})
+    assert set(found.index) == set(true.index)
+    assert ((found["mean"] - true).abs() / found["sd"]).max() < 3
+    assert (found["sd"] < 0.12).all()
+    assert fitted.diagnostics["sampler"] == "fast"
+    checked = replicate(fitted, np.random.default_rng(0)).years
+    assert checked["observed"].between(checked["low"], checked["high"]).mean() > 0.85
+
+
+@pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda each: each.name)
+def test_the_fast_samplers_density_is_the_pymc_models(likelihood):
+    model = Model("latent", simulate(likelihood, 0, years=3, states=6), likelihood, True)
+    pymc, rng = model.to_pymc(), np.random.default_rng(0)
+    natural = pm.model.transform.conditioning.remove_value_transforms(pymc)
+    sizes = {"beta": 2, "moderation": 8, "year_z": 3}
+    point = {each.name: np.array(rng.uniform(0.1, 0.9, sizes.get(each.name))) for each in pymc.free_RVs}
+    draws = {name: value[None] for name, value in point.items()}
+    prior = sum(log_prior(name, values) for name, values in draws.items())
+    densities = model.log_densities(draws | {"year_effect": draws["year_z"] * point["year_sd"]})
+    ours = prior[0] + sum(each.sum() for _, each in densities)
+    assert ours == pytest.approx(natural.compile_logp(mode=UNCOMPILED)(point), rel=1e-5)
+
+
+def test_the_binary_likelihood_is_the_papers_zero_inflated_binomial():
+    outcome, eta = np.array([0.0, 1, 0, 1]), np.array([-3.0, -3, 2, 2])
+    papers = pm.logp(pm.ZeroInflatedBinomial.dist(psi=0.4, n=1, p=expit(eta)), outcome).eval(mode=UNCOMPILED)
+    assert ZeroInflated().log_density(outcome[:, None], eta[:, None], np.array([0.4])).ravel() == pytest.approx(papers)
+
+
+def test_the_fast_sampler_agrees_with_nuts():
+    model = Model("topology", simulate(ZeroInflated(), 1, years=10, states=24), ZeroInflated(), True)
+    fast, nuts = summary(sample_fast(model, 2000, 0)), summary(sample_nuts(model, 1000, 0))
+    assert ((fast["mean"] - nuts["mean"]).abs() / nuts["sd"]).max() < 0.2
+    assert (fast["sd"] / nuts["sd"]).between(0.8, 1.2).all()
+
+
+def test_a_placebo_factor_is_covered_at_about_the_nominal_rate_only_with_year_effects():
+    covered = {True: [], False: []}
+    for seed in range(16):
+        sample = simulate(Normal(), seed, years=15, states=14, h1_pc1=0, year_sd=0.5, latent_1=0)
+        for year_effects, hits in covered.items():
+            found = summary(sample_fast(Model("topology", sample, Normal(), year_effects), 300, seed)).loc[
+                list(FACTORS)
+            ]
+            hits += ((found["hdi_low"] < 0) & (found["hdi_high"] > 0)).tolist()
+    assert np.mean(covered[True]) > 0.85
+    assert np.mean(covered[False]) < 0.55
+
+
+def test_loo_is_arvizs_and_prefers_the_model_that_made_the_data():
+    sample = simulate(ZeroInflated(), 2, years=8, states=30)
+    fits = [sample_fast(Model(name, sample, ZeroInflated(), True), 250, 0) for name in ("bare", "latent")]
+    assert compare(fits)["model"].tolist() == ["latent", "bare"]
+    densities = np.concatenate([each for _, each in fits[1].model.log_densities(fits[1].draws(1000))])
+    theirs = az.loo(az.from_dict(log_likelihood={"y": densities.T[None].astype(float)}), pointwise=True, reff=1)
+    assert leave_one_out(fits[1])[0] == pytest.approx(theirs.loo_i.to_numpy(), abs=2e-3)
+
+
+def test_zero_inflation_is_called_identified_only_where_some_risks_near_its_cap():
+    def verdict(**changed):
+        sample = simulate(ZeroInflated(), 0, years=10, **dict.fromkeys(PLANTED, 0) | changed)
+        return tables.zero_inflation(sample_fast(Model("bare", sample, ZeroInflated(), False), 500, 0))["identified"]
+
+    assert (verdict(a=2), verdict(intercept=-4, a=0.2)) == ("well", "hardly at all")
+
+
+def test_a_fit_that_fails_its_diagnostics_is_refused():
+    model = Model("topology", simulate(ZeroInflated(), 1, years=10, states=24), ZeroInflated(), True)
+    with pytest.raises(WestphaliaError, match=r"failed its diagnostics.*effective sample size"):
+        fit(model, "fast", draws=20, seed=0)
+
+
+def test_the_same_seed_gives_the_same_draws():
+    model = Model("network", simulate(Normal(), 0, years=4, states=10), Normal(), True)
+    one, same, other = (summary(sample_fast(replace(model), 100, seed)) for seed in (0, 0, 1))
+    assert one.equals(same)
+    assert not one.equals(other)
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "expected"),
+    [
+        ([0, 1], "auto", ZeroInflated),
+        ([0, 3], "auto", NegativeBinomial),
+        ([0, 0.5], "auto", Normal),
+        ([-1, 3], "auto", Normal),
+        ([0, 3], "continuous", Normal),
+    ],
+)
+def test_the_likelihood_fits_the_outcome(values, kind, expected):
+    assert isinstance(choose_likelihood(np.array(values, float), "y", kind), expected)
+
+
+def test_a_likelihood_that_the_values_rule_out_is_refused():
+    with pytest.raises(WestphaliaError, match="not binary"):
+        choose_likelihood(np.array([0.0, 2]), "y", "binary")
+    with pytest.raises(WestphaliaError, match="nothing to explain"):
+        choose_likelihood(np.zeros(3), "y", "auto")
