@@ -1,18 +1,22 @@
 """Timing and weighing, and the table that the benchmarks print."""
 
+import json
 import os
 import platform
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
 from westphalia.graphdb.server import LocalServer
+from westphalia.settings import load_settings
 
 WESTPHALIA = [sys.executable, "-m", "westphalia"]
 
@@ -21,6 +25,40 @@ WESTPHALIA = [sys.executable, "-m", "westphalia"]
 class Cost:
     seconds: float
     gigabytes: float
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+    server: LocalServer
+
+    @property
+    def program(self) -> list[object]:
+        return [*WESTPHALIA, "--home", self.path]
+
+    def results(self) -> list[str]:
+        """The summary and the scores of each analysis that has run."""
+        runs = (json.loads(path.read_bytes()) for path in sorted(self.path.glob("exports/*/run.json")))
+        return [f"{run['analysis']}: {run['summary']}\n{run['metrics']}" for run in runs]
+
+
+@contextmanager
+def scratch() -> Iterator[Home]:
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder), LocalServer(load_settings(folder)))
+        try:
+            yield home
+        finally:
+            home.server.stop()
+
+
+@contextmanager
+def loaded(downloads: Path, *analyses: str) -> Iterator[Home]:
+    with scratch() as home:
+        command(*home.program, "load", "--from", downloads)()
+        if analyses:
+            command(*home.program, "analyze", *analyses)()
+        yield home
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

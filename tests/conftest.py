@@ -23,6 +23,14 @@ hypothesis_settings.load_profile("seeded")
 KEPT = ("WESTPHALIA_TEST_", "WESTPHALIA_CACHE")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a refreshed home go to one worker, so that it is refreshed once."""
+    for item in items:
+        for shared in {"demo_run", "real_home", "installed_home"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(shared))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

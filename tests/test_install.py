@@ -19,7 +19,7 @@ def uv(folder, *arguments):
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
+def installed_home(tmp_path_factory):
     """Shared, so that only the first install has to train the demo's models."""
     return tmp_path_factory.mktemp("installed")
 
@@ -36,10 +36,10 @@ def demo_from(requirement, folder, home, **environment):
     return home / "demo/exports/graph/PREDICTED_DISPUTE.parquet"
 
 
-def test_the_wheel_runs_the_demo_on_a_machine_without_java(tmp_path, home):
+def test_the_wheel_runs_the_demo_on_a_machine_without_java(tmp_path, installed_home):
     uv(ROOT, "build", "--out-dir", tmp_path)
-    assert demo_from(next(tmp_path.glob("*.whl")), tmp_path, home, PATH=str(tmp_path), JAVA_HOME="").is_file()
+    assert demo_from(next(tmp_path.glob("*.whl")), tmp_path, installed_home, PATH=str(tmp_path), JAVA_HOME="").is_file()
 
 
-def test_an_install_from_git_runs_the_demo(tmp_path, home):
-    assert demo_from(f"git+{ROOT.as_uri()}", tmp_path, home).is_file()
+def test_an_install_from_git_runs_the_demo(tmp_path, installed_home):
+    assert demo_from(f"git+{ROOT.as_uri()}", tmp_path, installed_home).is_file()

@@ -24,6 +24,7 @@ from westphalia.settings import load_settings
 
 if TYPE_CHECKING:
     from westphalia.analytics.bayes.results import SarResult
+    from westphalia.analytics.link.report import Link
 
 __all__ = ["Connection", "Snapshot", "WestphaliaError", "connect"]
 log = logging.getLogger(__name__)
@@ -128,6 +129,25 @@ class Connection:
             options |= {"first_year": chosen.first, "last_year": chosen.last}
         changed = {name: value for name, value in options.items() if value is not None}
         return cast("SarResult", fit_aside(self._graph, bayes.ANALYSIS, changed, None if out is None else Path(out)))
+
+    def link(
+        self,
+        one: str | int,
+        other: str | int,
+        years: YearsLike = None,
+        *,
+        alliances: str | None = None,
+        test_on: Sequence[tuple[str | int, str | int]] = (),
+        codes: str | None = None,
+        out: str | os.PathLike[str] | None = None,
+        **options: Any,
+    ) -> "Link":
+        """One pair's daily signs and their measures, as `westphalia link` gives them, and with the same options."""
+        from westphalia.pipeline.pairs import study_pair
+
+        pairs = [(str(first), str(second)) for first, second in ((one, other), *test_on)]
+        given = {name: value for name, value in options.items() if value is not None}
+        return study_pair(self._graph, pairs, years, alliances, codes, given, None if out is None else Path(out))
 
     def snapshot(self, year: int, attributes: Names | None = None, series: Names | None = None) -> Snapshot:
         """The year's states and ties: by default with every numeric `StateYear` property and every dyadic series."""

@@ -46,7 +46,7 @@ def test_a_second_refresh_does_nothing_and_imports_no_model(demo, demo_run):
     assert (result.returncode, result.stdout) == (0, "Nothing changed.\n")
     imported = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
     assert "prefect" in imported
-    assert not imported & {"torch", "gudhi", "sklearn", "geopandas"}
+    assert not imported & {"torch", "pymc", "gudhi", "sklearn", "geopandas"}
     assert flow_runs(demo_run.home) == [("COMPLETED",)] * 2
 
 

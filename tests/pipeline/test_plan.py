@@ -5,12 +5,23 @@ import pytest
 
 from tests.support import LIFE, edit, setting
 from westphalia.core.errors import WestphaliaError
+from westphalia.pipeline import registry
 from westphalia.pipeline.plan import REFRESH, Job, check
 
 SMALL = {
-    "analyses": {"embeddings": {"epochs": 3, "splits": 1, "indicators": ["SP.DYN.LE00.IN"]}},
+    "analyses": {
+        "embeddings": {"epochs": 3, "splits": 1, "indicators": ["SP.DYN.LE00.IN"]},
+        "classes": {"first_year": 2008, "steps": 1, "folds": 2},
+    },
     "indicators": ("SP.DYN.LE00.IN",),
 }
+
+
+@pytest.fixture(autouse=True)
+def _quick_analyses(monkeypatch):
+    """The others are planned in the same way, and take a minute."""
+    quick = {"topology", "classes", "embeddings", "forecast"}
+    monkeypatch.setattr(registry, "ANALYSES", tuple(each for each in registry.ANALYSES if each.name in quick))
 
 
 def having(outcomes, state):
@@ -29,23 +40,24 @@ def test_only_what_depends_on_a_change_is_redone(space):
     edit(space.folder, "*LE00*", "API", setting(0, "1960", "50"))
     assert redone() == [LIFE, "embeddings", "publish"]
     space.outside("MATCH ()-[m:MEMBER_OF]->(:Organization {code: 'ORG01'}) DELETE m")
-    assert redone() == ["topology", "publish"]
+    assert redone() == ["topology", "classes", "publish"]
     space.outside("MATCH (y:StateYear {ccode: 2}) SET y.note = 'mine', y.cinc = 0.5")
     assert redone() == ["publish"]
     assert set(pd.read_parquet(space.home / "exports/graph/StateYear.parquet").query("ccode == 2")["note"]) == {"mine"}
     shutil.rmtree(space.home / "exports/forecast")
-    assert "forecast" in redone()
+    (space.home / "models/classes.model").unlink()
+    assert {"forecast", "classes"} <= set(redone())
     assert space.outside("MATCH ()-[p:PREDICTED_DISPUTE]->() RETURN count(p)") == [(500,)]
 
-    assert redone(analyses=SMALL["analyses"] | {"topology": {"first_year": 2000}}) == ["topology", "publish"]
+    assert redone(analyses=SMALL["analyses"] | {"topology": {"first_year": 2000}}) == ["topology", "classes", "publish"]
     assert space.outside("MATCH (y:Year) WHERE y.h1_image IS NOT NULL RETURN min(y.year)") == [(2000,)]
-    assert space.outside("MATCH (r:Run) RETURN count(r)") == [(3,)]
+    assert space.outside("MATCH (r:Run) RETURN count(r)") == [(4,)]
 
 
 def test_a_failure_stops_only_what_depends_on_it(space):
     (space.folder / "state_year_formatv3.zip").write_text("<html>Gone</html>")
     outcomes = space.do(REFRESH, **SMALL)
-    assert (having(outcomes, "failed"), having(outcomes, "blocked")) == (["igos"], ["topology"])
+    assert (having(outcomes, "failed"), having(outcomes, "blocked")) == (["igos"], ["topology", "classes"])
     assert {"capabilities", "embeddings", "forecast", "publish"} <= set(having(outcomes, "done"))
 
 

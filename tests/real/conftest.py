@@ -11,6 +11,16 @@ from tests.support import run
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import load_settings
 
+SMALL_MODELS = """
+[analyses]  # Scores belong to the benchmarks.
+embeddings = { splits = 1 }
+classes = { first_year = 2005, steps = 5, folds = 2 }
+latent = { first_year = 1970, last_year = 1980, steps = 100 }
+subgraphs = { first_year = 2010, steps = 5, rollouts = 1 }
+sar = { first_year = 1985, models = ["network"], reduced = false }
+signed = { test_years = 1 }
+"""
+
 
 @pytest.fixture(scope="session")
 def downloads():
@@ -30,7 +40,7 @@ def other_releases(downloads):
 @pytest.fixture(scope="session")
 def real_home(downloads, tmp_path_factory):
     home = tmp_path_factory.mktemp("real")
-    (home / "westphalia.toml").write_text("analyses.embeddings.splits = 1")  # Scores belong to the benchmarks.
+    (home / "westphalia.toml").write_text(SMALL_MODELS)
     try:
         result = run("refresh", "--from", downloads, "--home", home)
         assert result.returncode == 0, result.stderr

@@ -1,23 +1,17 @@
 """`refresh`, its three steps on their own, and `demo`."""
 
 from contextlib import ExitStack
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from westphalia.cli.options import AsFormat, Format, Home
+from westphalia.cli.options import Alliances, AsFormat, Format, Home
 from westphalia.core.errors import WestphaliaError
 
 if TYPE_CHECKING:
     from westphalia.pipeline.plan import Job
     from westphalia.settings import Settings
-
-
-class Alliances(StrEnum):
-    ATOP = "atop"
-    COW = "cow"
 
 
 From = Annotated[

@@ -18,6 +18,11 @@ class RowFormat(StrEnum):
     JSON = "json"
 
 
+class Alliances(StrEnum):
+    ATOP = "atop"
+    COW = "cow"
+
+
 Home = Annotated[
     Path | None,
     typer.Option(

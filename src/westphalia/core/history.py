@@ -133,6 +133,8 @@ class History:
 
     def hashes(self) -> dict[str, str]:
         """A hash of each table's values and of the coverage."""
-        texts = {name: repr(table.to_pydict()) for name, table in self.tables.items()}
+        import polars  # Its JSON takes a tenth of the time of Python's own text.
+
+        texts = {name: polars.DataFrame(table).write_ndjson() for name, table in self.tables.items()}
         texts["coverage"] = repr(sorted(self.coverage.items()))
         return {name: hashlib.sha256(text.encode()).hexdigest()[:16] for name, text in texts.items()}

@@ -128,6 +128,14 @@ STATE_YEAR = Node(
             Property("bloc_probabilities", "floats", "How likely it is to belong to each of the four blocs"),
             result=True,
         ),
+        *_owned(
+            "signed",
+            Property(
+                "camp", "integer", "1 for the larger of the year's two opposing camps, or 2; missing without a side"
+            ),
+            Property("frustration", "integer", "Its ties that the split into camps breaks", "ties"),
+            result=True,
+        ),
     ),
 )
 YEAR = Node(
@@ -163,6 +171,21 @@ YEAR = Node(
                 Property(f"bloc{bloc}_cohesion", "float", f"Mean cosine between the embeddings of bloc {bloc}'s states")
                 for bloc in range(1, BLOCS + 1)
             ),
+            result=True,
+        ),
+        *_owned(
+            "signed",
+            Property("positive_ties", "integer", "Pairs that are allied and in no dispute"),
+            Property("negative_ties", "integer", "Pairs in a dispute"),
+            *(
+                Property(f"triads_{signs}", "integer", f"Triads whose three ties are {words}")
+                for signs, words in (("ppp", "+ + +"), ("ppn", "+ + −"), ("pnn", "+ − −"), ("nnn", "− − −"))
+            ),
+            Property("balance", "float", "The share of triads with no negative tie or two; missing without a triad"),
+            Property("balance_null", "float", "Its mean when the signs are shuffled over the ties"),
+            Property("balance_z", "float", "By how many of the shuffles' standard deviations `balance` exceeds that"),
+            Property("balance_p", "float", "The share of shuffles that are at least as balanced"),
+            Property("frustration", "integer", "The fewest ties that any split into two camps breaks"),
             result=True,
         ),
         *_owned(
@@ -524,12 +547,23 @@ PREDICTED_DISPUTE = Relationship(
     key=("year",),
     properties=(
         Property("year", "integer", "Target year"),
-        Property("probability", "float", "Probability of an onset"),
+        Property("probability", "float", "That it happens in that year"),
         Property("rank", "integer", "1 for the likeliest pair"),
         Property("model", "text", "The model's name"),
         Property("data_through", "integer", "The last year that the model saw"),
         RUN_ID,
     ),
+)
+PREDICTED_ALLIANCE = replace(
+    PREDICTED_DISPUTE,
+    name="PREDICTED_ALLIANCE",
+    meaning="One of the pairs without an alliance that are likeliest to have one, and no dispute, in the target year.",
+    owners=("signed",),
+)
+PREDICTED_RUPTURE = replace(
+    PREDICTED_ALLIANCE,
+    name="PREDICTED_RUPTURE",
+    meaning="One of the allied pairs likeliest to be in a dispute in the target year, or allied no longer.",
 )
 SIMILAR_TO = Relationship(
     name="SIMILAR_TO",
@@ -624,6 +658,8 @@ RELATIONSHIPS = (
     BORDERS,
     MEASURED,
     PREDICTED_DISPUTE,
+    PREDICTED_ALLIANCE,
+    PREDICTED_RUPTURE,
     SIMILAR_TO,
     PREDICTED_LINK,
     ATTENDS_TO,

@@ -1,6 +1,6 @@
 """Reading labels and relationship types as typed tables. What is retired is left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.ledger import ROW_KEY, in_order
 
+TableReader = Callable[[Transaction, Element, Sequence[Property]], pa.Table]
 BY_HAND = "Set by hand in the graph"
 _KINDS: dict[str, Kind] = {
     "INTEGER": "integer",
@@ -99,7 +100,8 @@ def read_table(
     return in_order(element, table)
 
 
-def read_history(transaction: Transaction, reads: Reads) -> History:
+def read_history(transaction: Transaction, reads: Reads, whole: TableReader = read_table) -> History:
+    """`whole` reads the tables of which every row is wanted."""
     tables, added = {}, {}
     if reads.own_pair_columns:
         offer = read_offer(transaction)
@@ -109,7 +111,7 @@ def read_history(transaction: Transaction, reads: Reads) -> History:
         }
         reads = Reads.union([reads, own])
     if reads.years:
-        tables[schema.YEAR.name] = read_table(transaction, schema.YEAR, [schema.YEAR[name] for name in reads.years])
+        tables[schema.YEAR.name] = whole(transaction, schema.YEAR, [schema.YEAR[name] for name in reads.years])
     if reads.needs_states:
         declared = all(schema.STATE_YEAR.is_fact(name) for name in reads.columns)
         known = (
@@ -119,21 +121,21 @@ def read_history(transaction: Transaction, reads: Reads) -> History:
         )
         for name in set(reads.columns) - set(known):
             raise unknown("StateYear property", name, known)
-        tables[schema.STATE_YEAR.name] = read_table(
+        tables[schema.STATE_YEAR.name] = whole(
             transaction, schema.STATE_YEAR, [known[name] for name in (*IDENTITY, *reads.columns)]
         )
     for relationship in reads.relationships:
         # Yearly slices need no months or days, and those are most of what a spell holds.
         yearly = [known for known in relationship.properties if not known.name.endswith(("_month", "_date"))]
-        tables[relationship.name] = _checked(relationship, read_table(transaction, relationship, yearly))
+        tables[relationship.name] = checked(relationship, whole(transaction, relationship, yearly))
     if reads.series:
         tables[schema.DYAD_SERIES.name] = read_table(
             transaction, schema.DYAD_SERIES, schema.DYAD_SERIES.properties, "x.name IN $names", names=list(reads.series)
         )
     if reads.countries:
         facts = [known for known in schema.COUNTRY.properties if not known.result]
-        tables[schema.COUNTRY.name] = read_table(transaction, schema.COUNTRY, facts)
-        tables[schema.BORDERS.name] = read_table(transaction, schema.BORDERS, schema.BORDERS.properties)
+        tables[schema.COUNTRY.name] = whole(transaction, schema.COUNTRY, facts)
+        tables[schema.BORDERS.name] = whole(transaction, schema.BORDERS, schema.BORDERS.properties)
     if reads.indicators:
         tables[schema.MEASURED.name] = read_table(
             transaction,
@@ -170,7 +172,7 @@ def _typed(element: Element, known: Property, values: Sequence[Any]) -> pa.Array
         ) from None
 
 
-def _checked(relationship: Relationship, spells: pa.Table) -> pa.Table:
+def checked(relationship: Relationship, spells: pa.Table) -> pa.Table:
     for name in ("from_year", "to_year", "status"):
         if name in spells.column_names and spells[name].null_count:
             ends = spells.filter(pc.is_null(spells[name])).slice(0, 1).to_pylist()[0]

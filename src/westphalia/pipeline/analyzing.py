@@ -9,6 +9,7 @@ from westphalia.analytics.analysis import Analysis, Options, Result
 from westphalia.core.elements import Row, family
 from westphalia.core.history import History
 from westphalia.graphdb import catalog
+from westphalia.graphdb.copy import Copy
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.indexes import vector_indexes
 from westphalia.graphdb.reads import read_history
@@ -22,14 +23,16 @@ log = logging.getLogger(__name__)
 
 
 def analyze(
-    graph: Graph, settings: Settings, analysis: Analysis[Any], options: Options, *, force: bool = False
+    graph: Graph, copy: Copy, settings: Settings, analysis: Analysis[Any], options: Options, *, force: bool = False
 ) -> Outcome:
     folder, model, started = settings.exports / analysis.name, settings.model_file(analysis.name), now()
     if absent := absent_inputs(graph, analysis, options):
         return Outcome("skipped", f"needs {', '.join(absent)}")
     if taken := graph.read(lambda transaction: names_taken(transaction, analysis.name)):
         return Outcome("skipped", f"it would overwrite your own {', '.join(taken)}; give that another name")
-    history, runs = graph.read(lambda tx: (read_history(tx, analysis.reads(options)), catalog.runs(tx)))
+    history, runs = graph.read(
+        lambda tx: (read_history(tx, analysis.reads(options), copy.read_table), catalog.runs(tx))
+    )
     inputs, last = describe_inputs(analysis, options, history, settings.seed), runs.get(analysis.name, {})
     whole = holds_result(folder, inputs["id"]) and (model.is_file() or not analysis.reuse)
     if last.get("id") == inputs["id"] and whole and not (force or last.get("incomplete")):

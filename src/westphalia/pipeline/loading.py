@@ -44,10 +44,16 @@ class Loader:
         if not offered and not (required or source.name in loaded) and source.url:
             return Outcome("missing", "not in the folder")
         if absent or not offered:
-            wanted = " and ".join(absent or [file.name for file in source.files.values() if not file.optional])
-            place = f"in {self._settings.folder}" if self._settings.folder else "downloaded. Supply it with --from DIR"
-            raise WestphaliaError(f"{source.title} needs {wanted}, which is not {place}.")
+            raise self._lacking(source, absent or [file.name for file in source.files.values() if not file.optional])
         return self._merge(source, kept | offered, loaded)
+
+    def peek(self, source: Source) -> Dataset:
+        """What the source's files hold, without loading it."""
+        offered = self._offered(source)
+        if absent := [file.name for role, file in source.files.items() if not (file.optional or role in offered)]:
+            raise self._lacking(source, absent)
+        discover.check_same_release(offered)
+        return source.read({role: self._vetted(file, None) for role, file in offered.items()})
 
     def revisit(self, source: Source) -> Outcome:
         """Read the kept files again if the state list or the readers have changed since."""
@@ -65,6 +71,12 @@ class Loader:
         if not (kept := self._kept(source, loaded)):
             return Outcome("missing", "not loaded")
         return self._merge(source, kept, loaded, restore=True)
+
+    def _lacking(self, source: Source, files: Sequence[str]) -> WestphaliaError:
+        place = (
+            f"in {self._settings.folder}" if self._settings.folder else "downloaded. Supply it with `load --from DIR`"
+        )
+        return WestphaliaError(f"{source.title} needs {' and '.join(files)}, which is not {place}.")
 
     def _kept(self, source: Source, loaded: Mapping[str, Row]) -> dict[str, RawFile]:
         """Empty if the name was last loaded from another publisher, as `alliances` may be."""

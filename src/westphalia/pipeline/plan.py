@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb import catalog
+from westphalia.graphdb.copy import Copy
 from westphalia.graphdb.graph import Graph
 from westphalia.ingest import discover
 from westphalia.pipeline import registry
@@ -74,15 +75,18 @@ def check(job: Job, settings: Settings) -> None:
 
 
 def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
+    copy = Copy()
+    if job == REFRESH:
+        copy.take(graph)
     steps = [] if job.sources is None else _loads(job.sources, job.restore, graph, settings)
     if job.analyses is not None:
         options = registry.analysis_options(settings)
         chosen = registry.select("analysis", list(options), job.analyses)
         for analysis in (analysis for analysis in registry.ANALYSES if analysis.name in chosen):
-            run = partial(analyze, graph, settings, analysis, options[analysis.name], force=job.force)
+            run = partial(analyze, graph, copy, settings, analysis, options[analysis.name], force=job.force)
             steps.append(Step(analysis.name, "analysis", run, analysis.reads(options[analysis.name]).owners))
     if job.publish:
-        steps.append(Step("publish", "publish", partial(publish, graph, settings)))
+        steps.append(Step("publish", "publish", partial(publish, graph, copy, settings)))
     return steps
 
 

@@ -1,24 +1,18 @@
 """The step that writes the graph to files. It always reads the graph, since users edit that without telling us."""
 
-from westphalia.core import schema
 from westphalia.core.errors import count, some
 from westphalia.graphdb import catalog
+from westphalia.graphdb.copy import Copy
 from westphalia.graphdb.graph import Graph
-from westphalia.graphdb.reads import properties_of, read_table
 from westphalia.pipeline.steps import Outcome
 from westphalia.publish.tables import write_tables
 from westphalia.settings import Settings
 
 
-def publish(graph: Graph, settings: Settings) -> Outcome:
+def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:
     if not graph.read(catalog.sources):
         return Outcome("skipped", "nothing is loaded")
-    tables = graph.read(
-        lambda transaction: {
-            name: read_table(transaction, element, list(properties_of(transaction, element).values()))
-            for name, element in schema.ELEMENTS.items()
-        }
-    )
+    tables = graph.read(copy.whole)
     changed = write_tables(tables, settings.exports / "graph")
     if not changed:
         return Outcome("unchanged")

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from westphalia.analytics import bayes, embeddings, forecast, gnn, topology
+from westphalia.analytics import bayes, embeddings, forecast, gnn, signed, topology
 from westphalia.analytics.analysis import Analysis, Options
 from westphalia.core.elements import family
 from westphalia.core.errors import unknown
@@ -40,6 +40,7 @@ ANALYSES: tuple[Analysis[Any], ...] = (
     gnn.LATENT,
     gnn.SUBGRAPHS,
     bayes.ANALYSIS,
+    signed.ANALYSIS,
     embeddings.ANALYSIS,
     forecast.ANALYSIS,
 )

@@ -1,0 +1,30 @@
+"""The whole system as a signed network, year by year: its triads, balance and camps, and next year's signs.
+
+A pair is −1 in a year with a dispute, and otherwise +1 in a year with an alliance. The paper on single links proposes
+belief propagation over one network per link as its next step. We fit one pooled model to all pairs in its place.
+"""
+
+from pydantic import Field
+
+from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.core import schema
+from westphalia.core.history import History, Reads
+
+
+class SignedOptions(Options):
+    shuffles: int = Field(200, ge=20)
+    test_years: int = Field(30, ge=1)
+    refit_years: int = Field(10, ge=1)
+    top: int = Field(500, ge=1)
+
+
+def run(history: History, options: SignedOptions, seed: int) -> Result:
+    from westphalia.analytics.signed.results import describe_signs
+    from westphalia.analytics.threads import one_blas_thread
+
+    with one_blas_thread():
+        return describe_signs(history, options, seed)
+
+
+READS = Reads((), (schema.ALLIED_WITH, schema.IN_DISPUTE_WITH))
+ANALYSIS = Analysis("signed", 1, SignedOptions, lambda _: READS, run, descriptive=False)

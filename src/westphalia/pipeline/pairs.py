@@ -1,0 +1,72 @@
+"""Studying a pair's daily series, with the graph's alliances or the other source's."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from westphalia.analytics.link import LinkOptions
+from westphalia.analytics.link.report import Link, study
+from westphalia.core import schema
+from westphalia.core.days import DailySeries, daily_series
+from westphalia.core.errors import WestphaliaError, unknown
+from westphalia.core.years import YearsLike
+from westphalia.graphdb import catalog
+from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.pairs import read_pair
+from westphalia.pipeline import registry
+from westphalia.pipeline.loading import Loader
+from westphalia.publish.results import check_folder, render, write_result
+from westphalia.settings import invalid_settings
+
+
+def study_pair(
+    graph: Graph,
+    pairs: list[tuple[str, str]],
+    years: YearsLike,
+    alliances: str | None,
+    codes: str | None,
+    given: Mapping[str, Any],
+    out: Path | None,
+) -> Link:
+    """The first pair is studied, and its network is tested on the others."""
+    try:
+        options = LinkOptions(**given)
+    except ValidationError as error:
+        raise invalid_settings(error) from None
+    if not options.network and (pairs[1:] or options.balanced or "epochs" in given):
+        raise WestphaliaError("--test-on, --balanced and --epochs are for the network. Add --network.")
+    if out:
+        check_folder(out)
+    (series, *others), origin = _read_series(graph, pairs, years, alliances, codes)
+    link = study(series, others, origin, options, graph.settings.seed)
+    if out:
+        write_result(out, link.measures | {"parameters": options.model_dump()}, render(link.tables, link.figures))
+    return link
+
+
+def _read_series(
+    graph: Graph, pairs: list[tuple[str, str]], years: YearsLike, alliances: str | None, codes: str | None
+) -> tuple[list[DailySeries], str]:
+    """And where their alliances came from.
+
+    The graph holds one alliance source, so that nothing counts twice. The other is read from its files for the moment.
+    """
+    if alliances and alliances not in registry.ALLIANCES:
+        raise unknown("alliance source", alliances, registry.ALLIANCES)
+    records, loaded = graph.read(
+        lambda tx: ([read_pair(tx, pair, years, codes) for pair in pairs], catalog.sources(tx))
+    )
+    origin = loaded["alliances"]["version"]
+    if alliances and (source := registry.ALLIANCES[alliances]).title != loaded["alliances"]["title"]:
+        dataset = Loader(graph, graph.settings).peek(source)
+        (spells,) = (table.to_arrow() for table in dataset.tables if table.element is schema.ALLIED_WITH)
+        assert dataset.coverage
+        for at, record in enumerate(records):
+            ccodes = {state["ccode"] for year in record.members for state in year}
+            own = [spell for spell in spells.to_pylist() if {spell["start_ccode"], spell["end_ccode"]} <= ccodes]
+            records[at] = replace(record, alliances=own, coverage={**record.coverage, "alliances": dataset.coverage})
+        origin = f"{dataset.version}, read from its files, as the graph holds {origin}"
+    return [daily_series(record) for record in records], origin

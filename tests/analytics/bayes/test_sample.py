@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from tests.support import history, member, spell
+from westphalia.analytics.bayes import SarOptions
+from westphalia.analytics.bayes.sample import read_sample
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.years import Years
+
+OPTIONS = SarOptions(first_year=2001, population="all", covariates=("min_democracy", "past_disputes"), models=("bare",))
+
+
+def columns(ccode, year):
+    democracy = None if (ccode, year) == (3, 2001) else (year - 2000) / 10
+    return {"democracy": democracy, "latent": [ccode * (year - 1999), year]}
+
+
+WORLD = history(
+    [member(ccode, 2000, 2004) for ccode in (1, 2, 3)] + [member(4, 2003, 2004)],
+    {"dyadic_disputes": Years(2000, 2003)},
+    columns,
+    IN_DISPUTE_WITH=[spell(1, 2, 2001, 2001, hostility=3)],
+)
+
+
+def test_covariates_are_lagged_and_dropped_rows_are_counted_by_their_first_cause():
+    sample = read_sample(WORLD, OPTIONS)
+    assert sample.dropped == {"no mid_onset": 6, "no year before": 3, "no lagged min_democracy": 2}
+    raw = sample.covariates[:, 0] * sample.scales["sd"].to_numpy() + sample.scales["mean"].to_numpy()
+    pair = ((sample.keys["ccode1"] == 1) & (sample.keys["ccode2"] == 2)).to_numpy()
+    assert sample.outcome[pair].tolist() == [1, 0, 0]
+    assert raw[pair] == pytest.approx(np.array([[0, 0], [0.1, np.log(2)], [0.2, np.log1p(0.5**0.2)]]))
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"covariates": ("allied",)}, "allied has one value"),
+        ({"covariates": ("min_polity",)}, r"No dyad-year.*no lagged min_polity: 9"),
+        ({"outcome": "democracy"}, "one column of pairs"),
+        ({"outcome": "past_disputes"}, "covariate of itself"),
+    ],
+)
+def test_a_sample_that_cannot_be_fitted_gets_a_clear_answer(changed, message):
+    with pytest.raises(WestphaliaError, match=message):
+        read_sample(WORLD, OPTIONS.model_copy(update=changed))

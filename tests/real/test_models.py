@@ -1,0 +1,24 @@
+"""What any sound fit finds in the real data. The models here are small; their scores are in the benchmarks."""
+
+import pytest
+
+
+def test_the_british_american_lag_is_the_papers(real):
+    found = real.link("United Kingdom", "United States", "1816:2007", alliances="cow")
+    assert found.lag_days == pytest.approx(6408, rel=0.01)
+    assert list(found.yesterday_error.values()) == pytest.approx([0.00008, 0.0003, 0.00995], rel=0.02)
+
+
+def test_1975_has_a_western_and_an_eastern_bloc(real):
+    bloc = real.states(1975, columns="bloc").set_index("ccode")["bloc"]
+    assert bloc[2] == bloc[200] == bloc[260] != bloc[365] == bloc[290] == bloc[265]
+
+
+def test_contiguity_and_past_disputes_raise_the_odds_of_an_onset_and_democracy_lowers_them(real):
+    terms = real.table("sar", "coefficients").set_index("term")
+    assert terms.loc[["land_contiguity", "past_disputes"], "hdi_low"].min() > 0 > terms.loc["min_democracy", "hdi_high"]
+
+
+def test_the_camps_of_1916_are_the_entente_and_the_central_powers(real):
+    camp = real.states(1916, columns="camp").set_index("ccode")["camp"]
+    assert (set(camp[[200, 220, 325, 365]]), set(camp[[255, 300, 355, 640]])) == ({1}, {2})
