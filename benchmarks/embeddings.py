@@ -4,22 +4,17 @@ uv run python benchmarks/embeddings.py DOWNLOADS
 """
 
 import sys
-import tempfile
 import time
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import post_recipe
-from measure import WESTPHALIA, command, header, row, seconds
+from measure import command, header, row, scratch, seconds
 
 from westphalia.analytics.embeddings import EmbeddingOptions, links, reads, similarity, stages
 from westphalia.analytics.embeddings.atlas import read_atlas
 from westphalia.analytics.embeddings.sage import Training, train_sage
-from westphalia.graphdb.graph import Graph
-from westphalia.graphdb.reads import read_history
-from westphalia.graphdb.server import LocalServer
-from westphalia.settings import load_settings
 
 POSTS_FOUR = ("life_expectancy", "gdp_per_capita", "poverty", "internet_use")
 
@@ -74,9 +69,9 @@ def against_the_post(history) -> None:
     print(f"\nThe post's recipe and protocol: life expectancy {first[0][1]:.3f}, unified {second:.3f}")
 
 
-def main(downloads: Path, home: Path) -> None:
-    settings, program = load_settings(home), [*WESTPHALIA, "--home", home]
-    try:
+def main(downloads: Path) -> None:
+    with scratch() as home:
+        program = home.program
         command(*program, "load", "states", "land_borders", "sea_borders", "worldbank", "--from", downloads)()
         header()
         imports = seconds(command(sys.executable, "-c", "import torch_geometric"), 1)
@@ -85,15 +80,11 @@ def main(downloads: Path, home: Path) -> None:
         )
         query = seconds(command(*program, "query", "RETURN 1"), 5)
         row("`similar Norway`", seconds(command(*program, "similar", "Norway"), 5), 1.5, "an empty `query`", query)
-        with Graph(settings) as graph:
-            history = graph.read(lambda transaction: read_history(transaction, reads(EmbeddingOptions())))
-    finally:
-        LocalServer(settings).stop()
+        history = home.history(reads(EmbeddingOptions()))
     against_the_post(history)
     held_out(history)
     stability(history)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+    main(Path(sys.argv[1]))

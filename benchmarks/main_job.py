@@ -4,22 +4,19 @@ uv run python benchmarks/main_job.py DOWNLOADS
 """
 
 import sys
-import tempfile
 from pathlib import Path
 
 import baselines
-from measure import WESTPHALIA, command, header, row, seconds, weigh
+from measure import command, header, row, scratch, seconds, weigh
 
 import westphalia
-from westphalia.graphdb.server import LocalServer
-from westphalia.settings import load_settings
 
 QUERY = "MATCH (:State {name: 'Ukraine'})-[c:CONTIGUOUS {type: 1}]-(n) WHERE c.to_year >= 2014 RETURN n.name"
 
 
-def main(downloads: Path, home: Path) -> None:
-    server, program = LocalServer(load_settings(home)), [*WESTPHALIA, "--home", home]
-    try:
+def main(downloads: Path) -> None:
+    with scratch() as own:
+        home, server, program = own.path, own.server, own.program
         server.start()
         idle = server.process().memory_info().rss / 1e9
         load = weigh([*program, "load", "--from", downloads], server)
@@ -45,14 +42,10 @@ def main(downloads: Path, home: Path) -> None:
             row("`--help`", seconds(command(*program, "--help"), 5), 0.5, "importing Typer", seconds(typer, 5))
             peak = max(load.gigabytes, rest.gigabytes, weigh([*panel, home / "d.parquet"], server).gigabytes)
             row("Peak memory, with the servers", peak, 4, "Neo4j, idle", idle, "GB")
-            scores = graph.query("MATCH (r:Run) RETURN r.analysis AS name, r.metrics AS metrics ORDER BY name")
             copy = seconds(lambda: baselines.copy_of_the_graph(graph), 1)
             row("First `load`", load.seconds, 60, "Neo4j copying the graph within itself", copy)
-        print("", *(f"{run.name}: {run.metrics}" for run in scores.itertuples()), sep="\n")
-    finally:
-        server.stop()
+        print("", *own.results(), sep="\n")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+    main(Path(sys.argv[1]))

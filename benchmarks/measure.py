@@ -15,6 +15,9 @@ from pathlib import Path
 
 import psutil
 
+from westphalia.core.history import History, Reads
+from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import load_settings
 
@@ -35,6 +38,10 @@ class Home:
     @property
     def program(self) -> list[object]:
         return [*WESTPHALIA, "--home", self.path]
+
+    def history(self, reads: Reads) -> History:
+        with Graph(load_settings(self.path)) as graph:
+            return graph.read(lambda transaction: read_history(transaction, reads))
 
     def results(self) -> list[str]:
         """The summary and the scores of each analysis that has run."""

@@ -4,22 +4,18 @@ uv run python benchmarks/panels.py DOWNLOADS
 """
 
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import WESTPHALIA, command, header, row, seconds, weigh
-
-from westphalia.graphdb.server import LocalServer
-from westphalia.settings import load_settings
+from measure import command, header, row, scratch, seconds, weigh
 
 REWRITE = "import sys, pyarrow.parquet as pq; pq.write_table(pq.read_table(sys.argv[1]), sys.argv[2])"
 
 
-def main(downloads: Path, home: Path) -> None:
-    server, program = LocalServer(load_settings(home)), [*WESTPHALIA, "--home", home]
-    try:
+def main(downloads: Path) -> None:
+    with scratch() as own:
+        home, server, program = own.path, own.server, own.program
         command(*program, "load", "--from", downloads)()
         command(*program, "load", "trade", "polity")()
         header()
@@ -41,10 +37,7 @@ def main(downloads: Path, home: Path) -> None:
             times[rows] = seconds(command(*program, "add", home / "mine.csv"), 1)
             command(*program, "remove", "mine")()
         row("`add` of 1,000,000 dyad-years", times[1_000_000], 12 * times[100_000], "100,000", times[100_000])
-    finally:
-        server.stop()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+    main(Path(sys.argv[1]))

@@ -46,15 +46,19 @@ def main(downloads: Path) -> None:
         found = graph.link(*PAIRS[0], YEARS, alliances="cow")
         ours, dense = epochs(found.series.signs, found.lag_days)
         row("A training epoch", ours, dense / 10, "on dense windows", dense)
-        folds, torch_alone = weigh([*link, "--network"]), weigh([sys.executable, "-c", "import torch"])
+        folds, torch_alone = (
+            weigh([*link, "--network", "--out", home.path / "first"]),
+            weigh([sys.executable, "-c", "import torch"]),
+        )
         row("`link --network`: ten folds and three forward fits", folds.seconds, 600, "one dense epoch", dense)
         row("Its peak memory", folds.gigabytes, 2, "importing torch", torch_alone.gigabytes, "GB")
         row("`analyze signed`", weigh([*home.program, "analyze", "signed"]).seconds, 60, "an empty `query`", empty)
         print("", graph.table("signed", "scores"), *home.results(), sep="\n")
-        for pair in PAIRS:
+        print("", (home.path / "first/run.json").read_text(), flush=True)
+        for pair in PAIRS[1:]:
             others = [other for other in PAIRS if other != pair] if pair == PAIRS[2] else []
             found = graph.link(*pair, YEARS, alliances="cow", network=True, test_on=others)
-            print("", pair, found.lag_days, found.priors, found.geometry.fisher_criterion, sep="\n")
+            print("", pair, len(found.days), found.lag_days, found.priors, found.geometry.fisher_criterion, sep="\n")
             print(found.errors.to_string(), *found.notes, sep="\n", flush=True)
 
 

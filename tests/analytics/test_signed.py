@@ -38,10 +38,15 @@ def test_the_census_counts_every_closed_triad_by_its_disputes(signs):
 
 
 @given(networks())
-def test_no_split_breaks_fewer_ties_than_the_camps(signs):
-    fewest = min((signs * np.outer(sides, sides) < 0).sum() // 2 for sides in product((-1, 1), repeat=len(signs)))
-    found = find_camps(signs)
-    assert (found.frustration, found.broken.sum()) == (fewest, 2 * fewest)
+def test_the_camps_are_what_all_the_best_splits_agree_on(signs):
+    splits = np.array(list(product((-1, 1), repeat=len(signs))))
+    broken = signs * splits[:, :, None] * splits[:, None] < 0
+    best, found = broken.sum(axis=(1, 2)) == broken.sum(axis=(1, 2)).min(), find_camps(signs)
+    assert found.frustration == broken[best][0].sum() // 2
+    agreed = (broken[best] == broken[best][0]).all(axis=(0, 1))
+    assert found.broken == pytest.approx(np.where(agreed, broken[best][0].sum(axis=0), np.nan), nan_ok=True)
+    placed = ~np.isnan(found.camps)
+    assert (np.abs(splits[best][:, placed] @ (3 - 2 * found.camps[placed])) == placed.sum()).all()
 
 
 def test_planted_camps_are_found_and_balanced_and_random_signs_are_not():
@@ -116,11 +121,10 @@ def test_results_stand_on_the_years_that_both_sources_cover(demo):
         "MATCH (y:Year) WHERE y.frustration IS NOT NULL RETURN min(y.year) AS first, max(y.year) AS last"
     )
     assert years.to_numpy().tolist() == [[1920, 2014]]
-    by_state = demo.query(
-        "MATCH (s:StateYear)-[:IN]->(y) WHERE s.frustration > 0 RETURN y.year, y.frustration AS own, sum(s.frustration) AS ends"
+    camps = demo.query(
+        "MATCH (s:StateYear) WHERE s.camp IS NOT NULL RETURN s.camp AS camp, count(s) AS n ORDER BY camp"
     )
-    assert len(by_state)
-    assert (by_state["ends"] == 2 * by_state["own"]).all()
+    assert (camps["camp"].tolist(), camps["n"].is_monotonic_decreasing) == ([1, 2], True)
     for kind, allied in (("PREDICTED_ALLIANCE", False), ("PREDICTED_RUPTURE", True)):
         found = demo.query(
             f"MATCH (a)-[p:{kind}]->(b) RETURN DISTINCT p.year, p.data_through, "

@@ -64,9 +64,8 @@ def test_status_gives_versions_coverage_and_results(cli):
     sources = {source["name"]: source for source in report["sources"]}
     assert (sources["igos"]["last_year"], sources["igos"]["version"], report["not_loaded"]) == (2014, "simulated", [])
     assert {run["analysis"]: run["descriptive"] for run in report["results"]} == {
-        "topology": True,
-        "embeddings": True,
-        "forecast": False,
+        **dict.fromkeys(("topology", "classes", "latent", "subgraphs", "sar", "embeddings"), True),
+        **dict.fromkeys(("signed", "forecast"), False),
     }
     assert "1816–2014" in cli("status").stdout
 

@@ -36,6 +36,8 @@ def test_the_command_takes_other_choices_and_leaves_the_graph_alone(demo, demo_r
     )
     found = json.loads(result.stdout)
     assert (found["likelihood"], found["rows"] + sum(found["dropped"].values())) == ("normal", 16 * 48 * 47 // 2)
+    assert "standardised ideal_point_distance" in found["summary"]
+    assert "times too narrow" in found["summary"]
     terms = pd.read_csv(tmp_path / "fit/coefficients.csv")["term"].tolist()
     assert terms == ["intercept", "allied", "min_democracy", "max_democracy", "rho", "sigma"]
     assert demo.query("MATCH (m:Westphalia) RETURN m.revision").equals(before)
@@ -57,6 +59,9 @@ def test_the_reduced_panel_is_scored_beside_a_random_sample_like_it(demo):
     ("options", "message"),
     [
         ({"covariates": "contiguty"}, "Did you mean contiguity"),
+        ({"outcome": "initiator"}, "no direction"),
+        ({"covariates": "cinc1"}, "no direction"),
+        ({"covariates": "contiguity"}, "Use land_contiguity"),
         ({"population": "some"}, "population"),
         ({"years": "2016:2020"}, "no mid_onset"),
         ({"years": 1990, "models": "bare"}, "Year effects need more years"),
@@ -76,8 +81,8 @@ def test_a_users_own_columns_are_fitted_and_their_note_on_a_coefficient_outlives
     space.load("states")
     space.outside("MATCH (s:StateYear) SET s.zeal = s.ccode % 3")
     space.outside(
-        "MATCH (a:State), (b:State) WHERE a.ccode < b.ccode CREATE (a)-[:DYAD_SERIES {name: 'talks', years: "
-        "range(2005, 2010), values: [y IN range(2005, 2010) | toFloat((a.ccode * y + b.ccode) % 7 * (1 + a.ccode % 3) "
+        "MATCH (a:State), (b:State) WHERE a <> b CREATE (a)-[:DYAD_SERIES {name: 'talks', years: "
+        "range(2005, 2010), values: [y IN range(2005, 2010) | toFloat((a.ccode + b.ccode + y) % 7 * (1 + a.ccode % 3) "
         "* (1 + b.ccode % 3))]}]->(b)"
     )
     assert "negative binomial" in analyze("zeal").detail

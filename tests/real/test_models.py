@@ -22,3 +22,8 @@ def test_contiguity_and_past_disputes_raise_the_odds_of_an_onset_and_democracy_l
 def test_the_camps_of_1916_are_the_entente_and_the_central_powers(real):
     camp = real.states(1916, columns="camp").set_index("ccode")["camp"]
     assert (set(camp[[200, 220, 325, 365]]), set(camp[[255, 300, 355, 640]])) == ({1}, {2})
+
+
+def test_germany_passes_from_one_code_to_the_next_without_a_gap(real):
+    found = real.link("Germany", "United States", "1989:1991")
+    assert (len(found.days), found.series.names[0]) == (3 * 365, "German Federal Republic/Germany")

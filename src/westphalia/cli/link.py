@@ -28,7 +28,8 @@ def link(
     balanced: Annotated[bool, typer.Option("--balanced", help="Train it on each class equally often.")] = False,
     epochs: Annotated[int | None, typer.Option(metavar="N", help="Of each of its fits; by default 30.")] = None,
     test_on: Annotated[
-        list[str] | None, typer.Option(metavar="C:D", help="Also test it on this pair. Repeat for more.")
+        list[str] | None,
+        typer.Option(metavar="C:D", help="Also test it on this pair, in the same years. Repeat for more."),
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the timeline, the curve and the tables.")] = None,
     codes: Codes = None,

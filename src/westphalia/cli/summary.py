@@ -71,7 +71,7 @@ class Summary:
         if self.stopped:
             return
         if all(outcome.state == "skipped" for outcome in self._outcomes):
-            say("Nothing was done, for lack of data. Run `westphalia refresh` first.")
+            say("Nothing was done. If data are lacking, run `westphalia refresh` first.")
             raise typer.Exit(1)
         if not done:
             say("Nothing changed.")

@@ -200,9 +200,8 @@ class Offer:
     @property
     def named_columns(self) -> dict[str, DyadColumn]:
         """With those that come only by name."""
-        return {
-            column.about.name: column for column in (KEY_PAIR, PAST_DISPUTES, *extreme_columns(self.measurements))
-        } | self.dyad_columns
+        extremes = extreme_columns([*self.measurements, *self.series.values()])
+        return {column.about.name: column for column in (KEY_PAIR, PAST_DISPUTES, *extremes)} | self.dyad_columns
 
 
 _BUILT_IN = Offer({known.name: known for known in schema.STATE_YEAR.properties}, {})
@@ -218,11 +217,15 @@ def side_columns(properties: Iterable[Property]) -> Iterator[DyadColumn]:
 
 
 def extreme_columns(properties: Iterable[Property]) -> Iterator[DyadColumn]:
-    """`min_cinc` and `max_cinc` for `cinc`. Unlike `cinc1`, they do not depend on which state has the lower code."""
+    """`min_cinc` and `max_cinc` for `cinc`, and the same for a series. Neither depends on which code is lower."""
     for known in properties:
         for prefix, word, pick in (("min", "lower", np.minimum), ("max", "higher", np.maximum)):
             about = replace(known, name=f"{prefix}_{known.name}", meaning=f"{known.meaning}, the {word} of the two")
-            yield DyadColumn(about, Reads((known.name,)), measures.extreme(known.name, pick), default=False)
+            if isinstance(known, Series):
+                reads, one_way = Reads(series=(known.name,)), measures.series(known.name)
+            else:
+                reads, one_way = Reads((known.name,)), measures.side(known.name, 1)
+            yield DyadColumn(about, reads, measures.extreme(one_way, pick), default=False)
 
 
 def series_columns(series: Iterable[Series]) -> Iterator[DyadColumn]:
@@ -278,8 +281,9 @@ def model_columns(offer: Offer, names: Iterable[str]) -> list[DyadColumn]:
 def model_reads(names: Sequence[str]) -> Reads:
     """What `columns_in` will need for these names."""
     known = _BUILT_IN.named_columns
-    own = tuple(name for name in names if name not in known and f"max_{name}" not in known)
-    built_in = model_columns(_BUILT_IN, (name for name in names if name not in own))
+    built_in = model_columns(_BUILT_IN, (name for name in names if name in known or f"max_{name}" in known))
+    # As in a panel, a user's column goes before one of ours that comes only by name.
+    own = tuple(name for name in names if name not in PAIR_COLUMNS)
     return Reads.union([Reads(own_pair_columns=own), *(column.reads for column in built_in)])
 
 

@@ -86,8 +86,8 @@ def weak_link(name: str, per: str | None = None) -> Measure:
     return measure
 
 
-def extreme(name: str, pick: np.ufunc) -> Measure:
-    return lambda system: pick.outer(system.numbers(name), system.numbers(name))
+def extreme(one_way: Measure, pick: np.ufunc) -> Measure:
+    return lambda system: pick(matrix := one_way(system), matrix.T)
 
 
 def capability_ratio(system: System) -> Matrix:

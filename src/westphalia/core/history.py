@@ -41,7 +41,7 @@ class Reads:
     years: tuple[str, ...] = ()
     """Properties of `Year`."""
     own_pair_columns: tuple[str, ...] = ()
-    """Dyad columns that only the graph can know, as they come from a user's data."""
+    """Dyad columns that only the graph can resolve, as they may come from a user's data."""
 
     @staticmethod
     def union(parts: Iterable["Reads"]) -> "Reads":

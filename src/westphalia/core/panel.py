@@ -88,6 +88,7 @@ def dyad_panel(history: History, columns: Sequence[DyadColumn], design: Design) 
         notes.append(f"After {contiguity.last}, relevance carries that year's contiguity forward.")
     if design.reduced:
         notes.append(
+            f"Only {history.coverage['subgraphs']} can have rows. "
             "The key subgraphs were chosen with each year's disputes, so these rows are selected on the outcome."
         )
     notes += _lag_notes(history, rows) if design.lag else []

@@ -133,7 +133,7 @@ STATE_YEAR = Node(
             Property(
                 "camp", "integer", "1 for the larger of the year's two opposing camps, or 2; missing without a side"
             ),
-            Property("frustration", "integer", "Its ties that the split into camps breaks", "ties"),
+            Property("frustration", "integer", "Its ties that the camps break; missing where the best splits differ"),
             result=True,
         ),
     ),

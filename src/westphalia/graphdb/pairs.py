@@ -1,5 +1,7 @@
 """One pair's memberships, alliances and disputes, with their days."""
 
+from collections.abc import Mapping
+
 from westphalia.core import schema
 from westphalia.core.days import PairRecord
 from westphalia.core.elements import Relationship, Row
@@ -27,8 +29,9 @@ def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike,
     properties = [schema.STATE_YEAR[name] for name in IDENTITY]
     rows = read_table(transaction, schema.STATE_YEAR, properties, "x.ccode IN $ccodes", ccodes=ccodes).to_pylist()
     state_years = {(row["ccode"], row["year"]): row for row in rows}
-    members = [(state_years[one[year], year], state_years[other[year], year]) for year in sorted({*one} & {*other})]
-    first, second = (state_years[own[max(own)], max(own)]["name"] for own in (one, other))
+    ones, others = (_state_years(own, state_years) for own in (one, other))
+    members = [(a, b) for a in ones for b in others if a["year"] == b["year"]]
+    first, second = ("/".join({row["ccode"]: row["name"] for row in own}.values()) for own in (ones, others))
 
     def spells(relationship: Relationship) -> list[Row]:
         between = "a.ccode IN $ccodes AND b.ccode IN $ccodes"
@@ -38,3 +41,14 @@ def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike,
 
     coverage = {name: covered[source] for name, source in SOURCES.items()}
     return PairRecord((first, second), members, spells(schema.ALLIED_WITH), spells(schema.IN_DISPUTE_WITH), coverage)
+
+
+def _state_years(ccodes: Mapping[int, int], rows: Mapping[tuple[int, int], Row]) -> list[Row]:
+    """By date. When a name passes from one state to another, as Germany's in 1990, both have their days."""
+    chosen = {}
+    for year, ccode in ccodes.items():
+        own = chosen[ccode, year] = rows[ccode, year]
+        for near in (rows.get((ccodes.get(year + step, ccode), year), own) for step in (-1, 1)):
+            if near["end_date"] < own["start_date"] or own["end_date"] < near["start_date"]:
+                chosen[near["ccode"], year] = near
+    return sorted(chosen.values(), key=lambda row: row["start_date"])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from westphalia.core import schema
-from westphalia.core.elements import Node, Row
+from westphalia.core.elements import Node, Row, Series
 from westphalia.core.table import Table
 from westphalia.graphdb import catalog, cypher
 from westphalia.graphdb.graph import Transaction
@@ -27,19 +27,21 @@ def replace_result(transaction: Transaction, run: Row, tables: Sequence[Table]) 
         transaction.run(f"MATCH {cypher.pattern(node)} WHERE x.run_id <> $id DETACH DELETE x", id=run["id"]).consume()
 
 
-def names_taken(transaction: Transaction, analysis: str) -> list[str]:
-    """The properties that the analysis would write, and that hold values although it has never run: the user's."""
+def names_taken(transaction: Transaction, analysis: str) -> dict[str, str]:
+    """The properties that the analysis would write and that are the user's, each with its table or its label.
+
+    They are if an added table has them, or if they hold values although the analysis has never run.
+    """
     if analysis in catalog.runs(transaction):
-        return []
-    return [
-        f"{node.name}.{declared.name}"
-        for node in schema.NODES
-        for declared in node.results
-        if declared.owner == analysis
-        and transaction.run(
-            f"MATCH {cypher.pattern(node)} WHERE x.{declared.name} IS NOT NULL RETURN 1 LIMIT 1"
-        ).value()
-    ]
+        return {}
+    added, taken = catalog.added_columns(catalog.sources(transaction)), {}
+    for node in schema.NODES:
+        for name in (declared.name for declared in node.results if declared.owner == analysis):
+            if node is schema.STATE_YEAR and name in added and not isinstance(added[name], Series):
+                taken[name] = f"your table {added[name].owner.partition(':')[2]}"
+            elif transaction.run(f"MATCH {cypher.pattern(node)} WHERE x.{name} IS NOT NULL RETURN 1 LIMIT 1").value():
+                taken[name] = node.name
+    return taken
 
 
 def _remove_result(transaction: Transaction, analysis: str) -> None:

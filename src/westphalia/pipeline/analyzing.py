@@ -6,6 +6,7 @@ import logging
 from typing import Any
 
 from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.core import schema
 from westphalia.core.elements import Row, family
 from westphalia.core.history import History
 from westphalia.graphdb import catalog
@@ -29,7 +30,10 @@ def analyze(
     if absent := absent_inputs(graph, analysis, options):
         return Outcome("skipped", f"needs {', '.join(absent)}")
     if taken := graph.read(lambda transaction: names_taken(transaction, analysis.name)):
-        return Outcome("skipped", f"it would overwrite your own {', '.join(taken)}; give that another name")
+        named = " and ".join(f"{name} in {place}" for name, place in taken.items())
+        return Outcome(
+            "skipped", f"it would overwrite your own {named}. Rename that, and add a table again if it has it"
+        )
     history, runs = graph.read(
         lambda tx: (read_history(tx, analysis.reads(options), copy.read_table), catalog.runs(tx))
     )
@@ -53,7 +57,10 @@ def analyze(
 
 def absent_inputs(graph: Graph, analysis: Analysis[Any], options: Options) -> list[str]:
     """The sources that it needs and were never loaded, and the analyses that never ran."""
-    needed = analysis.reads(options).owners
+    reads = analysis.reads(options)
+    results = [known for known in schema.STATE_YEAR.results if known.name in reads.columns]
+    own = graph.read(lambda tx: {known.owner for known in results if known.name in names_taken(tx, known.owner)})
+    needed = reads.owners - own
     present = needed & graph.read(lambda transaction: {*catalog.sources(transaction), *catalog.runs(transaction)})
     enough = {family(name) for name in present}.intersection(analysis.optional)
     return sorted(name for name in needed - present if family(name) not in enough)

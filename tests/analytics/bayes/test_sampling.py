@@ -93,8 +93,9 @@ def test_planted_effects_are_recovered(likelihood):
     assert ((found["mean"] - true).abs() / found["sd"]).max() < 3
     assert (found["sd"] < 0.12).all()
     assert fitted.diagnostics["sampler"] == "fast"
-    checked = replicate(fitted, np.random.default_rng(0)).years
-    assert checked["observed"].between(checked["low"], checked["high"]).mean() > 0.85
+    checked = replicate(fitted, np.random.default_rng(0))
+    assert len(checked.years.query("low <= observed <= high")) > 17
+    assert checked.clustering["widening"].between(0.8, 1.2).all()
 
 
 @pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda each: each.name)

@@ -52,3 +52,19 @@ def test_a_year_whose_ties_are_not_covered_is_left_out_and_named(caplog):
 def test_inputs_that_cannot_work_get_a_clear_answer(changed, message):
     with pytest.raises(WestphaliaError, match=message):
         training_graphs(history(MEMBERS, CONTIGUOUS=BORDERS), OPTIONS.model_copy(update=changed), range(3000))
+
+
+def test_a_distance_ties_the_nearest():
+    world = history(MEMBERS, columns=lambda ccode, _: {"ideal_point": {1: 0.0, 2: 5.0, 3: 0.1, 4: 5.0}[ccode]})
+    (graph,) = year_graphs(world, NetworkOptions(ties=("ideal_point_distance",), partners=1), [2004])
+    assert np.argwhere(np.triu(graph.adjacency)).tolist() == [[0, 2], [1, 3]]
+
+
+def test_an_input_that_a_whole_year_lacks_is_named(caplog):
+    year_graphs(history(MEMBERS, {"dyadic_disputes": Years(2000, 2002)}, CONTIGUOUS=BORDERS), OPTIONS, [2003, 2004])
+    assert "dispute_last_year has no value in 2004," in caplog.text
+
+
+def test_a_result_that_rests_on_the_labels_is_no_input():
+    with pytest.raises(ValueError, match="camp is a result"):
+        NetworkOptions(node_inputs=("major", "camp"))

@@ -118,8 +118,11 @@ def test_a_users_columns_are_inputs_and_one_named_like_a_result_is_never_overwri
         "CREATE (a)-[:DYAD_SERIES {name: 'visits', years: range(2000, 2005), values: [1.0, 2, 3, 4, 5, 6]}]->(b)"
     )
     refused = analyze("topology", "latent")
-    assert (refused.state, "your own StateYear.bloc" in refused.detail) == ("skipped", True)
+    assert (refused.state, "your own bloc in StateYear" in refused.detail) == ("skipped", True)
     assert set(space.api.states(2000)["bloc"]) == {"east"}
+    space.outside("MATCH (s:StateYear) SET s.camp = s.ccode % 7 + s.year % 2")
+    by_camp = {"topology": {"cloud": "attributes", "attributes": ["camp", "zeal"], "first_year": 2000, "classes": 2}}
+    assert space.do(Job(analyses=["topology"]), analyses=by_camp)["topology"].state == "done"
     with pytest.raises(WestphaliaError, match="no key subgraphs yet"):
         space.api.dyads(reduced=True)
 

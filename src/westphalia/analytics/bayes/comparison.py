@@ -1,9 +1,11 @@
 """The models ranked by PSIS-LOO (Vehtari, Gelman and Gabry 2017), without ever holding rows × draws in memory."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from westphalia.analytics.bayes.libraries import az
 from westphalia.analytics.bayes.sample import Floats
@@ -37,7 +39,7 @@ def compare(fits: Sequence[Fit]) -> pd.DataFrame:
     best = max((elpd for elpd, _ in pointwise.values()), key=np.sum)
     years = fits[0].model.year_of_row
 
-    def error(values: Floats) -> float:
+    def error(values: NDArray[Any]) -> float:
         return float(np.sqrt(len(values)) * values.std())
 
     rows = [

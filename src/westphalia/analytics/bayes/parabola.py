@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from westphalia.analytics.bayes.likelihoods import Array
 from westphalia.analytics.bayes.model import Model
 from westphalia.analytics.bayes.priors import INTERCEPT_SD, SLOPE_SD
 from westphalia.analytics.bayes.sample import Floats
@@ -40,7 +41,7 @@ def fit_parabola(model: Model, point: Floats, parameter: float, spread: Floats |
     rows, years = len(eta), len(model.coords["year"])
     by_year = csr_array((np.ones(rows), (model.year_of_row, np.arange(rows))))[:years]
 
-    def summed(values: Floats) -> Floats:
+    def summed(values: Array) -> Floats:
         return np.concatenate([model.design.T @ values, by_year @ values])
 
     side = summed(model.design * bend[:, None])
@@ -100,5 +101,5 @@ def _predictor(model: Model, point: Floats) -> Floats:
     return np.concatenate([eta[:, 0] for _, eta in model.predictors(point[None])])
 
 
-def _density(model: Model, eta: Floats, parameter: float) -> Floats:
+def _density(model: Model, eta: Floats, parameter: float) -> Array:
     return model.likelihood.log_density(model.sample.outcome[:, None], eta[:, None], np.array([parameter]))[:, 0]

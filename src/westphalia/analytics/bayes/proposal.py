@@ -80,15 +80,13 @@ class Proposal:
         rho, year_sd, fine = (
             low + width * (np.arange(size) + 0.5) for low, width, size in zip(self.box[0], widths, shape, strict=True)
         )
-        at_knots = in_parallel(lambda knot: self._evidence(np.array(list(product(rho, year_sd, [knot])))), self._knots)
-        evidence = make_interp_spline(self._knots, at_knots)(fine).T.ravel()
+        at_knots = in_parallel(
+            lambda knot: self._evidence(np.array(list(product(rho, year_sd, [knot])))), _knots(self.box)
+        )
+        evidence = make_interp_spline(_knots(self.box), at_knots)(fine).T.ravel()
         centres = np.array(list(product(rho, year_sd, fine)))
         prior = log_prior("rho", centres[:, 0]) + log_prior("year_sd", centres[:, 1]) + centres[:, 2]
         return centres, widths, evidence + prior + log_prior(self.model.likelihood.parameter, np.exp(centres[:, 2]))
-
-    @property
-    def _knots(self) -> Floats:
-        return np.linspace(*self.box[:, 2], KNOTS)
 
     @cached_property
     def _polynomials(self) -> Floats:
@@ -103,7 +101,7 @@ class Proposal:
     def _normal(self, hyper: Floats) -> tuple[Floats, Floats, Floats]:
         """For each row: the Cholesky root L of the precision, Lᵀ times the mean, and the parabola's height at 0."""
         # Curvatures are mixed by weights that are never negative, so that they keep bending down.
-        smooth, linear = (make_interp_spline(self._knots, np.eye(KNOTS), degree)(hyper[:, 2]) for degree in (3, 1))
+        smooth, linear = (make_interp_spline(_knots(self.box), np.eye(KNOTS), degree)(hyper[:, 2]) for degree in (3, 1))
         centre, height, slope = (
             smooth @ [getattr(each, name) for each in self.parabolas] for name in ("centre", "height", "slope")
         )
@@ -136,7 +134,7 @@ def fit_proposal(model: Model) -> Proposal:
     starts = np.zeros((KNOTS, power_maps(model).shape[2]))
     starts[:, 0] = model.likelihood.first_guess(model.sample.outcome)
     for round_ in range(20):
-        parameters = np.exp(np.linspace(*box[:, 2], KNOTS))
+        parameters = np.exp(_knots(box))
         modes = in_parallel(partial(parabola_at_mode, model, rho, year_sd), starts, parameters)
         proposal = Proposal(model, box, modes)
         centres, _, marginal = proposal.grid
@@ -145,7 +143,7 @@ def fit_proposal(model: Model) -> Proposal:
         if round_ and wanted is None:
             return Proposal(model, box, in_parallel(partial(parabola_at_mean, model, rho, year_sd), modes, parameters))
         wanted = box if wanted is None else wanted
-        knots = np.linspace(*wanted[:, 2], KNOTS).clip(*box[:, 2])
+        knots = _knots(wanted).clip(*box[:, 2])
         box, starts = wanted, proposal.means(np.array(list(product([rho], [year_sd], knots))))
     raise NoProposalError
 
@@ -164,6 +162,10 @@ def _next_box(proposal: Proposal) -> Floats | None:
     margins = (0.05 + 0.35 * cramped) * [-size, size]
     wanted = np.where(widths < size, around(ROOMY) + margins, box).clip(*limits)
     return wanted if cramped.any() or (wanted[1] - wanted[0] < 0.6 * size).any() else None
+
+
+def _knots(box: Floats) -> Floats:
+    return np.linspace(box[0, 2], box[1, 2], KNOTS)
 
 
 def _solve(roots: Floats, vectors: Floats, transposed: str) -> Floats:

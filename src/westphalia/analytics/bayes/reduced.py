@@ -18,6 +18,7 @@ from westphalia.analytics.bayes.model import Model
 from westphalia.analytics.bayes.sample import Floats, Sample, read_sample
 from westphalia.analytics.bayes.sampling import Fit, fit
 from westphalia.core.dyad_columns import KEY_PAIR, PAIR_COLUMNS, DyadColumn
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
 from westphalia.core.system import System
 
@@ -33,16 +34,15 @@ class Reduction:
     curves: pd.DataFrame
 
 
-def predict_from_reduced(history: History, options: SarOptions, seed: int) -> Reduction | None:
-    """None if the outcome is not binary on all dyads, or the panel or the rest has too few rows of either kind."""
+def predict_from_reduced(history: History, options: SarOptions, seed: int) -> Reduction:
     everyone = read_sample(history, options.model_copy(update={"population": "all", "models": ("network",)}))
     key, relevant = (_flags(history, everyone, column) for column in (KEY_PAIR, PAIR_COLUMNS["relevant"]))
     events, rng = everyone.outcome == 1, np.random.default_rng(seed)
     sizes = [(kind, int((kind & key).sum())) for kind in (events, ~events)]
-    if not np.isin(everyone.outcome, (0, 1)).all() or any(
-        not FEWEST_EVENTS <= size <= kind.sum() / 2 for kind, size in sizes
-    ):
-        return None
+    if not np.isin(everyone.outcome, (0, 1)).all():
+        raise WestphaliaError(f"{options.outcome} is not binary on all dyads.")
+    if any(not FEWEST_EVENTS <= size <= kind.sum() / 2 for kind, size in sizes):
+        raise WestphaliaError(f"It has {sizes[0][1]:,} of {events.sum():,} events, in {key.sum():,} rows.")
     drawn = np.concatenate([rng.choice(np.flatnonzero(kind), size, replace=False) for kind, size in sizes])
     trained = {REDUCED: np.flatnonzero(key), RANDOM: np.sort(drawn)}
     unseen = ~np.isin(np.arange(len(key)), np.concatenate(list(trained.values())))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from westphalia.analytics.bayes.sample import Floats
 from westphalia.analytics.bayes.sampling import Fit
 
 REPLICATES = 200
@@ -20,6 +20,8 @@ class Replication:
     """The `observed` mean of each `year`, and the `mean`, `low` and `high` of the central 94% of replicates."""
     statistics: pd.DataFrame
     """The same for each `statistic`."""
+    clustering: pd.DataFrame
+    """For each covariate, how many times wider its interval would be with errors clustered by pair."""
 
 
 def replicate(fit: Fit, rng: np.random.Generator) -> Replication:
@@ -34,7 +36,7 @@ def replicate(fit: Fit, rng: np.random.Generator) -> Replication:
         [np.tile(keys["year"], 2), np.r_[keys["ccode1"], keys["ccode2"]]]
     ).factorize()[0]
 
-    def statistics(outcome: Floats) -> dict[str, float]:
+    def statistics(outcome: NDArray[np.float32]) -> dict[str, float]:
         return {
             "Standard deviation": outcome.std(dtype=np.float64),
             "Spread of pairs' totals": np.bincount(pairs, outcome).std(),
@@ -45,7 +47,16 @@ def replicate(fit: Fit, rng: np.random.Generator) -> Replication:
     return Replication(
         _beside(pd.DataFrame(yearly, columns=np.unique(keys["year"])), "year"),
         _beside(pd.DataFrame(map(statistics, simulated)), "statistic"),
+        _clustering(fit, simulated[0] - simulated[1:].mean(axis=0), pairs),
     )
+
+
+def _clustering(fit: Fit, residuals: NDArray[np.float32], pairs: NDArray[np.intp]) -> pd.DataFrame:
+    """The ratio of two sandwich errors. The model takes a pair's years as independent, which they may not be."""
+    covariates = fit.model.sample.covariates[:, 0]
+    scores = (covariates @ np.linalg.pinv(covariates.T @ covariates) * residuals[:, None]).T
+    widening = [np.linalg.norm(np.bincount(pairs, own)) / np.linalg.norm(own) for own in scores]
+    return pd.DataFrame({"term": fit.model.sample.names, "widening": widening})
 
 
 def _beside(values: pd.DataFrame, name: str) -> pd.DataFrame:

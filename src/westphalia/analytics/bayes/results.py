@@ -28,6 +28,7 @@ from westphalia.core.table import Table
 from westphalia.core.years import Years
 
 log = logging.getLogger(__name__)
+WORST_WIDENING = 1.5
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def fit_models(history: History, options: SarOptions, seed: int) -> SarResult:
     best = fits[ranked["model"][0]]
     replication = replicate(best, np.random.default_rng(seed))
     binary = isinstance(likelihood, ZeroInflated)
-    reduction = predict_from_reduced(history, options, seed) if binary and options.reduced else None
+    outcome = f"standardised {options.outcome}" if isinstance(likelihood, Normal) else options.outcome
+    reduction, about_reduction = _reduction(history, options, seed) if binary and options.reduced else (None, "")
     every = fits | ({"reduced": reduction.fit} if reduction else {})
     coefficients = tables.coefficients(fits)
     wide = tables.side_by_side(coefficients)
@@ -73,15 +75,16 @@ def fit_models(history: History, options: SarOptions, seed: int) -> SarResult:
         "diagnostics": diagnostics,
         "dropped": pd.DataFrame(sample.dropped.items(), columns=["cause", "rows"]),
         "scales": sample.scales,
+        "clustering": replication.clustering,
         "predictive_years": replication.years,
         "predictive_statistics": replication.statistics,
     }
     charts = {
         "forest": figures.forest(coefficients, wide["term"].tolist()),
-        "predictive_check": figures.predictive_check(replication, best.model.name, options.outcome),
+        "predictive_check": figures.predictive_check(replication, best.model.name, outcome),
         "comparison": figures.comparison(ranked),
     }
-    sentences = [_about_rows(sample, options.outcome, likelihood, years), _about_models(coefficients, ranked)]
+    sentences = [_about_rows(sample, outcome, likelihood, years), _about_models(coefficients, ranked)]
     if options.year_effects:
         exports["year_effects"] = tables.year_effects(fits)
     elif options.includes("topology"):
@@ -92,23 +95,29 @@ def fit_models(history: History, options: SarOptions, seed: int) -> SarResult:
             f"The data identify the zero-inflation {inflation['identified']}: ψ is {inflation['psi']:.2f}, "
             f"with {inflation['share_of_prior_sd']:.0%} of its prior's spread."
         )
+    if (widening := replication.clustering["widening"].max()) > WORST_WIDENING:
+        sentences.append(
+            f"Errors last within pairs, so the intervals are up to {widening:.1f} times too narrow. "
+            f"Add {options.outcome} itself as a covariate, which lags it."
+        )
     if misses := replication.statistics.query("observed < low or observed > high")["statistic"].tolist():
         sentences.append(f"Simulations from it miss the {' and the '.join(misses).lower()}.")
     if reduction:
         exports |= {"reduced_coefficients": tables.coefficients({"reduced": reduction.fit})}
+        exports |= {"reduced_scales": reduction.fit.model.sample.scales}
         exports |= {"reduced_scores": reduction.scores, "reduced_roc": reduction.curves}
         charts["roc"] = figures.roc(reduction.curves, reduction.scores)
         metrics["reduced_auc"] = dict(zip(reduction.scores["training"], reduction.scores["auc"], strict=True))
-    sentences += [_about_reduction(reduction)] if binary and options.reduced else []
+    sentences += [about_reduction] if about_reduction else []
     files = {f"posterior_{name}.nc": _as_netcdf(each.posterior) for name, each in every.items()}
     return SarResult(
         " ".join(sentences),
         metrics,
-        _for_the_graph(coefficients, ranked.merge(diagnostics), options.outcome, len(sample.outcome)),
+        _for_the_graph(coefficients, ranked.merge(diagnostics), outcome, len(sample.outcome)),
         exports,
         charts,
         years,
-        files=files | {"coefficients.tex": tables.as_latex(wide).encode()},
+        files=files | {"coefficients.tex": tables.as_latex(wide, outcome).encode()},
         shown=[wide, ranked.drop(columns=["rank", "doubtful_rows"]).round(1)],
         posteriors={name: each.posterior for name, each in every.items()},
     )
@@ -139,20 +148,24 @@ def _about_models(coefficients: pd.DataFrame, ranked: pd.DataFrame) -> str:
         words.append(f"By ELPD the model {best.model} leads {gaps}.")
     for rho in coefficients.query("term == 'rho'").head(1).itertuples():
         words.append(f"In {rho.model}, ρ is {rho.mean:.3f} (94% HDI {rho.hdi_low:.3f} to {rho.hdi_high:.3f}).")
-    if rest and best.model == "latent":
-        words.append(
-            "The latent factors were trained on all years' disputes, so that lead is no evidence of foresight."
-        )
+    if "latent" in set(ranked["model"]):
+        words.append("The latent factors were trained on all years' disputes, so they have hindsight.")
     if doubtful := ranked["doubtful_rows"].max():
         words.append(f"The ELPD of {count(doubtful, 'row')} is doubtful (Pareto k above 0.7).")
     return " ".join(words) or f"The ELPD is {best.elpd:.1f} ± {best.se:.1f}."
 
 
-def _about_reduction(reduction: Reduction | None) -> str:
-    if reduction is None:
-        return "The reduced panel has too few or too many of the events to be tested."
-    ours, at_random = reduction.scores["auc"]
-    return f"AUC from the reduced panel: {ours:.3f}; {verdict(ours, at_random, f'from a {RANDOM}')}."
+def _reduction(history: History, options: SarOptions, seed: int) -> tuple[Reduction | None, str]:
+    """With a sentence about it. Its failure costs the other models nothing."""
+    try:
+        reduction = predict_from_reduced(history, options, seed)
+    except WestphaliaError as error:
+        return None, f"The reduced panel was not tested. {error}"
+    everywhere, relevant = (
+        f"{ours:.3f}; {verdict(ours, at_random, f'from a {RANDOM}')}"
+        for ours, at_random in (reduction.scores["auc"], reduction.scores["auc_relevant"])
+    )
+    return reduction, f"AUC from the reduced panel on all other dyads: {everywhere}. On the relevant ones: {relevant}."
 
 
 def _for_the_graph(coefficients: pd.DataFrame, models: pd.DataFrame, outcome: str, rows: int) -> list[Table]:

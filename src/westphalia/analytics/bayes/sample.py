@@ -19,6 +19,7 @@ from westphalia.core.years import select_years
 
 Floats = NDArray[np.float64]
 LATENT = ("latent_1", "latent_2")
+CODES = {"contiguity": "land_contiguity", "dispute": "mid_ongoing"}
 CAUSES = dict.fromkeys(FACTORS, "no topological factors") | dict.fromkeys(LATENT, "no lagged latent factors")
 
 
@@ -52,11 +53,13 @@ def read_sample(history: History, options: SarOptions) -> Sample:
     names = [column.about.name for column in covariates]
     if outcome in covariates and not (outcome.lagged or outcome.outcome):
         raise WestphaliaError(f"{options.outcome} is never lagged, so it cannot be a covariate of itself.")
+    for name in sorted(CODES.keys() & {options.outcome, *names}):
+        raise WestphaliaError(f"{name} holds codes, not amounts. Use {CODES[name]}.")
     dropped: Counter[str] = Counter()
     frames, ties = [], {}
     for year in (years := select_years((options.first_year, options.last_year), history.years)):
         system, before = System(history, year), System(history, year - 1)
-        values = {f"no {options.outcome}": outcome.matrix(system)}
+        values = {f"no {options.outcome}": _undirected(system, outcome)}
         if options.population == "relevant":
             (relevant,) = columns_in(history, ["relevant"])
             values["unknown relevance"] = relevant.matrix(system)
@@ -102,7 +105,20 @@ def read_sample(history: History, options: SarOptions) -> Sample:
 
 
 def _lagged(system: System, before: System, column: DyadColumn) -> Matrix:
-    return system.borrow(before, column.matrix(before)) if column.lagged or column.outcome else column.matrix(system)
+    if column.lagged or column.outcome:
+        return system.borrow(before, _undirected(before, column))
+    return _undirected(system, column)
+
+
+def _undirected(system: System, column: DyadColumn) -> Matrix:
+    """A one-way column would speak only for the state with the lower code, and lose the other half in silence."""
+    matrix = column.matrix(system)
+    if not np.array_equal(matrix, matrix.T, equal_nan=True):
+        raise WestphaliaError(
+            f"{column.about.name} depends on which state comes first, and the model's dyads have no direction. "
+            "For a property or a series X, use min_X or max_X."
+        )
+    return matrix
 
 
 def _factors(system: System, before: System, options: SarOptions) -> dict[str, Matrix]:

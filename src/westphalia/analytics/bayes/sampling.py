@@ -1,9 +1,9 @@
 """Drawing from the posterior, and refusing draws that fail their diagnostics.
 
 The fast sampler is Metropolis–Hastings with independent proposals. Each is accepted or not by the exact prior and the
-exact likelihood of every row, so the approximation decides only how quickly the chains mix. As no proposal depends on
-the last, their likelihoods are one matrix product. Where they mix too slowly, as they do with few events,
-NUTS takes over on the PyMC model.
+exact likelihood of every row, so the approximation decides how quickly the chains mix, and not where they go, but for
+the far tails that `proposal` cuts off. As no proposal depends on the last, their likelihoods are one matrix product.
+Where the chains mix too slowly, as they do with few events, NUTS takes over on the PyMC model.
 """
 
 import logging

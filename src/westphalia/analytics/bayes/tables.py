@@ -1,5 +1,6 @@
 """Posteriors as coefficient tables, and what they say of the zero-inflation."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -48,12 +49,12 @@ def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def as_latex(wide: pd.DataFrame) -> str:
-    """It needs the package booktabs."""
-    minus = wide.set_index("term").replace("-", "MINUS", regex=True).reset_index()
+def as_latex(wide: pd.DataFrame, outcome: str) -> str:
+    """It needs the package booktabs. Names are escaped, and hyphens before digits become minus signs."""
     caption = r"Posterior means with 94\% highest density intervals, per standard deviation of each term."
-    body = minus.to_latex(index=False, escape=True, column_format="l" + "r" * (wide.shape[1] - 1), caption=caption)
-    return body.replace("MINUS", "$-$")
+    columns = "l" + "r" * (wide.shape[1] - 1)
+    named = wide.rename(columns={"term": f"Effect on {outcome}"})
+    return re.sub(r"-(?=\d)", "$-$", named.to_latex(index=False, escape=True, column_format=columns, caption=caption))
 
 
 def zero_inflation(fit: Fit) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from westphalia.analytics.analysis import Analysis, Options, Result, SavedModel
+from westphalia.core import schema
 from westphalia.core.dyad_columns import model_reads
 from westphalia.core.history import History, Reads
 from westphalia.core.snapshot import import_pyg
@@ -31,6 +32,13 @@ class NetworkOptions(Options):
     edge_inputs: tuple[str, ...] = Field(("shared_igos", "land_contiguity", "allied"), min_length=1)
     steps: int = Field(360, ge=1)
     """Of training, each on a batch of four years."""
+
+    @field_validator("node_inputs", "alignment", check_fields=False)
+    @classmethod
+    def _no_results(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if results := [known.name for known in schema.STATE_YEAR.results if known.name in names]:
+            raise ValueError(f"{results[0]} is a result that rests on the year's disputes, which are the labels")
+        return names
 
     @property
     def reads(self) -> Reads:

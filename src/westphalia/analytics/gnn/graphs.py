@@ -1,9 +1,10 @@
 """A year as one graph: states with their inputs, ties with theirs, and who was in a dispute.
 
-An input that records conflict is taken from the year before, so that the label is never among the inputs.
+A built-in input that records conflict is taken from the year before, so that the label is not among the inputs.
 """
 
 import logging
+from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,6 +26,8 @@ from westphalia.core.years import select_years
 
 log = logging.getLogger(__name__)
 FEWEST_YEARS = 4
+DISTANCES = {"capital_distance", "ideal_point_distance"}
+"""As ties, they go to the nearest."""
 
 
 @dataclass(frozen=True)
@@ -75,12 +78,8 @@ def training_graphs(history: History, options: NetworkOptions, described: Contai
             "needed. The years of `topology` are set under [analyses.topology]."
         )
     graphs = year_graphs(history, options, years)
-    names = [*options.node_inputs, *(column.about.name for column in columns_in(history, options.edge_inputs))]
-    empty = np.all(
-        [np.r_[np.isnan(each.nodes).all(axis=0), np.isnan(each.edges).all(axis=0)] for each in graphs], axis=0
-    )
-    if empty.any():
-        raise WestphaliaError(f"There is no value in {chosen} for the input {some(np.array(names)[empty].tolist())}.")
+    for name in (name for name, empty in _empty_inputs(history, options, graphs).items() if len(empty) == len(graphs)):
+        raise WestphaliaError(f"There is no value in {chosen} for the input {name}.")
     return graphs
 
 
@@ -107,6 +106,8 @@ def year_graphs(history: History, options: NetworkOptions, years: Iterable[int])
         raise WestphaliaError(f"No year is left: {message}.")
     if uncovered:
         log.warning("Years are left out: %s.", message)
+    for name, years_without in _empty_inputs(history, options, graphs).items():
+        log.warning("The input %s has no value in %s, where its mean stands in.", name, some(years_without))
     return graphs
 
 
@@ -130,6 +131,17 @@ def as_ties(relationship: Relationship, pairs: pd.DataFrame) -> Table:
     return Table(relationship, pairs[[name for name in pairs if name in relationship]].assign(**ends))
 
 
+def _empty_inputs(history: History, options: NetworkOptions, graphs: Sequence[YearGraph]) -> dict[str, list[int]]:
+    """Those that are wholly missing in some years, with the years."""
+    names = [*options.node_inputs, *(column.about.name for column in columns_in(history, options.edge_inputs))]
+    empty = defaultdict(list)
+    for graph in graphs:
+        for name, values in zip(names, [*graph.nodes.T, *graph.edges.T], strict=True):
+            if len(values) and np.isnan(values).all():
+                empty[name].append(graph.year)
+    return empty
+
+
 def _node_input(system: System, before: System, name: str) -> NDArray[np.float64]:
     if name != DISPUTE_LAST_YEAR:
         return system.numbers(name)
@@ -147,5 +159,7 @@ def _tied(column: DyadColumn, strengths: Matrix, partners: int) -> NDArray[np.bo
     """Partners that are level with a state's last one all count, so that the order of the codes decides nothing."""
     if column.about.kind == "flag" or column.about.name == "contiguity":
         return strengths > 0
+    if column.about.name in DISTANCES:
+        strengths = 1 / (1 + strengths)
     weakest = np.sort(np.nan_to_num(strengths, nan=-np.inf), axis=1)[:, -min(partners, len(strengths)), None]
     return (strengths > 0) & (strengths >= weakest)

@@ -54,7 +54,7 @@ def run(history: History, options: LatentOptions, seed: int) -> Result:
     states = _placed(saved, graphs, states, embedding, alignment)
     of_blocs = {"stability": blocs.stability(states, "bloc")}
     about_blocs = f"A state keeps its bloc in {of_blocs['stability']:.1%} of years"
-    if options.alignment:
+    if len(pd.DataFrame(alignment).dropna().drop_duplicates()) > schema.BLOCS and options.alignment:
         states["baseline_bloc"] = _by_alignment_alone(alignment, seed)
         both = states.dropna(subset="baseline_bloc")
         of_blocs["baseline_stability"] = blocs.stability(states, "baseline_bloc")

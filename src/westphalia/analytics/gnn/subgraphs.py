@@ -34,19 +34,18 @@ def run(history: History, options: SubgraphOptions, seed: int) -> Result:
     network = predictor.fit(shown, described[trained].to_numpy(int) - 1, int(described.max()), options.steps, seed)
     disputes = involvement.held_out_scores(graphs, shown, [predictor.predict(network, graph) for graph in graphs])
     years, ties = explain(network, graphs, options, seed)
-    wins, pairs = (
-        float((years["shift"] > years["random_shift"]).mean()),
-        int((years["states"] * (years["states"] - 1)).sum() // 2),
-    )
+    pairs = int((years["states"] * (years["states"] - 1)).sum() // 2)
+    shares = {
+        "years_above_random": years.eval("shift > random_shift").mean(),
+        "years_above_random_on_rest": years.eval("shift_on_rest > random_shift_on_rest").mean(),
+        "years_above_baseline": years.eval("key_subgraph_score > baseline_score").mean(),
+    }
+    above, on_rest, baseline = (f"{share:.0%}" for share in shares.values())
     return Result(
         f"{len(years)} key subgraphs, with {pairs:,} pairs. Removing one moves the predictions more than removing a "
-        f"random connected one in {wins:.0%} of years. {involvement.told('held-out dispute labels', disputes)}",
-        {
-            "pairs": pairs,
-            "years_above_random": wins,
-            "random_subgraphs_beaten": float(years["random_beaten"].mean()),
-            "disputes_auc": disputes,
-        },
+        f"random connected one in {above} of years ({on_rest} for the other states' alone). Its Shapley value beats "
+        f"that of well-connected disputants in {baseline}. {involvement.told('held-out dispute labels', disputes)}",
+        {"pairs": pairs, **shares, "random_subgraphs_beaten": years["random_beaten"].mean(), "disputes_auc": disputes},
         [Table(schema.YEAR, years[["year", "key_subgraph_score"]]), as_ties(schema.KEY_TIE, ties)],
         {"years": years, "ties": ties},
         {"key_subgraphs": figures.key_subgraphs(ties), "removal": figures.removal(years)},
@@ -82,11 +81,14 @@ def _explain(
         adjacency, Shapley.sampled(game, len(graph), options.coalitions, rng), options.size, options.rollouts
     )
     key = np.isin(np.arange(len(graph)), places)
+    # The baseline needs no network: a connected set of states that are in a dispute, and have many ties.
+    naive, _ = key_subgraph(adjacency, lambda sets: sets @ (graph.in_dispute + adjacency.mean(axis=1)), options.size, 1)
     # The winner of a search owes some of its value to luck, so it is valued again on new coalitions.
-    (score,) = Shapley.sampled(game, len(graph), 10 * options.coalitions, rng)(key[None])
-    removed = np.vstack([np.zeros_like(key), key, random_subgraphs(adjacency, len(places), RANDOM_SUBGRAPHS, rng)])
-    whole, *without = game.probabilities(~removed)
-    shift, *at_random = np.abs(without - whole).sum(axis=1, dtype=np.float64)
+    valued = Shapley.sampled(game, len(graph), 10 * options.coalitions, rng)
+    score, naive_score = valued(np.array([key, np.isin(np.arange(len(graph)), naive)]))
+    removed = np.vstack([key, random_subgraphs(adjacency, len(places), RANDOM_SUBGRAPHS, rng)])
+    moved = np.abs(game.probabilities(~removed) - game.probabilities(np.ones_like(key)[None])).astype(np.float64)
+    (shift, *at_random), (on_rest, *at_random_on_rest) = moved.sum(axis=1), (moved * ~removed).sum(axis=1)
     attention = np.zeros(adjacency.shape)
     attention[*graph.index] = game.attention
     i, j = np.nonzero(np.triu(adjacency & key & key[:, None]))
@@ -94,8 +96,11 @@ def _explain(
         "year": graph.year,
         "states": len(places),
         "key_subgraph_score": score,
+        "baseline_score": naive_score,
         "shift": shift,
         "random_shift": np.mean(at_random),
+        "shift_on_rest": on_rest,
+        "random_shift_on_rest": np.mean(at_random_on_rest),
         "random_beaten": np.mean(shift > np.array(at_random)),
     }
     disputes = {"in_dispute1": graph.in_dispute[i].astype(int), "in_dispute2": graph.in_dispute[j].astype(int)}

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -107,7 +108,8 @@ def build(signs: Signs, lag: int) -> nn.Sequential:
 def optimizer_for(network: nn.Sequential) -> torch.optim.Adam:
     """The many weights of a window's past learn slowly, as each is met by only a few dozen patterns."""
     past, *rest = network.parameters()
-    return torch.optim.Adam([{"params": [past], "lr": CHANGE_RATE}, {"params": rest}], lr=RATE, fused=True)
+    groups: list[dict[str, Any]] = [{"params": [past], "lr": CHANGE_RATE}, {"params": rest}]
+    return torch.optim.Adam(groups, lr=RATE, fused=True)
 
 
 def train_epoch(

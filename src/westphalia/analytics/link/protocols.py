@@ -73,10 +73,10 @@ def _shuffled(
 def _forward(series: DailySeries, options: LinkOptions, rng: np.random.Generator) -> Iterator[Test]:
     """The lag too is found anew from the days before each origin, and is at most half of them."""
     for origin, end in pairwise(round(share * len(series.signs)) for share in ORIGINS):
-        log.info("Training on the days before %s.", series.days[origin])
         found = options.lag or first_minimum(mutual_information(series.signs[:origin]), options.window) or origin
         patterns = Patterns(series.signs[:end], min(found, origin // 2) or 1)
         seen, tested = np.split(np.arange(len(patterns)), [origin - patterns.lag])
         if len(tested):
+            log.info("Training on the days before %s, with a lag of %d.", series.days[origin], patterns.lag)
             network = train(patterns, seen, options.epochs, options.balanced, rng)
             yield FORWARD, series.label, patterns, tested, predict(network, patterns, tested)

@@ -98,6 +98,10 @@ def study(series: DailySeries, others: Sequence[DailySeries], alliances: str, op
     curve = mutual_information(signs)
     lag = options.lag or first_minimum(curve, options.window)
     notes, errors = _notes(series, lag), None
+    if lag and not options.lag:
+        notes.append(
+            f"The lag is the first minimum within ±{count(options.window, 'day')}. Another window may move it."
+        )
     if options.network:
         if lag is None or not np.ptp(signs):
             raise WestphaliaError(f"No network can be trained for {series.label}. {notes[0]}")
@@ -133,9 +137,10 @@ def _verdicts(errors: pd.DataFrame) -> list[str]:
     for (protocol, pair), rows in errors.groupby(["protocol", "pair"], sort=False):
         wrong = rows[["network_error", "yesterday_error"]].mul(rows["days"], axis=0).round()
         ours, naive = wrong[rows["class"].isin(SIGNS)].sum().astype(int)
-        foreseen = naive - int(wrong["network_error"][~rows["class"].isin(SIGNS)].sum())
+        missed = int(wrong["network_error"][~rows["class"].isin(SIGNS)].sum())
         verdicts.append(
             f"{pair}, {protocol}: the network is wrong on {count(ours, 'day')} and “same as yesterday” on {naive:,}"
-            f"{', so the baseline wins' * (naive < ours)}. It is right on {foreseen:,} of {count(naive, 'change')}."
+            f"{', so the baseline wins' * (naive < ours)}. It is right on {naive - missed:,} of "
+            f"{count(naive, 'change')}, at the cost of {count(ours - missed, 'false alarm')}."
         )
     return verdicts

@@ -3,10 +3,14 @@
 A tie is broken by an alliance across the camps or a dispute within one. A network splits with none broken unless a
 cycle has an odd number of disputes. So an integer programme picks the fewest ties that meet every such cycle found so
 far, and the cycles that are left without those ties are added, until none is left.
+
+Often several splits are equally good. Only what they all agree on is reported.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,33 +25,48 @@ Signs = NDArray[np.int8]
 class Camps:
     frustration: int
     camps: NDArray[np.float64]
-    """(states,): 1 for the larger, 2, or NaN for a state that has no side."""
-    broken: NDArray[np.int64]
-    """(states,): its ties that the split breaks."""
+    """(states,): 1 for the larger, 2, or NaN for a state that has no certain side."""
+    broken: NDArray[np.float64]
+    """(states,): its ties that the split breaks, or NaN if the best splits differ on one of them."""
 
 
 def find_camps(signs: Signs) -> Camps:
-    """Only the largest connected part that has a dispute gets camps, as nothing lines other parts up with it.
+    """Camps go to the largest part with a dispute that is held together by ties on which all best splits agree.
 
-    Nor does a state get one if it would break as many ties on either side.
+    Nothing says how the other parts line up with it.
     """
-    sides = _best_sides(signs)
-    broken = (signs * np.outer(sides, sides) < 0).sum(axis=1)
-    parts = connected_components(signs != 0)[1]
-    sizes = np.bincount(parts)[parts] * np.isin(parts, parts[(signs < 0).any(axis=1)])
-    placed = (parts == parts[sizes.argmax()]) & (sizes > 0) & (2 * broken < np.count_nonzero(signs, axis=1))
+    best = partial(_best_sides, signs, set())
+    sides = best(np.zeros(signs.shape, dtype=bool))
+    ever = always = _broken(signs, sides)
+    # A best split that avoids the ties in question as far as it can shows whether there is one that we have not seen.
+    while ((other := _broken(signs, best(ever))) & ~ever).any():
+        ever, always = ever | other, always & other
+    while (~(other := _broken(signs, best(always))) & always).any():
+        always = always & other
+    certain = signs * (ever == always)
+    parts = connected_components(certain != 0)[1]
+    sizes = np.bincount(parts)[parts] * np.isin(parts, parts[(certain < 0).any(axis=1)])
+    placed = (parts == parts[sizes.argmax()]) & (sizes > 0)
     larger = np.sign(sides[placed].sum()) or sides[placed.argmax()]
-    return Camps(int(broken.sum()) // 2, np.where(placed, np.where(sides == larger, 1, 2), np.nan), broken)
+    return Camps(
+        int(_broken(signs, sides).sum()) // 2,
+        np.where(placed, np.where(sides == larger, 1, 2), np.nan),
+        np.where((certain == signs).all(axis=1), always.sum(axis=1), np.nan),
+    )
 
 
-def _best_sides(signs: Signs) -> NDArray[np.int64]:
-    """(states,) of ±1."""
+def _broken(signs: Signs, sides: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return signs * np.outer(sides, sides) < 0
+
+
+def _best_sides(signs: Signs, cycles: set[frozenset[int]], avoided: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """(states,) of ±1: of the best splits, one that breaks the fewest `avoided` ties. It adds to `cycles`."""
     states, (i, j) = len(signs), np.nonzero(np.triu(signs))
     numbers = np.zeros(signs.shape, dtype=np.intp)
     numbers[i, j] = numbers[j, i] = np.arange(len(i))
-    cycles: set[frozenset[int]] = set()
-    kept = signs
+    costs = 1 + avoided[i, j].sum() + avoided[i, j]
     while True:
+        kept = signs * ~_cheapest_that_meet(list(cycles), costs)[numbers] if cycles else signs
         # Each state twice, once per camp. An alliance stays within a camp and a dispute crosses, so a path from a state
         # to its own double is a cycle with an odd number of disputes.
         double = csr_array(np.block([[kept > 0, kept < 0], [kept < 0, kept > 0]]))
@@ -55,11 +74,9 @@ def _best_sides(signs: Signs) -> NDArray[np.int64]:
         if (here != there).all():
             return np.where(here < there, 1, -1)
         cycles |= {frozenset(numbers[one, other] for one, other in cycle) for cycle in _odd_cycles(kept, double)}
-        removed = _fewest_that_meet(list(cycles), len(i))
-        kept = signs * ~removed[numbers]
 
 
-def _odd_cycles(signs: Signs, double: csr_array) -> list[list[tuple[int, int]]]:
+def _odd_cycles(signs: Signs, double: csr_array) -> list[list[tuple[Any, Any]]]:
     """All the unbalanced triads, or if there is none, the shortest odd cycle through each dispute."""
     states, (i, j) = len(signs), np.nonzero(np.triu(signs < 0))
     ties, thirds = np.nonzero(signs[i] * signs[j] > 0)
@@ -76,10 +93,9 @@ def _odd_cycles(signs: Signs, double: csr_array) -> list[list[tuple[int, int]]]:
     return cycles
 
 
-def _fewest_that_meet(cycles: list[frozenset[int]], ties: int) -> NDArray[np.bool_]:
+def _cheapest_that_meet(cycles: list[frozenset[int]], costs: NDArray[np.int64]) -> NDArray[np.bool_]:
     rows = np.repeat(np.arange(len(cycles)), [len(cycle) for cycle in cycles])
     used, columns = np.unique([tie for cycle in cycles for tie in cycle], return_inverse=True)
     meets = LinearConstraint(csr_array((np.ones(len(rows)), (rows, columns))), lb=1)
-    ones = np.ones(len(used))
-    solved = milp(ones, constraints=meets, integrality=ones, bounds=Bounds(0, 1), options={"mip_rel_gap": 0})
-    return np.isin(np.arange(ties), used[solved.x > 0.5])
+    solved = milp(costs[used], constraints=meets, integrality=1, bounds=Bounds(0, 1), options={"mip_rel_gap": 0})
+    return np.isin(np.arange(len(costs)), used[solved.x > 0.5])

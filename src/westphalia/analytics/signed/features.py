@@ -43,7 +43,7 @@ def pair_years(history: History, years: Sequence[SignedYear]) -> Iterator[pd.Dat
             own = ties.sum(axis=1, dtype=np.float32)
             counts |= {f"fewer_{what}": np.minimum.outer(own, own), f"more_{what}": np.maximum.outer(own, own)}
         after = following.system if following else System(history, min(now.system.year + 1, history.years.last))
-        later = now.system.borrow(after, following.signs if following else np.zeros(after.dyads.shape))
+        later = now.system.borrow(after, (following.signs if following else after.dyads).astype(float))
         i, j = np.nonzero(np.triu(now.system.dyads) & ~np.isnan(later))
         yield pd.DataFrame(
             {

@@ -87,7 +87,11 @@ def _structure(signed: Sequence[SignedYear], shuffles: int, seed: int) -> tuple[
         balance = measure_balance(each.signs, shuffles, rng)
         years.append({"year": system.year, **balance, "frustration": found.frustration})
         keys = {"ccode": system.ccodes, "year": system.year, "name": system.column("name")}
-        states.append(pd.DataFrame(keys | {"camp": pd.array(found.camps, "Int64"), "frustration": found.broken}))
+        states.append(
+            pd.DataFrame(
+                keys | {"camp": pd.array(found.camps, "Int64"), "frustration": pd.array(found.broken, "Int64")}
+            )
+        )
     frame = pd.DataFrame(years)
     return frame.reindex(columns=[*frame.columns.drop(STRUCTURE, errors="ignore"), *STRUCTURE]), pd.concat(
         states, ignore_index=True

@@ -76,7 +76,7 @@ def memberships(states: pd.DataFrame, ccodes: Sequence[int] = ()) -> alt.FacetCh
 def blocs(states: pd.DataFrame, ccodes: Sequence[int] = ()) -> alt.FacetChart:
     rows = _chosen(states, ccodes, LANDMARKS)
     kinds = {"bloc": "Embedding and alignment", "baseline_bloc": "Baseline: alignment alone"}
-    kinds = kinds if "baseline_bloc" in rows else {"bloc": "Embedding"}
+    kinds = kinds if "baseline_bloc" in rows else {"bloc": "No baseline: too few values of alignment"}
     cells = rows.rename(columns=kinds).melt(["year", "state"], list(kinds.values()), "kind", "bloc").dropna()
     grid = (
         alt.Chart(cells.astype({"bloc": int}), width=330)

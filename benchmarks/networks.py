@@ -1,0 +1,71 @@
+"""The three graph networks: their time, memory and scores, and the batched Shapley values.
+
+uv run python benchmarks/networks.py DOWNLOADS
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from measure import header, loaded, row, seconds, weigh
+from torch.nn.functional import softplus
+
+import westphalia
+from westphalia.analytics.gnn import SubgraphOptions, predictor
+from westphalia.analytics.gnn.coalitions import DisputeGame, Sets, Shapley
+from westphalia.analytics.gnn.graphs import YearGraph, year_graphs
+from westphalia.analytics.gnn.saved import Saved
+from westphalia.analytics.gnn.training import seeded
+
+YEAR, SETS = 2010, 8
+COLD_WAR = (2, 200, 260, 365, 290, 265)
+
+
+class OneAtATime:
+    """As SubgraphX does it: the PyG network, run on each coalition's own graph."""
+
+    def __init__(self, network: predictor.Predictor, graph: YearGraph) -> None:
+        self.network, self.data = network, network.scales.data(graph)
+
+    @torch.no_grad()
+    def losses(self, coalitions: Sets) -> np.ndarray:
+        losses = []
+        for kept in torch.tensor(coalitions):
+            logits = self.network.base_logit.repeat(len(kept))
+            if kept.any():
+                logits[kept] = self.network(self.data.subgraph(kept))[0]
+            losses.append(softplus((1 - 2 * self.data.in_dispute) * logits).sum().item())
+        return np.array(losses)
+
+
+def shapley(home) -> tuple[float, float]:
+    """The time to value the children of one node of the search, batched and not."""
+    saved = Saved.from_bytes((home.path / "models/subgraphs.model").read_bytes(), "subgraphs", SubgraphOptions)
+    network = saved.restore(predictor.Predictor(saved.scales, len(saved.weights["classes.bias"])))
+    (graph,) = year_graphs(home.history(saved.options.reads), saved.options, [YEAR])
+    sets = np.random.default_rng(0).random((SETS, len(graph))) < 6 / len(graph)
+    games = DisputeGame(network, graph), OneAtATime(network, graph)
+    ours, plain = (
+        Shapley.sampled(game, len(graph), saved.options.coalitions, np.random.default_rng(1)) for game in games
+    )
+    with seeded(0):
+        np.testing.assert_allclose(ours(sets), plain(sets), atol=1e-3)
+        return seconds(lambda: ours(sets), 15), seconds(lambda: plain(sets), 5)
+
+
+def main(downloads: Path) -> None:
+    with loaded(downloads, "topology") as home, westphalia.connect(home.path) as graph:
+        header()
+        three = weigh([*home.program, "analyze", "classes", "latent", "subgraphs"], home.server)
+        imported = weigh([sys.executable, "-c", "import torch_geometric"])
+        row("`analyze classes latent subgraphs`", three.seconds, 180, "importing PyG", imported.seconds)
+        row("Its peak memory, with the server", three.gigabytes, 4, "the same", imported.gigabytes, "GB")
+        ours, plain = shapley(home)
+        row(f"Shapley values of {SETS} subgraphs in {YEAR}", ours, plain / 10, "one coalition at a time", plain)
+        blocs = graph.table("latent", "states").query("year == 1975 and ccode in @COLD_WAR")
+        print("", *home.results(), blocs[["name", "bloc", "baseline_bloc"]], sep="\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
