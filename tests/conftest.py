@@ -10,7 +10,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 import westphalia
-from tests.support import Publisher, Workspace, run
+from tests.support import INSTALLS, ROOT, Publisher, Workspace, demo_installed_from, run, uv
 from westphalia.demo import write_world
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.server import LocalServer
@@ -27,7 +27,7 @@ KEPT = ("WESTPHALIA_TEST_", "WESTPHALIA_CACHE")
 def pytest_collection_modifyitems(items):
     """Tests that share a refreshed home go to one worker, so that it is refreshed once."""
     for item in items:
-        for shared in {"demo_run", "real_home", "installed_home"}.intersection(item.fixturenames):
+        for shared in {"demo_run", "real_home"}.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(shared))
 
 
@@ -75,7 +75,15 @@ def demo_run(_isolated, tmp_path_factory):
     """`westphalia demo`, run once while the settings name a server that does not exist."""
     home = tmp_path_factory.mktemp("home")
     server = LocalServer(load_settings(home / "demo"))
-    result = run("demo", "--home", home, WESTPHALIA_NEO4J_URI="bolt://127.0.0.1:1")
+    folder, nowhere = tmp_path_factory.mktemp("installed"), {"WESTPHALIA_NEO4J_URI": "bolt://127.0.0.1:1"}
+    if INSTALLS:
+        uv(ROOT, "build", "--out-dir", folder)
+        result = demo_installed_from(
+            next(folder.glob("*.whl")), folder, home, PATH=str(folder), JAVA_HOME="", **nowhere
+        )
+    else:
+        result = run("demo", "--home", home, **nowhere)
+    result.pristine = shutil.copytree(home / "demo", folder / "pristine")
     result.left_running, result.home = server.process() is not None, home / "demo"
     yield result
     server.stop()

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -34,12 +35,28 @@ from westphalia.settings import load_settings
 
 ROOT = Path(__file__).parents[1]
 LIFE = "worldbank:SP.DYN.LE00.IN"
+INSTALLS = bool(os.environ.get("WESTPHALIA_TEST_INSTALL"))
 COMMAND = [sys.executable, "-m", "westphalia"]
 
 
 def run(*arguments, **environment):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
+
+
+def uv(folder, *arguments):
+    subprocess.run([shutil.which("uv"), "--quiet", *map(str, arguments)], cwd=folder, check=True)
+
+
+def demo_installed_from(requirement, folder, home, **environment):
+    uv(folder, "venv", "--python", sys.executable, "env")
+    uv(folder, "pip", "install", "--python", "env", requirement)
+    command = [next(folder.glob("env/*/westphalia*")), "demo", "--home", home]
+    result = subprocess.run(
+        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True, check=False
+    )
+    shutil.rmtree(folder / "env")
+    return result
 
 
 class Workspace:

@@ -44,9 +44,7 @@ def test_the_command_takes_other_choices_and_leaves_the_graph_alone(demo, demo_r
 
 
 def test_the_reduced_panel_is_scored_beside_a_random_sample_like_it(demo):
-    result = demo.sar(
-        models="bare", outcome="mid_ongoing", covariates=["land_contiguity", "either_major"], reduced=True
-    )
+    result = demo.sar(models="bare", reduced=True)
     scores = result.exports["reduced_scores"]
     assert scores["training"].tolist() == ["reduced panel", "random sample"]
     assert scores[["rows", "events", "test_rows"]].nunique().tolist() == [1, 1, 1]

@@ -135,6 +135,8 @@ class History:
         """A hash of each table's values and of the coverage."""
         import polars  # Its JSON takes a tenth of the time of Python's own text.
 
-        texts = {name: polars.DataFrame(table).write_ndjson() for name, table in self.tables.items()}
+        # Sorted, because rows that differ only in a list have no order of their own.
+        rows = {name: polars.DataFrame(table).write_ndjson().splitlines() for name, table in self.tables.items()}
+        texts = {name: "".join(sorted(own)) for name, own in rows.items()}
         texts["coverage"] = repr(sorted(self.coverage.items()))
         return {name: hashlib.sha256(text.encode()).hexdigest()[:16] for name, text in texts.items()}
