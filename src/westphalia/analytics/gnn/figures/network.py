@@ -13,7 +13,7 @@ from westphalia.analytics.charts import GREY
 
 RADIUS = 105
 """Pixels, as are all places here."""
-WIDTH, HEIGHT = 480, 290
+WIDTH, HEIGHT = 540, 290
 
 
 def network(
@@ -51,11 +51,11 @@ def network(
             )
         )
     if labels is not None:
-        # Each label is on the left of its arrow, so that those of two opposite arrows do not meet.
+        # Nearer to the start than to the end, so that the labels of two opposite arrows do not meet.
+        beside = 0.62 * start + 0.38 * end
+        inwards = 1j * along * np.where((beside.conj() * 1j * along).real > 0, -1, 1)
         layers.append(
-            at((start + end) / 2 - 11j * along, text=labels.to_numpy())
-            .mark_text(fontSize=10, color="#555")
-            .encode(text="text:N")
+            at(beside + 14 * inwards, text=labels.to_numpy()).mark_text(fontSize=10, color="#555").encode(text="text:N")
         )
     layers.append(at(places).mark_circle(size=130, opacity=1))
     layers.append(at(places[hollow]).mark_circle(size=60, opacity=1, color="white"))
