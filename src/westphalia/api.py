@@ -24,6 +24,7 @@ from westphalia.settings import load_settings
 
 if TYPE_CHECKING:
     from westphalia.analytics.bayes.results import SarResult
+    from westphalia.analytics.forecast.backtest import Backtest
     from westphalia.analytics.link.report import Link
 
 __all__ = ["Connection", "Snapshot", "WestphaliaError", "connect"]
@@ -108,6 +109,41 @@ class Connection:
         from westphalia.pipeline.applying import apply_model
 
         return apply_model(self._graph, analysis, years, None if model is None else Path(model))
+
+    def forecast(
+        self,
+        year: int | None = None,
+        *,
+        through: int | None = None,
+        country: str | int | None = None,
+        model: str | None = None,
+        codes: str | None = None,
+    ) -> pd.DataFrame:
+        """Every pair of `westphalia forecast`, the likeliest first. `attrs` has the skill and the notes."""
+        from westphalia.pipeline.forecasting import read_watchlist
+
+        asked, state = {"year": year, "through": through, "model": model}, None if country is None else str(country)
+        found = read_watchlist(self._graph.settings, lambda: self._graph, asked, state, codes)
+        found.pairs.attrs = dict(found.about)
+        return found.pairs
+
+    def backtest(
+        self,
+        test: YearsLike,
+        models: Names | None = None,
+        *,
+        own: Mapping[str, object] | None = None,
+        refit: int = 2,
+        horizon: int = 1,
+        ablation: bool | None = None,
+        out: str | os.PathLike[str] | None = None,
+        **options: Any,
+    ) -> "Backtest":
+        """Score models forward in time, as `westphalia backtest` does. `own` has yours, by name."""
+        from westphalia.pipeline.forecasting import run_backtest
+
+        folder = None if out is None else Path(out)
+        return run_backtest(self._graph, test, _names(models), own or {}, refit, horizon, ablation, options, folder)
 
     def sar(
         self,

@@ -12,6 +12,7 @@ SMALL = {
     "analyses": {
         "embeddings": {"epochs": 3, "splits": 1, "indicators": ["SP.DYN.LE00.IN"]},
         "classes": {"first_year": 2008, "steps": 1, "folds": 2},
+        "forecast": {"model": "logit"},
     },
     "indicators": ("SP.DYN.LE00.IN",),
 }
@@ -40,8 +41,8 @@ def test_only_what_depends_on_a_change_is_redone(space):
     edit(space.folder, "*LE00*", "API", setting(0, "1960", "50"))
     assert redone() == [LIFE, "embeddings", "publish"]
     space.outside("MATCH ()-[m:MEMBER_OF]->(:Organization {code: 'ORG01'}) DELETE m")
-    assert redone() == ["topology", "classes", "publish"]
-    space.outside("MATCH (y:StateYear {ccode: 2}) SET y.note = 'mine', y.cinc = 0.5")
+    assert redone() == ["topology", "classes", "forecast", "publish"]
+    space.outside("MATCH (y:StateYear {ccode: 2}) SET y.note = 'mine', y.pec = 0.5")
     assert redone() == ["publish"]
     assert set(pd.read_parquet(space.home / "exports/graph/StateYear.parquet").query("ccode == 2")["note"]) == {"mine"}
     shutil.rmtree(space.home / "exports/forecast")
@@ -57,8 +58,8 @@ def test_only_what_depends_on_a_change_is_redone(space):
 def test_a_failure_stops_only_what_depends_on_it(space):
     (space.folder / "state_year_formatv3.zip").write_text("<html>Gone</html>")
     outcomes = space.do(REFRESH, **SMALL)
-    assert (having(outcomes, "failed"), having(outcomes, "blocked")) == (["igos"], ["topology", "classes"])
-    assert {"capabilities", "embeddings", "forecast", "publish"} <= set(having(outcomes, "done"))
+    assert (having(outcomes, "failed"), having(outcomes, "blocked")) == (["igos"], ["topology", "classes", "forecast"])
+    assert {"capabilities", "embeddings", "publish"} <= set(having(outcomes, "done"))
 
 
 def test_an_analysis_whose_source_was_never_loaded_is_skipped_and_says_why(space):

@@ -64,6 +64,8 @@ class Analysis(Generic[OptionsT]):
     """It is fitted on all years at once, so its result must not feed a forecast."""
     optional: tuple[str, ...] = ()
     """Families of sources of which one loaded member is enough."""
+    dispensable: tuple[str, ...] = ()
+    """Sources that it uses if they are loaded."""
     reuse: Callable[[bytes], SavedModel] | None = None
     """Opens the `model` of an earlier result."""
 

@@ -10,7 +10,7 @@ from westphalia.cli.output import print_rows
 
 
 def apply(
-    analysis: Annotated[str, typer.Argument(help="classes, latent or subgraphs.")],
+    analysis: Annotated[str, typer.Argument(help="classes, latent, subgraphs or forecast.")],
     years: Annotated[str, typer.Option(metavar="A:B", help="First and last year; either may be left out.")],
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="A copy of an earlier model.")] = None,
     home: Home = None,

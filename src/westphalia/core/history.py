@@ -42,6 +42,8 @@ class Reads:
     """Properties of `Year`."""
     own_pair_columns: tuple[str, ...] = ()
     """Dyad columns that only the graph can resolve, as they may come from a user's data."""
+    with_months: tuple[Relationship, ...] = ()
+    """Those of `relationships` whose months are wanted too."""
 
     @staticmethod
     def union(parts: Iterable["Reads"]) -> "Reads":

@@ -552,6 +552,19 @@ PREDICTED_DISPUTE = Relationship(
         Property("model", "text", "The model's name"),
         Property("data_through", "integer", "The last year that the model saw"),
         RUN_ID,
+        Property("reasons", "texts", "The facts that raise the probability most, in plain words"),
+    ),
+)
+AT_RISK = Relationship(
+    name="AT_RISK",
+    meaning="A state's risk in the target year of the forecast.",
+    owners=("forecast",),
+    start=STATE,
+    end=YEAR,
+    result=True,
+    properties=(
+        Property("probability", "float", "That a dispute episode begins between it and any other state"),
+        *(PREDICTED_DISPUTE[name] for name in ("model", "data_through", "run_id")),
     ),
 )
 PREDICTED_ALLIANCE = replace(
@@ -559,6 +572,7 @@ PREDICTED_ALLIANCE = replace(
     name="PREDICTED_ALLIANCE",
     meaning="One of the pairs without an alliance that are likeliest to have one, and no dispute, in the target year.",
     owners=("signed",),
+    properties=PREDICTED_DISPUTE.properties[:-1],
 )
 PREDICTED_RUPTURE = replace(
     PREDICTED_ALLIANCE,
@@ -658,6 +672,7 @@ RELATIONSHIPS = (
     BORDERS,
     MEASURED,
     PREDICTED_DISPUTE,
+    AT_RISK,
     PREDICTED_ALLIANCE,
     PREDICTED_RUPTURE,
     SIMILAR_TO,

@@ -68,6 +68,10 @@ class StateIndex:
         for coding in codings:
             self._codings[coding.iso3].append(coding)
 
+    @property
+    def last_year(self) -> int:
+        return max(year for _, year in self._members)
+
     def meanings(self, system: str, label: str, year: int) -> set[int]:
         """The states that the label stands for in that year, whether or not they were in the system."""
         found: set[int | None] = set()

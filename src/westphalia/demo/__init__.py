@@ -12,6 +12,7 @@ SMALL_MODELS = {
     "classes": {"steps": 80, "folds": 2},
     "latent": {"steps": 120},
     "subgraphs": {"steps": 120, "rollouts": 2, "coalitions": 12},
+    "forecast": {"trees": 60, "steps": 40},
     "sar": {"reduced": False},
 }
 

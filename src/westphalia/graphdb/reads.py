@@ -126,7 +126,8 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
         )
     for relationship in reads.relationships:
         # Yearly slices need no months or days, and those are most of what a spell holds.
-        yearly = [known for known in relationship.properties if not known.name.endswith(("_month", "_date"))]
+        finer = ("_date",) if relationship in reads.with_months else ("_month", "_date")
+        yearly = [known for known in relationship.properties if not known.name.endswith(finer)]
         tables[relationship.name] = checked(relationship, whole(transaction, relationship, yearly))
     if reads.series:
         tables[schema.DYAD_SERIES.name] = read_table(

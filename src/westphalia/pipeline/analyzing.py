@@ -60,7 +60,7 @@ def absent_inputs(graph: Graph, analysis: Analysis[Any], options: Options) -> li
     reads = analysis.reads(options)
     results = [known for known in schema.STATE_YEAR.results if known.name in reads.columns]
     own = graph.read(lambda tx: {known.owner for known in results if known.name in names_taken(tx, known.owner)})
-    needed = reads.owners - own
+    needed = reads.owners - own - set(analysis.dispensable)
     present = needed & graph.read(lambda transaction: {*catalog.sources(transaction), *catalog.runs(transaction)})
     enough = {family(name) for name in present}.intersection(analysis.optional)
     return sorted(name for name in needed - present if family(name) not in enough)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from westphalia.analytics.analysis import Analysis, Result
+from westphalia.analytics.analysis import Analysis, Options, OptionsT, Result
 from westphalia.core.errors import WestphaliaError
+from westphalia.core.history import History
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_history
 from westphalia.pipeline import registry
@@ -15,16 +16,26 @@ from westphalia.publish.results import check_folder, render, write_result
 
 
 def fit_aside(graph: Graph, analysis: Analysis[Any], changed: Mapping[str, Any], out: Path | None) -> Result:
-    """What `changed` leaves out comes from the settings."""
-    settings, started = graph.settings, now()
-    options = registry.options_of(analysis, settings, changed)
+    started = now()
     if out:
         check_folder(out)
+    history, options = inputs_aside(graph, analysis, changed)
+    result = analysis.run(history, options, graph.settings.seed)
+    if out:
+        write_aside(graph, analysis, options, history, result, started, out)
+    return result
+
+
+def inputs_aside(graph: Graph, analysis: Analysis[OptionsT], changed: Mapping[str, Any]) -> tuple[History, OptionsT]:
+    """What `changed` leaves out comes from the settings."""
+    options = registry.options_of(analysis, graph.settings, changed)
     if absent := absent_inputs(graph, analysis, options):
         raise WestphaliaError(f"These choices need {', '.join(absent)}. Run `westphalia refresh` first.")
-    history = graph.read(lambda transaction: read_history(transaction, analysis.reads(options)))
-    result = analysis.run(history, options, settings.seed)
-    if out:
-        run = describe_run(analysis, describe_inputs(analysis, options, history, settings.seed), result, started)
-        write_result(out, run, render(result.exports, result.figures) | dict(result.files))
-    return result
+    return graph.read(lambda transaction: read_history(transaction, analysis.reads(options))), options
+
+
+def write_aside(
+    graph: Graph, analysis: Analysis[Any], options: Options, history: History, result: Result, started: str, out: Path
+) -> None:
+    run = describe_run(analysis, describe_inputs(analysis, options, history, graph.settings.seed), result, started)
+    write_result(out, run, render(result.exports, result.figures) | dict(result.files))

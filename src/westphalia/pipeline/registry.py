@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from westphalia.analytics import bayes, embeddings, forecast, gnn, signed, topology
-from westphalia.analytics.analysis import Analysis, Options
+from westphalia.analytics.analysis import Analysis, Options, OptionsT
 from westphalia.core.elements import family
 from westphalia.core.errors import unknown
 from westphalia.ingest.source import Source
@@ -90,7 +90,7 @@ def analysis_options(settings: Settings) -> dict[str, Options]:
     return options
 
 
-def options_of(analysis: Analysis[Any], settings: Settings, changed: Mapping[str, Any]) -> Options:
+def options_of(analysis: Analysis[OptionsT], settings: Settings, changed: Mapping[str, Any]) -> OptionsT:
     try:
         return analysis.options(**{**settings.analyses.get(analysis.name, {}), **changed})
     except ValidationError as error:

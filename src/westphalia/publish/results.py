@@ -43,14 +43,14 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLev
 
 def check_folder(folder: Path) -> None:
     """A user's folder has to be new, empty or an earlier result, so that no file of theirs is replaced."""
-    if folder.exists() and not (folder.is_dir() and ("files" in _recorded(folder) or not any(folder.iterdir()))):
+    if folder.exists() and not (folder.is_dir() and ("files" in recorded(folder) or not any(folder.iterdir()))):
         raise WestphaliaError(f"{folder} holds something other than an earlier result. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
 
 
 def write_result(folder: Path, run: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
     """`run.json` goes last, so it vouches for the files that it lists. Those that only the last run listed go."""
-    outdated = set(_recorded(folder).get("files", ())) - set(files)
+    outdated = set(recorded(folder).get("files", ())) - set(files)
     for name, content in files.items():
         write_if_changed(folder / name, content)
     for name in outdated:
@@ -59,7 +59,7 @@ def write_result(folder: Path, run: Mapping[str, Any], files: Mapping[str, bytes
 
 
 def holds_result(folder: Path, run_id: str) -> bool:
-    run = _recorded(folder)
+    run = recorded(folder)
     return run.get("id") == run_id and all((folder / name).is_file() for name in run["files"])
 
 
@@ -72,7 +72,8 @@ def read_export(folder: Path, name: str) -> pd.DataFrame:
     return pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values=[""])
 
 
-def _recorded(folder: Path) -> dict[str, Any]:
+def recorded(folder: Path) -> dict[str, Any]:
+    """The folder's `run.json`, or nothing."""
     try:
         return json.loads((folder / "run.json").read_bytes())
     except (OSError, ValueError):

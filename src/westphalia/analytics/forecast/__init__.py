@@ -1,37 +1,60 @@
-"""Next year's dispute onsets, by a logit on five terms. It is the baseline that better models have to beat.
+"""Dispute onsets in a year to come, and the harness that tests any such forecast forward in time.
 
-Every term of a year's row comes from earlier years: decayed dispute history, a dispute last year, any earlier
-dispute, contiguity and a major power in the pair. The score comes from a fit that ends before the test years, beside
-the decayed history alone; the forecast comes from a fit on all years.
+`eve` gathers what was known before each year. `models/` turn that into probabilities, `fits` fits them up to a
+cut-off, `backtest` and `scores` test them, and `watchlist` is the analysis that `refresh` runs.
 """
+
+from typing import Literal
 
 from pydantic import Field
 
-from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.analytics.analysis import Analysis, Options, Result, SavedModel
+from westphalia.core import schema, ties
 from westphalia.core.history import History, Reads
-from westphalia.core.ties import CONTIGUITY, DISPUTE
+
+ModelName = Literal["history", "logit", "boosted", "gnn", "ensemble"]
+LONGEST_HORIZON = 15
+HINDSIGHT_NOTE = "V-Dem's scores and the UN ideal points were estimated with hindsight."
+READS = Reads.union(
+    [
+        Reads(
+            ("major", "cinc", "milex", "milper", "tpop", "democracy", "ideal_point", "capital_location"),
+            with_months=(schema.IN_DISPUTE_WITH,),
+        ),
+        *(tie.reads for tie in ties.TIES),
+    ]
+)
+DISPENSABLE = tuple(sorted(READS.owners - {"states", "dyadic_disputes", "contiguity"}))
 
 
 class ForecastOptions(Options):
-    first_year: int = 1946
+    model: ModelName = "ensemble"
+    year: int | None = None
+    """The target; by default the year after the cut-off."""
+    through: int | None = None
+    """The cut-off; by default the last year of dispute data before the target."""
+    first_year: int | None = None
     """Of training. Disputes before it still count as history."""
     test_years: int = Field(14, ge=1)
     half_life: float = Field(5, gt=0)
-    """Years after which a past year of dispute counts half."""
+    """Years after which a past year of dispute counts half in `history`."""
     top: int = Field(500, ge=1)
+    trees: int = Field(300, ge=1)
+    steps: int = Field(300, ge=1)
 
 
 def run(history: History, options: ForecastOptions, seed: int) -> Result:
-    from westphalia.analytics.forecast.logit import forecast_onsets
+    from westphalia.analytics.forecast.watchlist import forecast_onsets
 
-    return forecast_onsets(history, options)
+    return forecast_onsets(history, options, seed)
+
+
+def reuse(content: bytes) -> SavedModel:
+    from westphalia.analytics.forecast.saved import open_model
+
+    return open_model(content)
 
 
 ANALYSIS = Analysis(
-    "forecast",
-    1,
-    ForecastOptions,
-    lambda _: Reads.union([Reads(("major",)), DISPUTE.reads, CONTIGUITY.reads]),
-    run,
-    descriptive=False,
+    "forecast", 2, ForecastOptions, lambda _: READS, run, descriptive=False, dispensable=DISPENSABLE, reuse=reuse
 )

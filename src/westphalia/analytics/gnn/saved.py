@@ -1,21 +1,17 @@
-"""A fitted network as a file. It holds numbers and text only, so opening one runs no code."""
+"""What is saved of a fitted network."""
 
-import io
-import pickle
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Generic, Self, TypeVar
 
 import pandas as pd
-import torch
 from torch import Tensor, nn
 
 from westphalia.analytics.gnn import NetworkOptions
 from westphalia.analytics.gnn.tensors import Scale, Scales
 from westphalia.analytics.gnn.training import device
-from westphalia.core.errors import WestphaliaError
+from westphalia.analytics.model_files import pack, unpack
 
-FORMAT = 1
 OptionsT = TypeVar("OptionsT", bound=NetworkOptions)
 NetworkT = TypeVar("NetworkT", bound=nn.Module)
 
@@ -39,21 +35,12 @@ class Saved(Generic[OptionsT]):
         return rows.assign(in_training=rows["year"].isin(self.years).astype(int))
 
     def to_bytes(self) -> bytes:
-        packed = io.BytesIO()
         plain = {"options": self.options.model_dump(), "scales": asdict(self.scales), "weights": dict(self.weights)}
-        torch.save(vars(self) | plain | {"format": FORMAT}, packed)
-        return packed.getvalue()
+        return pack(self.analysis, vars(self) | plain)
 
     @classmethod
     def from_bytes(cls, content: bytes, analysis: str, options: type[OptionsT]) -> Self:
-        try:
-            held = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
-        except (pickle.UnpicklingError, RuntimeError, EOFError, IndexError, KeyError, ValueError):
-            held = None
-        if not isinstance(held, dict) or held.get("analysis") != analysis:
-            raise WestphaliaError(f"The file is no model of `{analysis}`.")
-        if (written := held.pop("format")) != FORMAT:
-            raise WestphaliaError(f"The model has format {written}, and this Westphalia reads {FORMAT}. Upgrade it.")
+        held = unpack(content, analysis)
         scales = Scales(**{name: Scale(**scale) for name, scale in held["scales"].items()})
         held.update(options=options(**held["options"]), scales=scales)
         return cls(**held)

@@ -37,19 +37,23 @@ def normalized_entropy(diagram: Diagram) -> float:
 
 
 def persistence_images(diagrams: Sequence[Diagram]) -> NDArray[np.float64]:
-    """(diagrams, PIXELS²), on one grid of birth and lifetime, with each feature weighted by its lifetime."""
-    features = np.concatenate(diagrams)
-    if not len(features):
+    """(diagrams, PIXELS²)"""
+    if not any(map(len, diagrams)):
         return np.zeros((len(diagrams), PIXELS**2))
+    return imager_for(diagrams).fit_transform(list(diagrams))
+
+
+def imager_for(diagrams: Sequence[Diagram]) -> PersistenceImage:
+    """One grid of birth and lifetime that holds all these features, each weighted by its lifetime."""
+    features = np.concatenate(diagrams)
     longest = (features[:, 1] - features[:, 0]).max()
     latest = max(features[:, 0].max(), longest)  # In H0 everything is born at 0.
-    imager = PersistenceImage(
+    return PersistenceImage(
         bandwidth=latest / PIXELS,
         weight=lambda feature: feature[1],
         resolution=[PIXELS, PIXELS],
         im_range=[0, latest, 0, longest],
     )
-    return imager.fit_transform(list(diagrams))
 
 
 def principal_components(images: NDArray[np.float64]) -> tuple[NDArray[np.float64], float]:

@@ -1,0 +1,69 @@
+"""The forecast: its time and memory, and its scores on the test years, the tuning years and between the wars.
+
+uv run python benchmarks/forecast.py DOWNLOADS
+"""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+from measure import command, header, loaded, row, seconds, weigh
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import westphalia
+
+LIBYA = 620
+OTHER_PERIODS = {"1969:2000": 4, "1920:1939": 2}
+
+
+def table(scores: pd.DataFrame) -> str:
+    shown = ["value", "low", "high", "difference", "difference_low", "difference_high", "onsets", "expected"]
+    return scores.set_index(["population", "model", "metric"])[shown].round(5).to_string()
+
+
+def without_libya(predictions: pd.DataFrame) -> pd.DataFrame:
+    """One coalition holds a third of the first onsets."""
+    rest = predictions.query("not (year == 2011 and (ccode1 == @LIBYA or ccode2 == @LIBYA))")
+    return rest.groupby("model").apply(
+        lambda rows: pd.Series(
+            {
+                "onsets": rows["onset"].sum(),
+                "auc_roc": roc_auc_score(rows["onset"], rows["probability"]),
+                "average_precision": average_precision_score(rows["onset"], rows["probability"]),
+                "no earlier dispute": roc_auc_score(
+                    *rows.query("earlier_dispute == 0")[["onset", "probability"]].T.values
+                ),
+            }
+        )
+    )
+
+
+def main(downloads: Path) -> None:
+    with loaded(downloads) as home, westphalia.connect(home.path) as graph:
+        header()
+        backtest, out = [*home.program, "backtest", "--test", "2001:2014", "--out"], home.path / "all"
+        whole, logit = (
+            weigh(each, home.server)
+            for each in ([*backtest, out], [*backtest, home.path / "logit", "--models", "logit"])
+        )
+        row("`backtest --test 2001:2014`", whole.seconds, 600, "with the logit alone", logit.seconds)
+        row("Its peak memory, with the server", whole.gigabytes, 6, "the same", logit.gigabytes, "GB")
+        row("`analyze forecast`", weigh([*home.program, "analyze", "forecast"]).seconds, 120, "the same", logit.seconds)
+        empty = seconds(command(*home.program, "query", "RETURN 1"), 5)
+        for more in ([], ["--country", "India"]):
+            printing = seconds(command(*home.program, "forecast", *more), 5)
+            row(f"`{' '.join(['forecast', *more])}`, saved", printing, 2, "an empty `query`", empty)
+        print(
+            "",
+            *home.results(),
+            *(table(pd.read_csv(out / f"{name}.csv")) for name in ("metrics", "ablation")),
+            sep="\n",
+        )
+        print(without_libya(pd.read_parquet(out / "predictions.parquet")), flush=True)
+        for years, refit in OTHER_PERIODS.items():
+            found = graph.backtest(years, refit=refit, ablation=False)
+            print(found.summary, table(found.scores), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

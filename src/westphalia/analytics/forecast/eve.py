@@ -1,0 +1,160 @@
+"""What was known on the eve of each year. Of the year itself, only its list of states is used."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from westphalia.analytics.forecast.record import Record
+from westphalia.analytics.forecast.setting import Setting, overlap
+from westphalia.core import ties
+from westphalia.core.history import Arrays, History
+from westphalia.core.system import Matrices, Matrix, System
+from westphalia.core.years import Years
+
+Onsets = NDArray[np.bool_]
+"""(pairs,)"""
+NETWORK = (
+    *("common_enemies", "allies_enemies", "neighbours_enemies", "alliance_overlap", "common_neighbours"),
+    *("allies", "borders", "unrest_nearby"),
+)
+"""The inputs that come from third states."""
+HINDSIGHT = ("democracy", "ideal_point", "ideal_point_distance")
+
+
+@dataclass(frozen=True, eq=False)
+class Eve:
+    """A year's inputs, which are NaN where they were not known."""
+
+    year: int
+    through: int
+    """The last year that they come from."""
+    states: pd.DataFrame
+    """A row per state of `year`, indexed by `ccode`."""
+    pairs: pd.DataFrame
+    """A row per undirected dyad of `year`."""
+    ends: NDArray[np.intp]
+    """(2, pairs): each pair's two rows in `states`, the lower code first."""
+    before: "Eve | None" = field(repr=False)
+    igo_overlap: Matrix = field(repr=False)
+    """Among the states of `through` whose memberships are known."""
+
+    @property
+    def keys(self) -> pd.DataFrame:
+        ccode1, ccode2 = self.states.index.to_numpy()[self.ends]
+        return pd.DataFrame({"year": self.year, "ccode1": ccode1, "ccode2": ccode2})
+
+    def table(self, rows: NDArray[np.intp] | slice = slice(None), without: Collection[str] = ()) -> pd.DataFrame:
+        """`pairs`, with each input of `states` as `min_X` and `max_X`. If one state's is unknown, so is the lower."""
+        pairs, states = (
+            frame.drop(columns=list(without), errors="ignore") for frame in (self.pairs.iloc[rows], self.states)
+        )
+        one, other = states.to_numpy()[self.ends[:, rows]]
+        return pd.DataFrame(
+            np.hstack([pairs.to_numpy(), np.minimum(one, other), np.fmax(one, other)]),
+            columns=[*pairs, *("min_" + states.columns), *("max_" + states.columns)],
+        )
+
+    @cached_property
+    def diagrams(self) -> list[NDArray[np.float64]]:
+        """The persistence diagrams of `through`, H0 to H2, of the states at the distance of their memberships."""
+        from westphalia.analytics.topology.persistence import DIMENSIONS, persistence_diagrams
+
+        if len(self.igo_overlap) < 2:
+            return [np.zeros((0, 2)) for _ in DIMENSIONS]
+        return persistence_diagrams((1 - self.igo_overlap) * (1 - np.eye(len(self.igo_overlap))))
+
+    def levelled(self, names: Collection[str], years: int) -> "Eve":
+        """As if every pair and state had had the median of these inputs, for so many years."""
+        pairs, states = (
+            frame.assign(**{name: np.float32(frame[name].median()) for name in names if name in frame})
+            for frame in (self.pairs, self.states)
+        )
+        before = self.before.levelled(names, years - 1) if self.before and years > 1 else None
+        return replace(self, pairs=pairs, states=states, before=before)
+
+
+def known_years(history: History) -> Years:
+    """Those whose disputes are known."""
+    covered = history.coverage["dyadic_disputes"]
+    return Years(max(covered.first, history.years.first), min(covered.last, history.years.last))
+
+
+def system_of(history: History, year: int) -> System:
+    """Past the end of the state list, its last states stand in."""
+    return System(history, min(year, history.years.last))
+
+
+def onsets_in(history: History, eve: Eve) -> Onsets:
+    return ties.disputes(System(history, eve.year))["mid_onset"][*eve.ends] == 1
+
+
+def eves(history: History, through: int, horizon: int, half_life: float) -> Iterator[Eve]:
+    """For each cut-off up to `through`, the year that lies `horizon` years after it."""
+    record, setting, eve = Record(len(history.ccodes), half_life), Setting(len(history.ccodes)), None
+    for year in Years(known_years(history).first, through):
+        seen, target = System(history, year), system_of(history, year + horizon)
+        record.add(seen)
+        setting.add(seen)
+        pairs, states = record.pairs() | setting.pairs, record.states() | setting.states
+        block = np.ix_(target.places, target.places)
+        pairs = {name: matrix[block] for name, matrix in pairs.items()}
+        states = {name: values[target.places] for name, values in states.items()}
+        pairs |= _between(states, target.ccodes) | _around_pairs(pairs)
+        states |= _around_states(pairs, states)
+        ends = np.stack(np.nonzero(np.triu(target.dyads)))
+        coded = ~np.isnan(setting.pairs["igo_overlap"].diagonal())
+        eve = Eve(
+            year + horizon,
+            year,
+            pd.DataFrame(states, pd.Index(target.ccodes, name="ccode"), dtype=np.float32),
+            pd.DataFrame(np.stack([matrix[*ends] for matrix in pairs.values()], 1, dtype=np.float32), columns=[*pairs]),
+            ends,
+            eve,
+            np.nan_to_num(setting.pairs["igo_overlap"][np.ix_(coded, coded)]),
+        )
+        yield eve
+
+
+def _between(states: Arrays, ccodes: NDArray[np.int64]) -> Matrices:
+    major, cinc = states["major"] == 1, states["cinc"]
+    return {
+        "major_power": np.logical_or.outer(major, major).astype(np.float32),
+        "capability_ratio": np.minimum.outer(cinc, cinc) / np.maximum.outer(cinc, cinc).clip(min=1e-9),
+        "ideal_point_distance": np.abs(np.subtract.outer(states["ideal_point"], states["ideal_point"])),
+        # Codes run along the map, and are all that is known of where a new state lies.
+        "code_gap": np.abs(np.subtract.outer(ccodes, ccodes)).astype(np.float32),
+    }
+
+
+def _around_pairs(pairs: Matrices) -> Matrices:
+    enemies, allies, neighbours = pairs["history"], _tied(pairs["defense"]), _tied(pairs["closeness"])
+    own = allies + np.eye(len(allies), dtype=np.float32)
+
+    def either_way(ties: Matrix) -> Matrix:
+        return np.log1p(ties @ enemies + enemies @ ties)
+
+    return {
+        "contiguous": neighbours,
+        "common_enemies": np.log1p(enemies @ enemies),
+        "allies_enemies": either_way(allies),
+        "neighbours_enemies": either_way(neighbours),
+        "alliance_overlap": overlap(own @ own),
+        "common_neighbours": neighbours @ neighbours,
+    }
+
+
+def _around_states(pairs: Matrices, states: Arrays) -> Arrays:
+    borders = pairs["contiguous"].sum(axis=1)
+    return {
+        "allies": _tied(pairs["defense"]).sum(axis=1),
+        "borders": borders,
+        "unrest_nearby": pairs["contiguous"] @ states["activity_short"] / borders.clip(min=1),
+    }
+
+
+def _tied(matrix: Matrix) -> Matrix:
+    return (matrix > 0).astype(np.float32)

@@ -1,0 +1,101 @@
+"""Fits up to a cut-off, each made once. This is the one place that decides which onsets a model sees."""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from westphalia.analytics.forecast import LONGEST_HORIZON, ForecastOptions
+from westphalia.analytics.forecast.eve import eves, onsets_in
+from westphalia.analytics.forecast.lineup import Contender
+from westphalia.analytics.forecast.models import Model, OwnModel, Probabilities
+from westphalia.analytics.forecast.models.ensemble import HELD_OUT, Ensemble
+from westphalia.analytics.forecast.models.temporal import Temporal
+from westphalia.analytics.threads import in_parallel
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.history import History
+
+Work = tuple[Contender, int, Iterable[int]]
+"""A model, its cut-off, and the years that it is to predict."""
+
+
+class Fits:
+    def __init__(self, history: History, options: ForecastOptions, known: int, last: int, horizon: int) -> None:
+        """For years up to `last`, each from inputs `horizon` years old. No onset after `known` is read."""
+        if not 1 <= horizon <= LONGEST_HORIZON:
+            raise WestphaliaError(f"A forecast looks 1 to {LONGEST_HORIZON} years past its cut-off, not {horizon}.")
+        every = eves(history, last - horizon, horizon, options.half_life)
+        self.years = {eve.year: eve for eve in every if len(eve.pairs)}
+        self.onsets = {year: onsets_in(history, eve) for year, eve in self.years.items() if year <= known}
+        self._first = options.first_year or 0
+        self._fitted: dict[tuple[int, int], Contender] = {}
+        self._predicted: dict[tuple[int, int, int], Probabilities] = {}
+
+    def training_years(self, through: int) -> list[int]:
+        years = [year for year in self.onsets if self._first <= year <= through]
+        if not any(self.onsets[year].any() for year in years):
+            since = f" and from `first_year`, {self._first}," if self._first else ""
+            raise WestphaliaError(f"Up to {through}{since} there is no onset to learn from. Choose later years.")
+        return years
+
+    def fitted(self, model: Contender, through: int) -> Contender:
+        if (id(model), through) not in self._fitted:
+            fit = self._calibrated(model, through) if isinstance(model, Ensemble) else self._fit(model, through)
+            self._fitted[id(model), through] = fit
+        return self._fitted[id(model), through]
+
+    def predicted(self, model: Contender, through: int, years: Iterable[int]) -> Probabilities:
+        """The rows of these years, one after another."""
+        years, fitted = list(years), self.fitted(model, through)
+        if isinstance(model, Ensemble) and isinstance(fitted, Ensemble):
+            return replace(model, line=fitted.line).pooled(lambda member: self.predicted(member, through, years))
+        for year in years:
+            if (id(model), through, year) not in self._predicted:
+                eve = self.years[year]
+                self._predicted[id(model), through, year] = _checked(fitted.predict(eve), len(eve.pairs), model)
+        return np.concatenate([np.zeros(0), *(self._predicted[id(model), through, year] for year in years)])
+
+    def prepare(self, work: Iterable[Work]) -> None:
+        """Do this work ahead, the networks beside our other models. Torch's seed is global, so they take turns."""
+        single: list[Work] = []
+        for model, through, years in work:
+            early, held_out = self._split(through)
+            members = model.members if isinstance(model, Ensemble) else (model,)
+            single += [(member, through, years) for member in members if isinstance(member, OwnModel)]
+            single += [(member, early, held_out) for member in members if held_out and member is not model]
+        queues = [[each for each in single if isinstance(each[0], Temporal) == wanted] for wanted in (True, False)]
+        in_parallel(lambda queue: [self.predicted(*each) for each in queue], queues)
+
+    def _fit(self, model: Model, through: int) -> Model:
+        years, fitted = self.training_years(through), copy.deepcopy(model)
+        fitted.fit([self.years[year] for year in years], [self.onsets[year].copy() for year in years])
+        return fitted
+
+    def _calibrated(self, model: Ensemble, through: int) -> Ensemble:
+        early, held_out = self._split(through)
+        members = tuple(self._member(member, through) for member in model.members)
+        if not held_out:
+            return Ensemble(members)
+        onsets = [self.onsets[year] for year in held_out]
+        return Ensemble(members, model.line_for(lambda member: self.predicted(member, early, held_out), onsets))
+
+    def _member(self, model: Model, through: int) -> Model:
+        fitted = self.fitted(model, through)
+        assert not isinstance(fitted, Ensemble)
+        return fitted
+
+    def _split(self, through: int) -> tuple[int, list[int]]:
+        """An earlier cut-off, and the years after it to calibrate on: none, if no onset is left before it."""
+        years = self.training_years(through)
+        early = (through - HELD_OUT) // 10 * 10
+        kept = max(sum(year <= early for year in years), len(years) - len(years) // 3)
+        learnable = any(self.onsets[year].any() for year in years[:kept])
+        return years[kept - 1], years[kept:] if learnable else []
+
+
+def _checked(given: object, rows: int, model: object) -> Probabilities:
+    probabilities = np.array(given, dtype=np.float64)
+    if probabilities.shape != (rows,) or not ((probabilities >= 0) & (probabilities <= 1)).all():
+        raise WestphaliaError(f"{type(model).__name__}.predict has to give {rows:,} probabilities, each from 0 to 1.")
+    return probabilities

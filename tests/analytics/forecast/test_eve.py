@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.analytics.forecast.worlds import before, world
+from tests.support import history, member, spell
+from westphalia.analytics.forecast.eve import eves
+from westphalia.core.years import Years
+
+STATES = [member(1, 2000, 2009), member(2, 2000, 2009), member(3, 2004, 2009)]
+episodes = st.builds(
+    lambda pair, first, levels, month: spell(
+        *pair, first, first + len(levels) - 1, type=1, defense=True, hostility_by_year=levels, end_month=month
+    ),
+    st.sampled_from([(1, 2), (1, 3), (2, 3)]),
+    st.integers(1960, 1964),
+    st.lists(st.integers(2, 5), min_size=1, max_size=4),
+    st.integers(1, 12),
+)
+
+
+def by_year(past, through, horizon=1, half_life=5):
+    return {eve.year: eve for eve in eves(past, through, horizon, half_life)}
+
+
+@settings(max_examples=15)
+@given(st.lists(episodes, max_size=6), st.integers(1960, 1964), st.integers(1, 3))
+def test_the_inputs_do_not_change_when_everything_after_the_cut_off_is_deleted(spells, through, horizon):
+    whole = dict.fromkeys(("IN_DISPUTE_WITH", "CONTIGUOUS", "ALLIED_WITH"), spells)
+    worlds = world(whole), world(before(whole, through + 1), through + 1)
+    pd.testing.assert_frame_equal(*(by_year(each, through, horizon)[through + horizon].table() for each in worlds))
+
+
+def test_history_halves_every_half_life_and_the_quiet_is_counted_in_months():
+    past = history(STATES[:2], IN_DISPUTE_WITH=[spell(1, 2, 2001, 2002, end_month=3)])
+    rows = pd.concat({year: eve.pairs for year, eve in by_year(past, 2004, half_life=1).items()}).droplevel(1)
+    assert np.expm1(rows["history"]).tolist() == pytest.approx([0, 1, 1.5, 0.75, 0.375])
+    assert rows["dispute_last_year"].tolist() == [0, 1, 1, 0, 0]
+    assert rows["years_of_last_ten"].tolist() == [0, 1, 2, 2, 2]
+    assert rows["quiet_months"][1:].tolist() == [0, 9, 21, 33]
+
+
+def test_a_new_state_has_rows_but_no_known_borders_in_its_first_year():
+    years = by_year(history(STATES, CONTIGUOUS=[spell(1, 3, 2004, 2009, type=1)]), 2004)
+    assert years[2004].pairs["closeness"].isna().tolist() == [False, True, True]
+    assert years[2005].pairs["closeness"].tolist() == [0, 5, 0]
+
+
+def test_past_the_end_of_a_source_its_last_values_stand():
+    past = history(STATES, {"contiguity": Years(1816, 2005)}, CONTIGUOUS=[spell(1, 2, 2000, 2005, type=1)])
+    eve = by_year(past, 2009)[2010]
+    assert eve.keys.assign(near=eve.pairs["contiguous"]).to_numpy().tolist() == [
+        [2010, 1, 2, 1],
+        [2010, 1, 3, 0],
+        [2010, 2, 3, 0],
+    ]

@@ -1,0 +1,74 @@
+import io
+import re
+
+import pandas as pd
+import pytest
+
+from tests.analytics.forecast.worlds import SMALL, before, records, world
+from westphalia.analytics.forecast import ForecastOptions, reuse, run
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.years import Years
+
+SPELLS = records(0)
+WORLD = world(SPELLS)
+
+
+def forecast(past=WORLD, **options):
+    result = run(past, ForecastOptions(**SMALL | options), 0)
+    return result, pd.read_parquet(io.BytesIO(result.files["pairs.parquet"]))
+
+
+@pytest.fixture(scope="module")
+def of_1991():
+    return forecast(through=1990)
+
+
+def test_a_cut_off_gives_what_the_data_of_that_time_would_have_given(of_1991):
+    result, pairs = forecast(world(before(SPELLS, 1991), 1991, {"dyadic_disputes": Years(0, 1990)}))
+    pd.testing.assert_frame_equal(pairs, of_1991[1])
+    pd.testing.assert_frame_equal(result.exports["states"], of_1991[0].exports["states"])
+    assert result.summary == of_1991[0].summary
+
+
+def test_a_saved_model_gives_the_same_probabilities_and_says_which_years_it_saw(of_1991):
+    result, pairs = of_1991
+    applied = reuse(result.model).apply(WORLD, Years(1990, 1992))
+    again = pairs.merge(applied, on=["year", "ccode1", "ccode2"])
+    assert (len(again), again["probability_x"].tolist()) == (276, again["probability_y"].tolist())
+    assert applied.groupby("year")["in_training"].max().tolist() == [1, 0, 0]
+
+
+def test_reasons_state_facts(of_1991):
+    stated = of_1991[1].explode("reasons").dropna(subset="reasons")
+    borders = stated.query("reasons == 'a land border'")
+    assert len(borders) > 5
+    assert (borders["ccode2"] - borders["ccode1"] == 1).all()
+    records = stated[stated["reasons"].str.contains("in dispute in")]
+    assert len(records) > 5
+    for pair in records.itertuples():
+        years = {
+            year
+            for each in SPELLS["IN_DISPUTE_WITH"]
+            if (each["start_ccode"], each["end_ccode"]) == (pair.ccode1, pair.ccode2)
+            for year in range(each["from_year"], min(each["to_year"], 1990) + 1)
+            if year >= 1985 or not (pair.ccode1 % 8 == 0 or pair.ccode2 % 8 == 0)
+        }
+        *counts, latest = map(int, re.findall(r"\d+", pair.reasons))
+        assert latest == max(years)
+        assert counts in ([], [sum(year > 1980 for year in years), 10])
+
+
+def test_a_year_beyond_the_state_list_has_pairs_but_no_year_to_be_at_risk_in():
+    result, pairs = forecast(model="logit", year=2003)
+    assert (set(pairs["year"]), set(pairs["data_through"]), len(result.tables[1].frame)) == ({2003}, {1999}, 0)
+    assert "4 years ahead" in result.summary
+    assert "The states are those of 1999" in result.metrics["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"through": 2005}, "known for 1960–1999"), ({"through": 1990, "year": 1990}, "already hold 1990")],
+)
+def test_a_cut_off_that_cannot_be_is_refused(options, message):
+    with pytest.raises(WestphaliaError, match=message):
+        forecast(**options)

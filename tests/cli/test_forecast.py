@@ -1,0 +1,68 @@
+import json
+
+import pandas as pd
+import pytest
+
+from tests.support import run
+
+
+@pytest.fixture
+def cli(demo, demo_run):
+    return lambda *arguments, **environment: run(*arguments, "--home", demo_run.home, **environment)
+
+
+def revision(demo):
+    return demo.query("MATCH (m:Westphalia) RETURN m.revision").squeeze()
+
+
+def test_the_top_pairs_are_written_once_each_in_order_under_their_run(demo):
+    top = demo.query(
+        "MATCH (a)-[p:PREDICTED_DISPUTE]->(b) MATCH (:Run {id: p.run_id}) "
+        "RETURN a.ccode < b.ccode AS ordered, p.rank AS rank, p.probability AS probability, p.year AS year, "
+        "p.data_through AS through, p.model AS model, exists((a)-[:CONTIGUOUS]-(b)) AS neighbours ORDER BY rank"
+    )
+    assert top["rank"].tolist() == list(range(1, 501))
+    assert top["probability"].tolist() == demo.forecast()["probability"][:500].tolist()
+    assert top.iloc[:, [0, 3, 4, 5]].drop_duplicates().to_numpy().tolist() == [[True, 2015, 2014, "ensemble"]]
+    assert top["neighbours"][:50].mean() > 0.9
+
+
+def test_every_state_is_at_no_less_risk_than_any_of_its_pairs(demo):
+    risks = demo.query(
+        "MATCH (s)-[r:AT_RISK]->(:Year {year: 2015}) OPTIONAL MATCH (s)-[p:PREDICTED_DISPUTE]-() "
+        "WITH s, r, max(p.probability) AS pair RETURN 1 > r.probability >= coalesce(pair, 0) AS coherent"
+    )
+    assert risks["coherent"].tolist() == [True] * 48
+
+
+def test_the_saved_watchlist_is_printed_with_its_cut_off_and_skill_and_without_any_model(cli):
+    result = cli("forecast", "--top", 3, PYTHONPROFILEIMPORTTIME="1")
+    assert all(words in result.stdout for words in ("in 2015, from data through 2014", "a land border", "logit 0."))
+    assert not any(f" {heavy}\n" in result.stderr for heavy in ("torch", "lightgbm", "sklearn"))
+    rows = json.loads(cli("forecast", "--country", "USA", "--top", 99, "--format", "json").stdout)
+    assert (len(rows), {row["ccode1"] for row in rows}) == (47, {2})
+
+
+def test_another_cut_off_is_fitted_once_and_leaves_the_graph_alone(cli, demo):
+    before = revision(demo)
+    first, second = (cli("forecast", "--through", 1990, "--model", "logit", "--format", "csv") for _ in range(2))
+    assert ("Fitting" in first.stderr, "Fitting" in second.stderr, revision(demo)) == (True, False, before)
+    assert first.stdout == second.stdout
+    assert first.stdout.splitlines()[1].startswith("1991,")
+
+
+def test_a_backtest_writes_the_panels_rows_and_onsets(cli, demo, tmp_path):
+    result = cli("backtest", "--test", "2011:2014", "--models", "history,logit", "--out", tmp_path, "--format", "json")
+    predictions = pd.read_parquet(tmp_path / "predictions.parquet").query("model == 'logit'")
+    panel = demo.dyads("2011:2014", columns=["mid_onset", "relevant"])
+    assert (
+        predictions[["year", "ccode1", "ccode2", "onset", "relevant"]].to_numpy().tolist()
+        == panel[["year", "ccode1", "ccode2", "mid_onset", "relevant"]].to_numpy().tolist()
+    )
+    assert len(json.loads(result.stdout)["metrics"]) == len(pd.read_csv(tmp_path / "metrics.csv")) == 2 * 3 * 5
+    assert {path.name for path in tmp_path.glob("*.png")} == {"precision_recall.png", "calibration.png"}
+
+
+def test_an_unknown_country_is_an_error_without_a_traceback(cli):
+    result = cli("forecast", "--country", "Atlantis")
+    assert (result.returncode, "Atlantis" in result.stderr, "Traceback" in result.stderr) == (1, True, False)
