@@ -8,6 +8,7 @@ from pathlib import Path
 
 import baselines
 from measure import command, header, row, scratch, seconds, weigh
+from publishing import measure_publishing
 
 import westphalia
 
@@ -35,6 +36,7 @@ def main(downloads: Path) -> None:
                     plain,
                 )
             first = load.seconds + rest.seconds
+            row("First `load` and `refresh`, with every analysis", first, 900, "the load alone", load.seconds)
             row("Unchanged `refresh`", seconds(command(*program, "refresh")), 20, "the first one", first)
             bare = command(sys.executable, "-c", baselines.BARE_QUERY, server.address.bolt, server.password_file, QUERY)
             row("`query`", seconds(command(*program, "query", QUERY), 5), 1.5, "the bare driver", seconds(bare, 5))
@@ -44,6 +46,7 @@ def main(downloads: Path) -> None:
             row("Peak memory, with the servers", peak, 4, "Neo4j, idle", idle, "GB")
             copy = seconds(lambda: baselines.copy_of_the_graph(graph), 1)
             row("First `load`", load.seconds, 60, "Neo4j copying the graph within itself", copy)
+        measure_publishing(own)
         print("", *own.results(), sep="\n")
 
 

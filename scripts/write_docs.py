@@ -12,6 +12,7 @@ from westphalia.core.dyad_columns import DYAD_KEYS, PAIR_COLUMNS
 from westphalia.core.elements import Element, Relationship, family
 from westphalia.ingest.source import Source
 from westphalia.pipeline import registry
+from westphalia.publish import star
 from westphalia.settings import Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -77,7 +78,13 @@ def dyad_columns() -> str:
     return table(["Column", "Meaning", "Lagged", "Default"], keys + rest)
 
 
+def star_tables() -> str:
+    layouts = sorted((*star.LAYOUTS, star.about.COLUMNS), key=lambda layout: "dfba".index(layout.name[0]))
+    return table(["Table", "One row is", "Key"], ((f"`{each.name}`", each.grain, f"`{each.key}`") for each in layouts))
+
+
 PARTS = {
+    "star": star_tables,
     "nodes": lambda: "\n".join(map(element, schema.NODES)),
     "relationships": lambda: "\n".join(map(element, schema.RELATIONSHIPS)),
     "sources": sources,

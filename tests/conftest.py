@@ -10,6 +10,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 import westphalia
+from tests import servers
 from tests.support import INSTALLS, ROOT, Publisher, Workspace, demo_installed_from, run, uv
 from westphalia.demo import write_world
 from westphalia.graphdb.graph import Graph
@@ -107,3 +108,22 @@ def demo_graph(demo, demo_run):
 def publisher(world):
     with Publisher(world) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def postgres_uri():
+    with servers.postgres_server() as uri:
+        yield uri
+
+
+@pytest.fixture
+def postgres(postgres_uri):
+    """The address of a server with nothing in it."""
+    yield postgres_uri
+    servers.sql(postgres_uri, "DROP SCHEMA IF EXISTS westphalia, mine CASCADE")
+
+
+@pytest.fixture
+def browser():
+    with servers.browser() as opened:
+        yield opened

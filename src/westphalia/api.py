@@ -92,6 +92,20 @@ class Connection:
             read_panel(self._graph, "states", _names(columns), Design(years, lag), _names(countries) or (), codes)
         )
 
+    def add(
+        self, table: pd.DataFrame, name: str, *, codes: str | None = None, directed: bool | None = None
+    ) -> list[str]:
+        """Write a state-year or dyad-year table to the graph, as `westphalia add` does. It returns the remarks."""
+        from westphalia.pipeline.adding import add_frame
+        from westphalia.pipeline.plan import exclusively
+
+        with exclusively(self._graph.settings):
+            read = add_frame(self._graph, table, name, codes, directed).read
+        remarks = [*read.dataset.notes, *map(str, read.identified.unmatched)]
+        for remark in remarks:
+            log.warning("%s", remark)
+        return remarks
+
     def ccode(self, country: str | int, year: int, codes: str | None = None) -> int:
         """The COW code that a name or a code stands for in that year."""
         return identify_argument(self._graph.read(read_index), str(country), Years(year, year), codes)[year]

@@ -40,6 +40,9 @@ class Settings(BaseSettings):
     simulated: bool = False
     alliances: Literal["atop", "cow"] = "atop"
     indicators: tuple[IndicatorCode, ...] = tuple(INDICATOR_COLUMNS)
+    csv: bool = False
+    publish_to: SecretStr | None = None
+    postgres_schema: str = Field("westphalia", pattern=r"^[a-z_][a-z0-9_]{0,62}$")
     seed: int = Field(0, ge=0, lt=2**31)
     analyses: dict[str, dict[str, Any]] = Field(default_factory=dict)
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import duckdb
 import pytest
 
 from tests.support import ROOT, run
@@ -55,3 +56,17 @@ def test_the_python_examples_run(page):
     exec(blocks(page, "python")[0], scope)
     scope["graph"].close()
     assert scope["dyads"]["mid_onset"].sum() > 1000
+
+
+@pytest.mark.usefixtures("at_home")
+def test_the_forecast_page_tests_two_models_of_the_users():
+    scope = {}
+    exec(blocks("docs/forecast.md", "python")[0], scope)
+    scope["graph"].close()
+    auc = scope["result"].scores.query("population == 'all' and metric == 'auc_roc'").set_index("model")["value"]
+    assert auc["logit"] > auc["tree"] > auc["base rate"] == 0.5
+
+
+def test_the_bi_page_has_a_query_that_counts_each_onset_once(real_home):
+    with duckdb.connect(real_home / "exports/westphalia.duckdb", read_only=True) as database:
+        assert database.sql(blocks("docs/bi.md", "sql")[0]).df()["onsets"].sum() == 3285

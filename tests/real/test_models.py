@@ -27,3 +27,10 @@ def test_the_camps_of_1916_are_the_entente_and_the_central_powers(real):
 def test_germany_passes_from_one_code_to_the_next_without_a_gap(real):
     found = real.link("Germany", "United States", "1989:1991")
     assert (len(found.days), found.series.names[0]) == (3 * 365, "German Federal Republic/Germany")
+
+
+def test_the_backtest_has_every_dyad_year_and_the_baselines_known_scores(real):
+    found = real.backtest("2001:2014", ["history", "logit"], refit=14)
+    scores = found.scores.query("population == 'all'").set_index(["model", "metric"])
+    assert scores[["rows", "onsets"]].drop_duplicates().to_numpy().tolist() == [[260_368, 483]]
+    assert scores["value"][:, "auc_roc"].tolist() == pytest.approx([0.902, 0.935], abs=0.001)

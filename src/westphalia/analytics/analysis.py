@@ -62,6 +62,8 @@ class Analysis(Generic[OptionsT]):
     """Takes what `reads` asked for, the options and a seed."""
     descriptive: bool
     """It is fitted on all years at once, so its result must not feed a forecast."""
+    captions: Mapping[str, str] = field(default_factory=dict)
+    """For the report: a plain sentence on each figure and on what to compare it with."""
     optional: tuple[str, ...] = ()
     """Families of sources of which one loaded member is enough."""
     dispensable: tuple[str, ...] = ()

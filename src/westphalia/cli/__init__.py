@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from westphalia.cli import apply, cite, db, forecast, jobs, link, panel, query, sar, similar, status, tables
+from westphalia.cli import apply, cite, db, forecast, jobs, link, panel, query, report, sar, similar, status, tables
 from westphalia.cli.options import Home
 from westphalia.cli.output import ProgressHandler, complain
 from westphalia.core.errors import explain
@@ -16,7 +16,7 @@ from westphalia.core.errors import explain
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (jobs.refresh, jobs.demo, jobs.load, jobs.analyze, jobs.publish, tables.add, tables.remove):
     app.command(rich_help_panel="Build the graph")(command)
-for reader in (status.status, query.query, panel.panel, similar.similar, cite.cite):
+for reader in (report.report, status.status, query.query, panel.panel, similar.similar, cite.cite):
     app.command(rich_help_panel="Use it")(reader)
 for model in (forecast.forecast, forecast.backtest, link.link, sar.sar, apply.apply):
     app.command(rich_help_panel="Model it")(model)

@@ -79,14 +79,26 @@ def analyze(
     _run(Job(analyses=names or (), force=force), *_settings(home), output)
 
 
-def publish(home: Home = None, output: AsFormat = Format.TABLE) -> None:
-    """Write a Parquet table for each label and relationship type to exports/graph.
+def publish(
+    to: Annotated[
+        str | None, typer.Option(metavar="URL", help="Also to PostgreSQL. Give the password in PGPASSWORD.")
+    ] = None,
+    csv: Annotated[bool | None, typer.Option("--csv/--no-csv", help="Also as CSV files. Remembered.")] = None,
+    home: Home = None,
+    output: AsFormat = Format.TABLE,
+) -> None:
+    """Write the tables for BI tools, as Parquet and DuckDB, and the report.
 
-    Example: westphalia publish
+    Example: westphalia publish --to postgresql://me@localhost/research
     """
-    from westphalia.pipeline.plan import Job
+    from pydantic import SecretStr
 
-    _run(Job(publish=True), *_settings(home), output)
+    from westphalia.pipeline.plan import Job
+    from westphalia.settings import load_settings
+
+    lasting = {} if csv is None else {"csv": csv}
+    once = {} if to is None else {"publish_to": SecretStr(to)}
+    _run(Job(publish=True), load_settings(home, **lasting, **once), lasting, output)
 
 
 def demo(home: Home = None, output: AsFormat = Format.TABLE) -> None:

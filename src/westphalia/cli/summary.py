@@ -80,6 +80,7 @@ class Summary:
         program = "westphalia" if home == load_settings().home else f"westphalia --home {shlex.quote(str(home))}"
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
         for example in (
+            "report",
             "status",
             "panel dyads --relevant --out dyads.csv",
             'query "MATCH (s:State) RETURN s.name LIMIT 5"',

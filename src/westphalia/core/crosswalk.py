@@ -65,7 +65,33 @@ CODINGS = (
 CURRENT = {coding.ccode: coding.iso3 for coding in CODINGS if coding.to_year == NOW}
 """Today's states and their ISO codes."""
 
-WITHOUT_ISO = frozenset({240, 245, 265, 267, 269, 271, 273, 275, 280, 300, 327, 329, 332, 335, 337, 511, 680, 730, 817})
+FORMER_CAPITALS = {
+    240: (9.7, 52.4),  # Hanover
+    245: (11.6, 48.1),  # Munich
+    260: (7.1, 50.7),  # Bonn
+    265: (13.4, 52.5),  # East Berlin
+    267: (8.4, 49.0),  # Karlsruhe
+    269: (13.7, 51.1),  # Dresden
+    271: (9.2, 48.8),  # Stuttgart
+    273: (9.5, 51.3),  # Kassel
+    275: (8.7, 49.9),  # Darmstadt
+    280: (11.4, 53.6),  # Schwerin
+    300: (16.4, 48.2),  # Vienna
+    315: (14.4, 50.1),  # Prague
+    327: (12.5, 41.9),  # Rome
+    329: (14.3, 40.8),  # Naples
+    332: (10.9, 44.6),  # Modena
+    335: (10.3, 44.8),  # Parma
+    337: (11.3, 43.8),  # Florence
+    511: (39.2, -6.2),  # Zanzibar
+    678: (44.2, 15.4),  # Sanaa
+    680: (45.0, 12.8),  # Aden
+    730: (127.0, 37.6),  # Seoul
+    817: (106.7, 10.8),  # Saigon
+}
+"""The states that are no more, and the longitude and latitude of their last capitals."""
+
+WITHOUT_ISO = frozenset(FORMER_CAPITALS) - {coding.ccode for coding in CODINGS}
 """States that no present-day code continues, from Hanover to South Vietnam."""
 
 BEYOND_ISO = {"XKX": "Kosovo", "CHI": "Channel Islands"}

@@ -73,7 +73,12 @@ STATE = Node(
         Property("abbr", "text", "COW abbreviation, which is not an ISO code"),
         Property("iso3", "text", "ISO code; missing for a state that no longer exists"),
         Property("region", "text", "World region, from the ranges of COW codes"),
-        Property("location", "point", "A point inside today's territory", owner="land_borders"),
+        Property(
+            "location",
+            "point",
+            "A point inside today's territory, or a former state's last capital",
+            owner="land_borders",
+        ),
     ),
 )
 STATE_YEAR = Node(

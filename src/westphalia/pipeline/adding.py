@@ -1,10 +1,13 @@
 """Adding a user's table as a source of its own, and removing a source."""
 
 import json
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
+
+import pandas as pd
 
 from westphalia.core import schema
 from westphalia.core.dyad_columns import DYAD_KEYS, Offer, series_columns, side_columns
@@ -74,6 +77,17 @@ def add_table(graph: Graph, settings: Settings, path: Path, choices: Choices, *,
         catalog.record_source(transaction, entry)
     had = {column["name"] for column in json.loads(earlier["columns"])} if earlier else set()
     return Added(source, read, loaded, bool(earlier), sorted(had - {each.name for each in table.added}))
+
+
+def add_frame(graph: Graph, frame: pd.DataFrame, name: str, codes: str | None, directed: bool | None) -> Added:
+    """By way of a file, so that it passes the same checks and is kept in `raw/` as any other."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.parquet")
+        try:
+            frame.reset_index(drop=not any(frame.index.names)).rename(columns=str).to_parquet(path, index=False)
+        except (TypeError, ValueError) as error:
+            raise WestphaliaError(f"Each column needs a name of its own, and one kind of value: {error}") from None
+        return add_table(graph, graph.settings, path, Choices(name, codes, directed=directed), named=True)
 
 
 def remove_source(graph: Graph, settings: Settings, name: str) -> tuple[str, Loaded]:

@@ -15,8 +15,9 @@ from westphalia.ingest import discover
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import analyze
 from westphalia.pipeline.loading import Loader
-from westphalia.pipeline.publishing import publish
+from westphalia.pipeline.publishing import publish, publish_to_postgres
 from westphalia.pipeline.steps import Step
+from westphalia.publish.postgres import check_address
 from westphalia.settings import Settings
 
 
@@ -54,6 +55,8 @@ def exclusively(settings: Settings) -> Iterator[None]:
 def check(job: Job, settings: Settings) -> None:
     """Refuse what can be refused before a server is started."""
     registry.analysis_options(settings)
+    if job.publish and settings.publish_to is not None:
+        check_address(settings.publish_to.get_secret_value())
     registry.select("analysis", [analysis.name for analysis in registry.ANALYSES], job.analyses or ())
     sources = registry.sources(settings)
     for name in job.sources or ():
@@ -87,6 +90,8 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
             steps.append(Step(analysis.name, "analysis", run, analysis.reads(options[analysis.name]).owners))
     if job.publish:
         steps.append(Step("publish", "publish", partial(publish, graph, copy, settings)))
+    if job.publish and settings.publish_to:
+        steps.append(Step("postgresql", "publish", partial(publish_to_postgres, settings), ["publish"]))
     return steps
 
 

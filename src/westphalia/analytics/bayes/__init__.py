@@ -71,4 +71,17 @@ def run(history: History, options: SarOptions, seed: int) -> Result:
         return fit_models(history, options, seed)
 
 
-ANALYSIS = Analysis("sar", 1, SarOptions, reads, run, descriptive=True)
+CAPTIONS = {
+    "forest": ("How each term shifts the outcome in each model; an interval that crosses zero is no clear effect."),
+    "predictive_check": (
+        "What the best model simulates, beside what happened; a sound model has the observed values inside its bands."
+    ),
+    "comparison": (
+        "How well each model predicts rows that it did not see; the baseline is the bare model, which has no network."
+    ),
+    "roc": (
+        "How well a fit to the key subgraphs ranks all other pairs; the baselines are a random sample of the same "
+        "size, and chance."
+    ),
+}
+ANALYSIS = Analysis("sar", 1, SarOptions, reads, run, descriptive=True, captions=CAPTIONS)

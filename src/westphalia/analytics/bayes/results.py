@@ -97,8 +97,8 @@ def fit_models(history: History, options: SarOptions, seed: int) -> SarResult:
         )
     if (widening := replication.clustering["widening"].max()) > WORST_WIDENING:
         sentences.append(
-            f"Errors last within pairs, so the intervals are up to {widening:.1f} times too narrow. "
-            f"Add {options.outcome} itself as a covariate, which lags it."
+            f"Errors last within pairs, so the intervals are up to {widening:.1f} times too narrow."
+            + f" Add {options.outcome} itself as a covariate, which lags it." * (options.outcome != "mid_onset")
         )
     if misses := replication.statistics.query("observed < low or observed > high")["statistic"].tolist():
         sentences.append(f"Simulations from it miss the {' and the '.join(misses).lower()}.")

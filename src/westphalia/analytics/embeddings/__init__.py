@@ -51,4 +51,15 @@ def run(history: History, options: EmbeddingOptions, seed: int) -> Result:
     return embed_countries(history, options, seed)
 
 
-ANALYSIS = Analysis("embeddings", 1, EmbeddingOptions, reads, run, descriptive=True, optional=("worldbank",))
+CAPTIONS = {
+    "scores": ("How well each model finds borders that were hidden from it; the baseline counts common neighbours."),
+    "similarity_by_border": (
+        "How alike two countries are, by the border that they share; the baseline is pairs with no border."
+    ),
+    "clusters": (
+        "Groups of countries with similar vectors; compare them with plain geography, which they mostly follow."
+    ),
+}
+ANALYSIS = Analysis(
+    "embeddings", 1, EmbeddingOptions, reads, run, descriptive=True, captions=CAPTIONS, optional=("worldbank",)
+)

@@ -55,6 +55,24 @@ def reuse(content: bytes) -> SavedModel:
     return open_model(content)
 
 
+CAPTIONS = {
+    "watchlist": (
+        "The pairs likeliest to begin a dispute; the baseline for a pair picked at random is well under one in a "
+        "hundred."
+    ),
+    "precision_recall": (
+        "How many of the flagged pairs did begin a dispute in the test years; the baselines are the five-term "
+        "logit, and past disputes alone."
+    ),
+}
 ANALYSIS = Analysis(
-    "forecast", 2, ForecastOptions, lambda _: READS, run, descriptive=False, dispensable=DISPENSABLE, reuse=reuse
+    "forecast",
+    2,
+    ForecastOptions,
+    lambda _: READS,
+    run,
+    descriptive=False,
+    captions=CAPTIONS,
+    dispensable=DISPENSABLE,
+    reuse=reuse,
 )

@@ -14,6 +14,7 @@ from westphalia.analytics.forecast.eve import Eve, known_years, system_of
 from westphalia.analytics.forecast.fits import Fits
 from westphalia.analytics.forecast.lineup import BASELINES, built_in
 from westphalia.analytics.forecast.models import Probabilities
+from westphalia.analytics.forecast.models.logit import Logit
 from westphalia.analytics.forecast.reasons import reasons
 from westphalia.analytics.forecast.risk import by_state, state_risks
 from westphalia.analytics.forecast.saved import model_bytes
@@ -57,7 +58,8 @@ def forecast_onsets(history: History, options: ForecastOptions, seed: int) -> Re
             "states": risks.sort_values("probability", ascending=False),
             "scores": pd.DataFrame(skill).T.reset_index(names="model"),
             "metrics": scores,
-        },
+        }
+        | ({"coefficients": fitted.coefficients} if isinstance(fitted, Logit) else {}),
         {
             "watchlist": figures.watchlist(watchlist),
             "precision_recall": figures.precision_recall(tested["onset"], predicted, test),

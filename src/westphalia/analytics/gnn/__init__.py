@@ -80,6 +80,44 @@ class SubgraphOptions(NetworkOptions):
         return Reads.union([super().reads, Reads(years=("topology_class",))])
 
 
+CAPTIONS = {
+    "topology_and_disputes": (
+        "The shape of the system beside the number of disputes; the baseline explanation of any likeness is that "
+        "both follow the number of states."
+    ),
+    "class_probabilities": (
+        "Which topological class the network gives each year; the held-out years are the test, where counting "
+        "states is the baseline."
+    ),
+    "largest_attention": (
+        "The network's strongest attention to one state each year; attention that was spread evenly would also be "
+        "high for a state with few ties."
+    ),
+    "attention_edges": (
+        "The ties that the network attends to most; the baseline beside them is the pairs that share the most IGOs."
+    ),
+    "latent_densities": (
+        "Where states in a dispute lie in the embedding; the baseline is the states at peace in the same year."
+    ),
+    "cohesion": (
+        "How alike each bloc's members are, beside the number of disputes; unrelated states would have a cohesion "
+        "near zero."
+    ),
+    "memberships": (
+        "How near some states are to each bloc over the years; a quarter each would mean no leaning at all."
+    ),
+    "blocs": ("The bloc of some states over the years; the baseline on the right uses UN votes alone."),
+    "key_subgraphs": (
+        "The few connected states that matter most to the network's predictions of disputes; the next figure sets "
+        "them against random ones."
+    ),
+    "removal": (
+        "How far the predictions move without the key subgraph; the baseline removes a random connected one of "
+        "the same size."
+    ),
+}
+
+
 def _run(name: str, history: History, options: NetworkOptions, seed: int) -> Result:
     return import_module(f"{__name__}.{name}").run(history, options, seed)
 
@@ -95,7 +133,9 @@ def _reuse(name: str, options: type[NetworkOptions], content: bytes) -> SavedMod
 def _analysis(name: str, version: int, options: type[NetworkOptions]) -> Analysis[Any]:
     """Its module has the same name, and is imported only when there is work, because it imports torch."""
     run, reuse = partial(_run, name), partial(_reuse, name, options)
-    return Analysis(name, version, options, lambda chosen: chosen.reads, run, descriptive=True, reuse=reuse)
+    return Analysis(
+        name, version, options, lambda chosen: chosen.reads, run, descriptive=True, captions=CAPTIONS, reuse=reuse
+    )
 
 
 CLASSES = _analysis("classes", 1, ClassOptions)

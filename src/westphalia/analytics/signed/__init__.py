@@ -27,4 +27,15 @@ def run(history: History, options: SignedOptions, seed: int) -> Result:
 
 
 READS = Reads((), (schema.ALLIED_WITH, schema.IN_DISPUTE_WITH))
-ANALYSIS = Analysis("signed", 1, SignedOptions, lambda _: READS, run, descriptive=False)
+CAPTIONS = {
+    "balance": (
+        "The share of triads in which a friend's enemy is an enemy; the grey baseline has the same ties with "
+        "their signs shuffled."
+    ),
+    "triads": ("How many triads of each kind there are; these are counts, so read each kind against the others."),
+    "skill": (
+        "How well next year's changes of sign are ranked; the baselines are the same model without neighbours, "
+        "and a Markov chain."
+    ),
+}
+ANALYSIS = Analysis("signed", 1, SignedOptions, lambda _: READS, run, descriptive=False, captions=CAPTIONS)

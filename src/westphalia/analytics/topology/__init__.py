@@ -34,4 +34,14 @@ def run(history: History, options: TopologyOptions, seed: int) -> Result:
     return describe_years(history, options, seed)
 
 
-ANALYSIS = Analysis("topology", 1, TopologyOptions, reads, run, descriptive=True)
+CAPTIONS = {
+    "entropy": (
+        "How varied the shape of the states' IGO memberships is each year; the baseline is the mere number of "
+        "states, which raw entropy follows closely."
+    ),
+    "diagrams": (
+        "The clusters, loops and voids among the states in four years; a point on the diagonal would be noise, "
+        "and the farther above it the more lasting the feature."
+    ),
+}
+ANALYSIS = Analysis("topology", 1, TopologyOptions, reads, run, descriptive=True, captions=CAPTIONS)

@@ -7,6 +7,7 @@ times, and on both sides. Crossing side A with side B would invent conflicts, so
 import pandas as pd
 
 from westphalia.core import schema
+from westphalia.core.labels import FATALITY, HOSTILITY
 from westphalia.core.references import article
 from westphalia.core.table import Table
 from westphalia.ingest import cow
@@ -14,22 +15,6 @@ from westphalia.ingest.columns import CCODE, FLAG, MONTH, Columns, read_table, r
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import dated_spells
 
-HOSTILITY = {
-    1: "no militarized action",
-    2: "threat of force",
-    3: "display of force",
-    4: "use of force",
-    5: "war",
-}
-FATALITY = {
-    0: "none",
-    1: "1 to 25",
-    2: "26 to 100",
-    3: "101 to 250",
-    4: "251 to 500",
-    5: "501 to 999",
-    6: "1,000 or more",
-}
 OUTCOME = {
     1: "victory for side A",
     2: "victory for side B",

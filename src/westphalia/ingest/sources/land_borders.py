@@ -42,6 +42,8 @@ def read(files: Files) -> Dataset:
         coded.dissolve("iso3").simplify(TOLERANCE).to_wkt(rounding_precision=2)
     )
     states = pd.DataFrame(crosswalk.CURRENT.items(), columns=["ccode", "iso3"]).merge(countries, on="iso3")
+    former = pd.DataFrame({"ccode": ccode, "location": [*at]} for ccode, at in crosswalk.FORMER_CAPITALS.items())
+    states = pd.concat([states, former], ignore_index=True)
     tables = (
         Table(schema.COUNTRY, countries[["iso3", "name", "location", "outline"]], incidental=True),
         Table(schema.STATE, states[["ccode", "location"]], incidental=True),

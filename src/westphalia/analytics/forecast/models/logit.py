@@ -32,5 +32,10 @@ class Logit(OwnModel):
         fitted.fit(patterns[terms].to_numpy(float), patterns["onset"], sample_weight=patterns["rows"])
         self.learned = {"intercept": fitted.intercept_.item(), "slopes": fitted.coef_[0].tolist()}
 
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        values = [self.learned["intercept"], *self.learned["slopes"]]
+        return pd.DataFrame({"term": ["intercept", *self.terms], "coefficient": values})
+
     def predict(self, year: Eve) -> Probabilities:
         return expit(self.learned["intercept"] + year.pairs[list(self.terms)].to_numpy(float) @ self.learned["slopes"])

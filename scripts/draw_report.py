@@ -1,0 +1,19 @@
+"""Take the README's picture of the report. It refuses any world but the simulated one, as it is published.
+
+uv run python -m scripts.draw_report HOME_OF_THE_DEMO
+"""
+
+import sys
+
+from tests import servers
+from tests.support import ROOT
+from westphalia.settings import load_settings
+
+if __name__ == "__main__":
+    settings = load_settings(sys.argv[1])
+    if not settings.simulated:
+        sys.exit(f"{settings.home} is not the home of `westphalia demo`.")
+    with servers.browser() as browser:
+        page, _ = servers.visit(browser, settings.exports / "report.html", 1000, 720)
+        page.get_by_label("Year").fill("1985")
+        page.screenshot(path=ROOT / "docs/report.png")

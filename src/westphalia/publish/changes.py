@@ -1,0 +1,44 @@
+"""What one publication changed since the last, in sentences."""
+
+import hashlib
+from collections.abc import Mapping
+
+from westphalia.core import schema
+from westphalia.core.elements import Row
+from westphalia.core.errors import count
+from westphalia.publish.contents import Contents
+
+
+def describe_state(contents: Contents, graph_files: Mapping[str, bytes]) -> Row:
+    told = {schema.SOURCE.name, schema.RUN.name}
+    return {
+        "sources": {name: [source["version"], source["sha256"]] for name, source in contents.sources.items()},
+        "runs": {name: run["id"] for name, run in contents.runs.items()},
+        "tables": {
+            name: [len(contents.history.tables[name]), hashlib.sha256(content).hexdigest()[:16]]
+            for name, content in graph_files.items()
+            if name not in told
+        },
+    }
+
+
+def changes_between(old: Row | None, new: Row) -> list[str]:
+    if not old:
+        sizes = count(len(new["sources"]), "source"), count(len(new["runs"]), "result")
+        return [f"This is the first publication: {' and '.join(sizes)}."]
+    found = [f"The source {name} was removed." for name in old["sources"] if name not in new["sources"]]
+    for name, (version, _) in _changed(old["sources"], new["sources"]).items():
+        before = old["sources"].get(name, [None])[0]
+        what = "is new" if before is None else "has new files" if before == version else f"was {before}"
+        found.append(f"The source {name}, version {version}, {what}.")
+    found += [f"The analysis {name} has a new result." for name in _changed(old["runs"], new["runs"])]
+    for name, (rows, _) in _changed(old["tables"], new["tables"]).items():
+        before = old["tables"].get(name, [0])[0]
+        found.append(
+            f"{name} has " + ("other values." if rows == before else f"{count(rows, 'row')}, after {before:,}.")
+        )
+    return found
+
+
+def _changed(old: Row, new: Row) -> Row:
+    return {name: value for name, value in new.items() if old.get(name) != value}

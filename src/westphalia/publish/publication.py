@@ -1,0 +1,103 @@
+"""One publication: every file in `exports/` that stands for the whole graph. All are written before any is replaced."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from westphalia import core, publish
+from westphalia.core.elements import Row
+from westphalia.publish.changes import changes_between, describe_state
+from westphalia.publish.contents import Contents
+from westphalia.publish.files import replacing, write_if_changed
+from westphalia.publish.folders import replacing_folder
+
+RECORD, DATABASE, REPORT = "publication.json", "westphalia.duckdb", "report.html"
+Captions = Mapping[str, Mapping[str, str]]
+"""By analysis and figure."""
+
+
+def as_parquet(table: pa.Table) -> bytes:
+    packed = pa.BufferOutputStream()
+    pq.write_table(table, packed)
+    return packed.getvalue().to_pybytes()
+
+
+def publication_id(graph_files: Mapping[str, bytes], *more: object) -> str:
+    digest = hashlib.sha256(_publishers() + repr(more).encode())
+    for content in graph_files.values():
+        digest.update(content)
+    return digest.hexdigest()[:16]
+
+
+def last_publication(exports: Path) -> Row:
+    try:
+        return json.loads((exports / RECORD).read_bytes())
+    except (OSError, ValueError):
+        return {}
+
+
+def is_published(exports: Path, wanted: str) -> bool:
+    last = last_publication(exports)
+    return last.get("id") == wanted and all((exports / name).is_file() for name in last["files"])
+
+
+def star_files(exports: Path) -> list[Path]:
+    return [exports / name for name in last_publication(exports)["files"] if name.startswith("tables/")]
+
+
+def write_publication(
+    contents: Contents,
+    graph_files: Mapping[str, bytes],
+    exports: Path,
+    captions: Captions,
+    *,
+    csv: bool,
+    simulated: bool,
+) -> int:
+    """How many tables the star schema has."""
+    from westphalia.publish import copies, star
+    from westphalia.publish.report import write_report
+
+    last, state = last_publication(exports), describe_state(contents, graph_files)
+    record: dict[str, Any] = {"published_at": contents.published_at, "state": state}
+    record["changes"] = changes_between(last.get("state"), state) or last.get("changes", [])
+    names = {
+        "graph": [f"{name}.parquet" for name in graph_files],
+        "tables": [f"{name}.parquet" for name in star.NAMES],
+        "csv": [f"{name}.csv" for name in star.NAMES],
+    }
+    written = [name for name in names if csv or name != "csv"]
+    with ExitStack() as stack:
+        drafts = {name: stack.enter_context(replacing_folder(exports / name, names[name])) for name in written}
+        report, database = (stack.enter_context(replacing(exports / name)) for name in (REPORT, DATABASE))
+        for name, content in graph_files.items():
+            (drafts["graph"] / f"{name}.parquet").write_bytes(content)
+        star.write_star(contents, drafts["tables"])
+        tables = [drafts["tables"] / name for name in names["tables"]]
+        copies.write_duckdb(tables, database)
+        if csv:
+            copies.write_csv_files(tables, drafts["csv"])
+        write_report(report, contents, drafts["tables"], exports, captions, record["changes"], simulated=simulated)
+        # Should the process die among the renames, no record vouches for the files.
+        write_if_changed(exports / RECORD, json.dumps(last | {"id": None}).encode())
+        (exports / f"{DATABASE}.wal").unlink(missing_ok=True)  # A user's changes to the file that is replaced.
+    files = [DATABASE, REPORT, *(f"{folder}/{name}" for folder in written for name in names[folder])]
+    for outdated in set(last.get("files", ())).intersection(f"csv/{name}" for name in names["csv"]) - set(files):
+        (exports / outdated).unlink(missing_ok=True)
+    write_if_changed(exports / RECORD, json.dumps({"id": contents.id, **record, "files": files}, indent=2).encode())
+    return len(tables)
+
+
+@cache
+def _publishers() -> bytes:
+    """The code that makes the files, so that a new release publishes again."""
+    folders = (Path(package.__path__[0]) for package in (core, publish))
+    files = sorted(path for folder in folders for path in folder.rglob("*.*") if "__pycache__" not in path.parts)
+    return b"".join(path.read_bytes() for path in files)

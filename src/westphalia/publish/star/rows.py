@@ -1,0 +1,142 @@
+"""How a published table is declared, and the steps that several tables share."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+import pyarrow as pa
+
+from westphalia.core import schema
+from westphalia.core.elements import Element, Property
+from westphalia.publish.contents import Contents
+from westphalia.publish.spreadsheet import flat
+
+OWN = "own:"
+"""Marks a column of the user's until the end, as it may have the name of one of ours."""
+UNPUBLISHED = {"outline", "embedding", "h0_image", "h1_image", "h2_image"}
+SHARED = {
+    "ccode": "The state; joins dim_state",
+    "state": "The state's name",
+    "partner_ccode": "The other state of the pair; joins dim_partner",
+    "partner": "The other state's name",
+    "is_primary": "True in one of a pair's two directions. Filter on it to count each pair once",
+    "year": "Calendar year; joins dim_year",
+    "iso3": "The country; joins dim_country",
+    "hostility_label": "hostility in words",
+    "fatality_label": "fatality in words",
+}
+"""The meanings of columns that several tables have."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    frame: pl.DataFrame | Iterable[pl.DataFrame]
+    meanings: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    grain: str
+    key: str
+    build: Callable[[Contents], Rows]
+
+
+def meaning_of(known: Property) -> str:
+    return known.meaning.replace("`", "") + f" ({known.unit})" * bool(known.unit)
+
+
+def scalars(contents: Contents, element: Element) -> tuple[pl.DataFrame, dict[str, str]]:
+    """An element's table with flags as 0 and 1, and points as two columns. Results that are lists get a column an item.
+
+    Other lists of ours are left out, and a user's become text.
+    """
+    table, columns, meanings = contents.history.tables[element.name], [], {}
+    declared = {known.name: known for known in (*element.address, *element.properties)}
+    declared |= contents.offer.properties if element is schema.STATE_YEAR else {}
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        known = declared.get(name, Property(name, "text", "Set by hand in the graph"))
+        ours = name in {each.name for each in element.address} or (name in element and element[name] == known)
+        if ours and known.result and known.owner not in contents.runs and values.null_count < len(values):
+            ours, known = False, Property(name, "text", "Set by hand in the graph")
+        series = pl.Series(name if ours else OWN + name, values if ours else flat(values))
+        for part, words in _parts(series, known) if ours else [(series, "")]:
+            columns.append(part.cast(pl.Int64) if part.dtype == pl.Boolean else part)
+            meanings[part.name] = meaning_of(known) + words
+    return pl.DataFrame(columns), {name: words for name, words in meanings.items() if name not in SHARED}
+
+
+def _parts(series: pl.Series, known: Property) -> list[tuple[pl.Series, str]]:
+    if known.kind == "point":
+        stem = known.name.removesuffix("location")
+        return [
+            (series.list.get(at).alias(stem + part), f": {part}") for at, part in enumerate(("longitude", "latitude"))
+        ]
+    if known.name in {"latent", "bloc_probabilities"}:
+        numbers = range(1, (2 if known.name == "latent" else schema.BLOCS) + 1)
+        return [(series.list.get(n - 1, null_on_oob=True).alias(f"{known.name}_{n}"), f": number {n}") for n in numbers]
+    if known.kind == "texts":
+        return [(series.list.join("; "), "")]
+    return [] if known.name in UNPUBLISHED or series.dtype == pl.List else [(series, "")]
+
+
+def with_key(frame: pl.DataFrame, name: str, *parts: str) -> pl.DataFrame:
+    """A key of text from these columns. Rows that agree in all of them are numbered, from the second on."""
+    text = pl.concat_str([pl.col(part).cast(pl.String).fill_null("") for part in parts], separator="-")
+    repeat = pl.int_range(1, pl.len() + 1).over(name)
+    numbered = pl.when(repeat == 1).then(pl.col(name)).otherwise(pl.format("{}#{}", name, repeat))
+    return frame.with_columns(text.alias(name)).with_columns(numbered.alias(name))
+
+
+def named(contents: Contents, frame: pl.DataFrame) -> pl.DataFrame:
+    """With the latest name beside each state's code, and those first."""
+    states, leading = contents.history.tables[schema.STATE.name], []
+    names = dict(zip(states["ccode"].to_pylist(), states["name"].to_pylist(), strict=True))
+    for code, name in (("ccode", "state"), ("partner_ccode", "partner")):
+        if code in frame:
+            leading += [pl.col(code), labelled(code, names).alias(name)]
+    return frame.select(*leading, pl.exclude("ccode", "partner_ccode"))
+
+
+def both_ways(frame: pl.DataFrame) -> pl.DataFrame:
+    """Symmetric ties, once from each end. The primary row is the lower code's."""
+    ends = ("start_ccode", "end_ccode")
+    ways = pl.concat(
+        frame.select(pl.col(one).alias("ccode"), pl.col(other).alias("partner_ccode"), pl.exclude(ends))
+        for one, other in (ends, ends[::-1])
+    )
+    return ways.with_columns(is_primary=pl.col("ccode") < pl.col("partner_ccode"))
+
+
+def labelled(column: str, labels: Mapping[int, str]) -> pl.Expr:
+    return pl.col(column).replace_strict(labels, default=None, return_dtype=pl.String).alias(f"{column}_label")
+
+
+def as_arrow(layout: Layout, rows: Rows) -> Iterator[pa.Table]:
+    """The key first and the user's columns last, in types that every target has."""
+    for part in [rows.frame] if isinstance(rows.frame, pl.DataFrame) else rows.frame:
+        order = sorted(part.columns, key=lambda name: (name != layout.key, name.startswith(OWN)))
+        table = part.to_arrow().select(order)
+        meanings = {**SHARED, layout.key: "The row's key", **rows.meanings}
+        fields = [
+            pa.field(public, _plain(table[name].type), metadata={"meaning": meanings[name]})
+            for name, public in zip(order, _public(order), strict=True)
+        ]
+        described = pa.schema(fields, {"grain": layout.grain, "key": layout.key})
+        yield table.rename_columns(described.names).cast(described)
+
+
+def _public(names: Sequence[str]) -> list[str]:
+    """SQL tells no two names apart by their case."""
+    taken: dict[str, str] = {}
+    for name in (name.removeprefix(OWN) for name in names):
+        while name.lower() in taken:
+            name += "_own"
+        taken[name.lower()] = name
+    return list(taken.values())
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_integer(kind):
+        return pa.int64()
+    return pa.string() if pa.types.is_large_string(kind) or pa.types.is_null(kind) else kind
