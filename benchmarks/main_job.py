@@ -43,10 +43,12 @@ def main(downloads: Path) -> None:
             typer = command(sys.executable, "-c", "import typer")
             row("`--help`", seconds(command(*program, "--help"), 5), 0.5, "importing Typer", seconds(typer, 5))
             peak = max(load.gigabytes, rest.gigabytes, weigh([*panel, home / "d.parquet"], server).gigabytes)
-            row("Peak memory, with the servers", peak, 4, "Neo4j, idle", idle, "GB")
+            row("Peak memory, with the servers", peak, 6, "Neo4j, idle", idle, "GB")
             copy = seconds(lambda: baselines.copy_of_the_graph(graph), 1)
             row("First `load`", load.seconds, 60, "Neo4j copying the graph within itself", copy)
         measure_publishing(own)
+        for verb in ("backup", "restore"):
+            row(f"`db {verb}`", weigh([*program, "db", verb, home / "all.zip"]).seconds, None, "a load", load.seconds)
         print("", *own.results(), sep="\n")
 
 

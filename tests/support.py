@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 import zipfile
 from dataclasses import replace
 from datetime import date
@@ -106,6 +107,12 @@ class Workspace:
     def outside(self, cypher, **parameters):
         """Cypher from a client that knows nothing of Westphalia."""
         return [tuple(record) for record in self.driver.execute_query(cypher, parameters).records]
+
+    def until_blocked(self, process):
+        """Wait until the process's write has come to a node that the caller holds."""
+        while not self.outside("SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"):
+            assert process.poll() is None
+            time.sleep(0.1)
 
     def dump(self):
         """All that the graph holds, but for the times and the count of writes."""

@@ -13,6 +13,7 @@ from westphalia.core.identify import identify_argument
 from westphalia.core.panel import Design, Panel
 from westphalia.core.snapshot import Snapshot
 from westphalia.core.years import Years, YearsLike, select_years
+from westphalia.flows.cluster import on_cluster
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.panels import read_panel, read_snapshots
 from westphalia.graphdb.query import run_query
@@ -137,7 +138,8 @@ class Connection:
         from westphalia.pipeline.forecasting import read_watchlist
 
         asked, state = {"year": year, "through": through, "model": model}, None if country is None else str(country)
-        found = read_watchlist(self._graph.settings, lambda: self._graph, asked, state, codes)
+        with on_cluster(self._graph.settings):
+            found = read_watchlist(self._graph.settings, lambda: self._graph, asked, state, codes)
         found.pairs.attrs = dict(found.about)
         return found.pairs
 
@@ -157,7 +159,8 @@ class Connection:
         from westphalia.pipeline.forecasting import run_backtest
 
         folder = None if out is None else Path(out)
-        return run_backtest(self._graph, test, _names(models), own or {}, refit, horizon, ablation, options, folder)
+        with on_cluster(self._graph.settings):
+            return run_backtest(self._graph, test, _names(models), own or {}, refit, horizon, ablation, options, folder)
 
     def sar(
         self,

@@ -12,7 +12,9 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.schema import INDICATOR_COLUMNS
+from westphalia.files import write_if_changed
 
+REMEMBERED = "remembered.json"
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 IndicatorCode = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z0-9._]+$")]
 
@@ -43,6 +45,7 @@ class Settings(BaseSettings):
     csv: bool = False
     publish_to: SecretStr | None = None
     postgres_schema: str = Field("westphalia", pattern=r"^[a-z_][a-z0-9_]{0,62}$")
+    dask_scheduler: str | None = None
     seed: int = Field(0, ge=0, lt=2**31)
     analyses: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
@@ -82,9 +85,7 @@ def load_settings(home: str | os.PathLike[str] | None = None, **options: Any) ->
 
 def remember(home: Path, **options: Any) -> None:
     """Keep options for later commands in this home, unless a variable or the file says otherwise."""
-    draft = home / "remembered.json.part"
-    draft.write_text(json.dumps(_remembered(home) | options, default=str), encoding="utf-8")
-    draft.replace(home / "remembered.json")
+    write_if_changed(home / REMEMBERED, json.dumps(_remembered(home) | options, default=str).encode())
 
 
 def invalid_settings(error: ValidationError, *section: str) -> WestphaliaError:
@@ -98,7 +99,7 @@ def invalid_settings(error: ValidationError, *section: str) -> WestphaliaError:
 
 
 def _remembered(home: Path) -> dict[str, Any]:
-    path = home / "remembered.json"
+    path = home / REMEMBERED
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 

@@ -4,7 +4,6 @@ import re
 import shutil
 import sqlite3
 import subprocess
-import time
 from contextlib import closing
 
 import psutil
@@ -125,9 +124,7 @@ def test_a_refresh_killed_while_it_writes_leaves_the_graph_whole_and_blocks_no_o
         holder.run("MATCH (s:Source) SET s.held = true").consume()
         command = [*COMMAND, "refresh", "--from", str(space.folder)]
         with subprocess.Popen(command, env=os.environ | space.environment, stderr=subprocess.DEVNULL) as first:
-            while not space.outside("SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"):
-                assert first.poll() is None
-                time.sleep(0.2)
+            space.until_blocked(first)
             second = space.run("refresh")
             children = psutil.Process(first.pid).children()
             first.kill()

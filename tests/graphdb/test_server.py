@@ -1,13 +1,14 @@
 import json
 import socket
 import stat
+import subprocess
 import sys
 
 import httpx
 import psutil
 import pytest
 
-from tests.support import run
+from tests.support import COMMAND, Workspace, run
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb.jars import fetch_jars
 from westphalia.graphdb.server import LocalServer
@@ -36,7 +37,7 @@ def test_load_csv_reads_nothing_outside_the_import_folder(space, publisher):
     assert not publisher.requests
 
 
-def test_a_killed_server_comes_back_with_its_data_even_if_its_port_is_taken(tmp_path):
+def test_a_server_killed_during_a_load_comes_back_with_its_data_even_if_its_port_is_taken(tmp_path, world):
     server = LocalServer(load_settings(tmp_path))
 
     def db(verb):
@@ -48,16 +49,28 @@ def test_a_killed_server_comes_back_with_its_data_even_if_its_port_is_taken(tmp_
         assert first.stderr.count("Starting Neo4j") == 1
         assert "Starting" not in run("--home", tmp_path, "query", "RETURN 1").stderr
         before, process = db("status"), server.process()
-        process.kill()
+        space, load = (
+            Workspace(tmp_path, world, server),
+            ["load", "states", "--from", world, "--accept", "--home", tmp_path],
+        )
+        space.outside("CREATE (:Source {name: 'states'})")
+        # The source's own node is written last, so its lock holds the load with all else written, uncommitted.
+        holder = space.driver.session().begin_transaction()
+        holder.run("MATCH (s:Source) SET s.held = true").consume()
+        with subprocess.Popen([*COMMAND, *load], stderr=subprocess.PIPE, text=True) as loading:
+            space.until_blocked(loading)
+            process.kill()
+            said = loading.communicate()[1]
+        space.close()
+        assert (loading.returncode, "Neo4j" in said, "Traceback" in said) == (1, True, False)
         psutil.wait_procs([process], timeout=3)
         assert not db("status")["running"]
         with socket.create_server(("127.0.0.1", int(before["uri"].rpartition(":")[2]))):
             after = db("start")
         assert after["uri"] != before["uri"]
-        assert (
-            run("query", "MATCH (n:Note) RETURN n.text", "--format", "csv", "--home", tmp_path).stdout
-            == "n.text\nkept\n"
-        )
+        kept = "MATCH (n:Note) RETURN n.text, count { (:State) } AS states"
+        assert run("query", kept, "--format", "csv", "--home", tmp_path).stdout == "n.text,states\nkept,0\n"
+        assert "Loaded 1 source" in run(*load).stdout
         assert db("stop")["stopped"]
         assert server.process() is None
     finally:

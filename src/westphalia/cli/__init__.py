@@ -8,7 +8,22 @@ from typing import Annotated
 
 import typer
 
-from westphalia.cli import apply, cite, db, forecast, jobs, link, panel, query, report, sar, similar, status, tables
+from westphalia.cli import (
+    apply,
+    cite,
+    db,
+    forecast,
+    jobs,
+    link,
+    panel,
+    query,
+    report,
+    sar,
+    schedule,
+    similar,
+    status,
+    tables,
+)
 from westphalia.cli.options import Home
 from westphalia.cli.output import ProgressHandler, complain
 from westphalia.core.errors import explain
@@ -20,6 +35,7 @@ for reader in (report.report, status.status, query.query, panel.panel, similar.s
     app.command(rich_help_panel="Use it")(reader)
 for model in (forecast.forecast, forecast.backtest, link.link, sar.sar, apply.apply):
     app.command(rich_help_panel="Model it")(model)
+app.command(rich_help_panel="Look after it")(schedule.schedule)
 app.add_typer(db.app, name="db", rich_help_panel="Look after it")
 
 

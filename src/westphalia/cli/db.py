@@ -1,18 +1,21 @@
-"""`db`: the local server."""
+"""`db`: the local server, and backups."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from westphalia.cli.options import AsFormat, Format, Home
 from westphalia.cli.output import print_json, say
-from westphalia.core.errors import WestphaliaError
+from westphalia.core.errors import WestphaliaError, count
 
 if TYPE_CHECKING:
     from westphalia.graphdb.server import LocalServer
 
-app = typer.Typer(no_args_is_help=True, help="Start, stop or inspect the local Neo4j server.")
+app = typer.Typer(
+    no_args_is_help=True,
+    help="Start, stop or inspect the local Neo4j server, and keep backups.\n\nExample: westphalia db status",
+)
 
 
 @app.command()
@@ -51,6 +54,57 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     Example: westphalia db status
     """
     _show(*_server(home), output)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The zip to write.")], home: Home = None, output: AsFormat = Format.TABLE
+) -> None:
+    """Save the whole graph, your own additions too, with the raw files and the models. The server stays up.
+
+    Example: westphalia db backup westphalia.zip
+    """
+    from westphalia.graphdb.graph import Graph
+    from westphalia.pipeline.backups import write_backup
+    from westphalia.pipeline.plan import exclusively
+    from westphalia.settings import load_settings
+
+    settings = load_settings(home)
+    with exclusively(settings), Graph(settings) as graph:
+        manifest = write_backup(graph, file)
+    if output is Format.JSON:
+        print_json({"file": file, **manifest})
+    else:
+        say(f"Saved {_sizes(manifest)} to {file}")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A backup.")], home: Home = None, output: AsFormat = Format.TABLE
+) -> None:
+    """Replace the graph by a backup. What is there now is first saved to `backups/` in the home.
+
+    Example: westphalia db restore westphalia.zip
+    """
+    from westphalia.graphdb.graph import Graph
+    from westphalia.pipeline.backups import read_manifest, restore_backup
+    from westphalia.pipeline.plan import exclusively
+    from westphalia.settings import load_settings
+
+    settings, manifest = load_settings(home), read_manifest(file)
+    with exclusively(settings), Graph(settings) as graph:
+        restored = restore_backup(graph, file, manifest)
+    if output is Format.JSON:
+        print_json({"replaced": restored.replaced, **restored.manifest})
+        return
+    say(f"Restored {_sizes(manifest)}, as of {manifest['made_at']}. `westphalia publish` brings the exports in line.")
+    if restored.replaced:
+        say(f"What was there before is in {restored.replaced}")
+
+
+def _sizes(manifest: dict[str, Any]) -> str:
+    nodes, links, files = (count(manifest[f"{noun}s"], noun) for noun in ("node", "relationship", "file"))
+    return f"{nodes}, {links} and {files}"
 
 
 def _server(home: Path | None) -> tuple["LocalServer", bool]:

@@ -27,12 +27,13 @@ def forecast(
 
     Example: westphalia forecast --through 1990 --country Iraq
     """
+    from westphalia.flows.cluster import on_cluster
     from westphalia.graphdb.graph import Graph
     from westphalia.pipeline.forecasting import read_watchlist
     from westphalia.settings import load_settings
 
     settings, asked = load_settings(home), {"year": year, "through": through, "model": model and model.lower()}
-    with ExitStack() as stack:
+    with ExitStack() as stack, on_cluster(settings):
         found = read_watchlist(settings, cache(lambda: stack.enter_context(Graph(settings))), asked, country, codes)
     pairs, about = found.pairs.head(top), found.about
     if output is RowFormat.TABLE:

@@ -1,12 +1,13 @@
 """`refresh`, its three steps on their own, and `demo`."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from westphalia.cli.options import Alliances, AsFormat, Format, Home
+from westphalia.cli.options import Alliances, AsFormat, Download, Format, From, Home
 from westphalia.core.errors import WestphaliaError
 
 if TYPE_CHECKING:
@@ -14,23 +15,23 @@ if TYPE_CHECKING:
     from westphalia.settings import Settings
 
 
-From = Annotated[
-    Path | None,
-    typer.Option("--from", metavar="DIR", help="Take the files from this folder, and download nothing. Remembered."),
-]
-Download = Annotated[bool, typer.Option("--download", help="Go back to downloading from the publishers.")]
 WhichAlliances = Annotated[
     Alliances | None,
     typer.Option(case_sensitive=False, help="The alliance source. COW's files must be in the folder. Remembered."),
 ]
-AllowShort = Annotated[bool, typer.Option("--allow-short", help="Accept files with fewer rows than their release has.")]
+Accept = Annotated[
+    bool,
+    typer.Option(
+        "--accept", "--allow-short", help="Accept files with fewer rows than their release, or the last, has."
+    ),
+]
 
 
 def refresh(
     folder: From = None,
     download: Download = False,
     alliances: WhichAlliances = None,
-    allow_short: AllowShort = False,
+    accept: Accept = False,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:
@@ -40,7 +41,9 @@ def refresh(
     """
     from westphalia.pipeline.plan import REFRESH
 
-    _run(REFRESH, *_settings(home, folder, download, alliances, allow_short), output, as_flow=True)
+    _run(
+        replace(REFRESH, accept=accept), *job_settings(home, folder, download, alliances, accept), output, as_flow=True
+    )
 
 
 def load(
@@ -48,7 +51,7 @@ def load(
     folder: From = None,
     download: Download = False,
     alliances: WhichAlliances = None,
-    allow_short: AllowShort = False,
+    accept: Accept = False,
     restore: Annotated[bool, typer.Option("--restore", help="Undo your corrections to the named sources.")] = False,
     home: Home = None,
     output: AsFormat = Format.TABLE,
@@ -60,7 +63,9 @@ def load(
     from westphalia.pipeline.plan import Job
 
     _run(
-        Job(sources=sources or (), restore=restore), *_settings(home, folder, download, alliances, allow_short), output
+        Job(sources=sources or (), restore=restore, accept=accept),
+        *job_settings(home, folder, download, alliances, accept),
+        output,
     )
 
 
@@ -76,7 +81,7 @@ def analyze(
     """
     from westphalia.pipeline.plan import Job
 
-    _run(Job(analyses=names or (), force=force), *_settings(home), output)
+    _run(Job(analyses=names or (), force=force), *job_settings(home), output)
 
 
 def publish(
@@ -109,15 +114,15 @@ def demo(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     from westphalia.demo import prepare_demo
     from westphalia.pipeline.plan import REFRESH
 
-    _run(REFRESH, *prepare_demo(_settings(home)[0]), output, as_flow=True, then_stop=True)
+    _run(REFRESH, *prepare_demo(job_settings(home)[0]), output, as_flow=True, then_stop=True)
 
 
-def _settings(
+def job_settings(
     home: Path | None,
     folder: Path | None = None,
     download: bool = False,
     alliances: Alliances | None = None,
-    allow_short: bool = False,
+    accept: bool = False,
 ) -> tuple["Settings", dict[str, Any]]:
     """The settings, and those of the options that are to be remembered."""
     from westphalia.settings import load_settings
@@ -126,7 +131,7 @@ def _settings(
         raise WestphaliaError("Pass either --from or --download.")
     lasting: dict[str, Any] = {"folder": folder and folder.expanduser().resolve()} if folder or download else {}
     lasting |= {"alliances": alliances.value} if alliances else {}
-    return load_settings(home, **lasting, **({"check_sizes": False} if allow_short else {})), lasting
+    return load_settings(home, **lasting, **({"check_sizes": False} if accept else {})), lasting
 
 
 def _run(
@@ -139,6 +144,7 @@ def _run(
     then_stop: bool = False,
 ) -> None:
     from westphalia.cli.summary import Summary
+    from westphalia.flows.cluster import on_cluster
     from westphalia.graphdb.graph import Graph
     from westphalia.graphdb.server import LocalServer
     from westphalia.pipeline.plan import check, exclusively, plan
@@ -148,6 +154,7 @@ def _run(
     summary = Summary(settings, with_tables=bool(job.analyses))
     with ExitStack() as stack:
         stack.enter_context(exclusively(settings))
+        stack.enter_context(on_cluster(settings))
         check(job, settings)
         if as_flow:
             from westphalia.flows.server import prefect_server

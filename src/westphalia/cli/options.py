@@ -29,6 +29,11 @@ Home = Annotated[
         "--home", metavar="DIR", show_default=False, help="The folder of the database, raw files and exports."
     ),
 ]
+From = Annotated[
+    Path | None,
+    typer.Option("--from", metavar="DIR", help="Take the files from this folder, and download nothing. Remembered."),
+]
+Download = Annotated[bool, typer.Option("--download", help="Go back to downloading from the publishers.")]
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
 AsRows = Annotated[RowFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
 Columns = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these columns, beside the keys.")]

@@ -79,7 +79,7 @@ def as_cell(value: Any) -> str:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(_finite(value), default=_spelled, indent=2))
+    print(json.dumps(_finite(value), default=_spelled, indent=2), flush=True)
 
 
 def _spelled(value: Any) -> str:

@@ -10,7 +10,7 @@ from westphalia.core.years import Years
 
 
 def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
-    """Show the sources with their versions and years, the results with their age, and any conflicts.
+    """Show the sources with their versions and years, the results with their age, and any failures and conflicts.
 
     Example: westphalia status --format json
     """
@@ -35,6 +35,10 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
         say()
         results = ([run["analysis"], _age(run["finished_at"]), run["summary"]] for run in report["results"])
         print_table(["Analysis", "Run", "Result"], results)
+    if report["failures"]:
+        say("\nThese steps failed when they last ran, and their last good data stay.", "bold")
+        failures = ([each["step"], _age(each["since"]), each["cause"]] for each in report["failures"])
+        print_table(["Step", "First failed", "Cause"], failures)
     if report["conflicts"]:
         say("\nConflicts: you and the publisher changed the same value, and yours stands.", "bold")
         print_table(["Source", "Where", "Property", "Yours", "Publisher's"], map(_conflict, report["conflicts"]))
@@ -42,7 +46,8 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
 
 def _source(source: dict[str, Any]) -> list[Any]:
     years = Years(source["first_year"], source["last_year"]) if "first_year" in source else "present day"
-    return [source["name"], source["version"], years, source["rows"], _age(source["retrieved_at"])]
+    age = _age(source["retrieved_at"]) + ", and its last update failed" * source["failing"]
+    return [source["name"], source["version"], years, source["rows"], age]
 
 
 def _conflict(conflict: dict[str, Any]) -> list[str]:

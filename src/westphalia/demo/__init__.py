@@ -5,7 +5,7 @@ from typing import Any
 
 from westphalia.demo import covariates, present, records
 from westphalia.demo.world import simulate
-from westphalia.publish.files import write_if_changed
+from westphalia.files import write_if_changed
 from westphalia.settings import Settings
 
 SMALL_MODELS = {

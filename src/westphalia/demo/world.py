@@ -4,6 +4,7 @@ States are squares on a grid, in two blocs from west to east. Disputes are likel
 power, and after an earlier dispute. Development varies smoothly across the map.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -44,9 +45,10 @@ class World:
         return rows[rows["year"] >= rows["entry"]].reset_index(drop=True)
 
 
-def simulate(seed: int) -> World:
+def simulate(seed: int, ccodes: Sequence[int] = CCODES) -> World:
+    """`ccodes` are present-day states, ascending. Only a world of the usual size fits on a map."""
     rng = np.random.default_rng(seed)
-    states = _states(rng)
+    states = _states(ccodes, rng)
     neighbours = {}
     for a, b in combinations(states.itertuples(), 2):
         rows, columns = abs(a.row - b.row), abs(a.column - b.column)
@@ -55,30 +57,31 @@ def simulate(seed: int) -> World:
     return World(states, neighbours, _disputes(states, neighbours, rng), seed)
 
 
-def _states(rng: np.random.Generator) -> pd.DataFrame:
+def _states(ccodes: Sequence[int], rng: np.random.Generator) -> pd.DataFrame:
     names = [stem + ending for stem, ending in rng.permutation(list(product(_STEMS, _ENDINGS)))]
-    row, column = np.divmod(np.arange(len(CCODES)), COLUMNS)
-    major = np.isin(CCODES, MAJORS)
-    founder = major | (rng.random(len(CCODES)) < 0.55)
+    names = [names[at % len(names)] + "n" * (at // len(names)) for at in range(len(ccodes))]
+    row, column = np.divmod(np.arange(len(ccodes)), COLUMNS)
+    major = np.isin(ccodes, MAJORS)
+    founder = major | (rng.random(len(ccodes)) < 0.55)
     return pd.DataFrame(
         {
             "name": names,
             "abbr": [(name[:2] + name[3]).upper() for name in names],
-            "iso3": [CURRENT[ccode] for ccode in CCODES],
+            "iso3": [CURRENT[ccode] for ccode in ccodes],
             "row": row,
             "column": column,
             "bloc": (column >= COLUMNS // 2).astype(int),
-            "entry": np.where(founder, FIRST_YEAR, rng.integers(1947, 1995, len(CCODES))),
-            "size": rng.lognormal(0, 0.7, len(CCODES)) * np.where(major, 8, 1),
-            "development": (1 - row / 7 - column / 25 + rng.normal(0, 0.03, len(CCODES))).clip(0.02, 1),
+            "entry": np.where(founder, FIRST_YEAR, rng.integers(1947, 1995, len(ccodes))),
+            "size": rng.lognormal(0, 0.7, len(ccodes)) * np.where(major, 8, 1),
+            "development": (1 - row / 7 - column / 25 + rng.normal(0, 0.03, len(ccodes))).clip(0.02, 1),
         },
-        index=pd.Index(CCODES, name="ccode"),
+        index=pd.Index(ccodes, name="ccode"),
     )
 
 
 def _disputes(states: pd.DataFrame, neighbours: dict[tuple[int, int], int], rng: np.random.Generator) -> pd.DataFrame:
-    pairs = np.array(list(combinations(CCODES, 2)))
-    since = states["entry"].to_numpy()[np.searchsorted(CCODES, pairs)].max(axis=1)
+    pairs = np.array(list(combinations(states.index, 2)))
+    since = states["entry"].to_numpy()[np.searchsorted(states.index, pairs)].max(axis=1)
     odds = -7.5 + 3 * np.array([tuple(pair) in neighbours for pair in pairs]) + 1.2 * np.isin(pairs, MAJORS).any(axis=1)
     grudge = np.zeros(len(pairs))
     disputes: list[tuple[object, ...]] = []

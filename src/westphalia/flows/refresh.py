@@ -1,31 +1,47 @@
-"""The flow `refresh`: a task per step."""
+"""The flow `refresh`: a task per step, and an artifact that says what came of each."""
 
 from collections.abc import Callable, Sequence
 
 from prefect import flow, task
+from prefect.artifacts import create_table_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas import State
 from prefect.events.worker import EventsWorker
 from prefect.states import Completed, Failed
 
+from westphalia.core.errors import count
 from westphalia.pipeline.steps import Outcome, Step, execute
 
 
 def run_refresh(steps: Sequence[Step], report: Callable[[Outcome], None]) -> None:
-    """The flow and its tasks take no parameters, so no setting or password reaches Prefect's database."""
+    state = flow(name="refresh", persist_result=False)(lambda: run_steps(steps, report))(return_state=True)
+    EventsWorker.drain_all()  # Tasks report through events, and the server may be about to stop.
+    if isinstance(state.data, BaseException):
+        raise state.data
+
+
+def run_steps(steps: Sequence[Step], report: Callable[[Outcome], None]) -> State:
+    """Within a flow. Neither it nor a task takes parameters, so no setting or password reaches Prefect's database."""
 
     def as_task(step: Step) -> Outcome:
         return task(name=step.name, tags=[step.kind], cache_policy=NO_CACHE, persist_result=False)(lambda: step.run())()
 
-    @flow(name="refresh", persist_result=False)
-    def refresh() -> State:
-        stopped = []
-        for outcome in execute(steps, as_task):
-            report(outcome)
-            stopped += [outcome.name] if outcome.stopped else []
-        return Failed(message=f"Not done: {', '.join(stopped)}") if stopped else Completed()
+    outcomes = []
+    for outcome in execute(steps, as_task):
+        report(outcome)
+        outcomes.append(outcome)
+    done = count(sum(outcome.state == "done" for outcome in outcomes), "step")
+    create_table_artifact([_row(outcome) for outcome in outcomes], "refresh", f"{done} redone.")
+    stopped = [outcome.name for outcome in outcomes if outcome.stopped]
+    return Failed(message=f"Not done: {', '.join(stopped)}") if stopped else Completed(message=f"{done} redone.")
 
-    state = refresh(return_state=True)
-    EventsWorker.drain_all()  # Tasks report through events, and the server may be about to stop.
-    if isinstance(state.data, BaseException):
-        raise state.data
+
+def _row(outcome: Outcome) -> dict[str, object]:
+    changed = outcome.changes if outcome.changes and outcome.state == "done" else ""
+    return {
+        "step": outcome.name,
+        "state": outcome.state,
+        "changes": str(changed),
+        "detail": outcome.detail or outcome.standing,
+        "seconds": outcome.seconds,
+    }

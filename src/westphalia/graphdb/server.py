@@ -17,6 +17,7 @@ import psutil
 from filelock import FileLock
 
 from westphalia.core.errors import WestphaliaError
+from westphalia.files import write_if_changed
 from westphalia.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -110,9 +111,7 @@ class LocalServer:
         for name in ("conf", "import"):
             (self.folder / name).mkdir(exist_ok=True)
         ports = _free_ports(self._ports())
-        draft = self._ports_file.with_suffix(".part")
-        draft.write_text(json.dumps(ports), encoding="ascii")
-        draft.replace(self._ports_file)
+        write_if_changed(self._ports_file, json.dumps(ports).encode())
         (self.folder / "conf" / "neo4j.conf").write_text(CONFIGURATION.format(**ports), encoding="ascii")
         if not self.password_file.is_file():
             self._set_password(java)

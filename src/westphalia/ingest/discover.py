@@ -15,6 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from westphalia.core.errors import WestphaliaError
+from westphalia.files import write_if_changed
 from westphalia.ingest import limits
 from westphalia.ingest.limits import check_bytes
 from westphalia.ingest.source import File, RawFile, Release
@@ -72,10 +73,7 @@ def keep(store: Path, name: str, content: bytes) -> str:
     """Put a file in the store, and give its checksum."""
     sha256 = hashlib.sha256(content).hexdigest()
     if not (path := store / sha256 / name).is_file():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name("incomplete")
-        draft.write_bytes(content)
-        draft.replace(path)
+        write_if_changed(path, content)
     return sha256
 
 

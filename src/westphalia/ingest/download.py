@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from westphalia.core.errors import WestphaliaError
+from westphalia.files import write_if_changed
 from westphalia.ingest.discover import find, looks_like_a_page
 from westphalia.ingest.limits import check_bytes
 from westphalia.ingest.source import File, RawFile, Terms
@@ -96,8 +97,7 @@ class Downloader:
         folder.mkdir()
         draft.replace((folder / name).with_suffix(".zip") if opening.startswith(b"PK") else folder / name)
         known = {ask: response.headers[given] for given, ask in _VALIDATORS.items() if given in response.headers}
-        draft.write_text(json.dumps(known), encoding="utf-8")
-        draft.replace(validators)
+        write_if_changed(validators, json.dumps(known).encode())
 
 
 def _save(response: httpx.Response, path: Path, name: str) -> None:

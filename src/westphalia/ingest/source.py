@@ -55,7 +55,7 @@ class RawFile:
         """Refuse a file that was cut short, even if neatly between two rows."""
         if rows < max(1, self.release.rows):
             expected = f", where at least {self.release.rows:,} are expected" if self.release.rows else ""
-            consent = " If it is short on purpose, pass --allow-short." if rows else ""
+            consent = " If it is short on purpose, pass --accept." if rows else ""
             raise WestphaliaError(f"{self.name} has {count(rows, 'row')}{expected}. Download it again.{consent}")
 
     @property

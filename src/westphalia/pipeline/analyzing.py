@@ -9,6 +9,7 @@ from westphalia.analytics.analysis import Analysis, Options, Result
 from westphalia.core import schema
 from westphalia.core.elements import Row, family
 from westphalia.core.history import History
+from westphalia.files import write_if_changed
 from westphalia.graphdb import catalog
 from westphalia.graphdb.copy import Copy
 from westphalia.graphdb.graph import Graph
@@ -16,7 +17,6 @@ from westphalia.graphdb.indexes import vector_indexes
 from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.results import names_taken, replace_result
 from westphalia.pipeline.steps import Outcome, now
-from westphalia.publish.files import write_if_changed
 from westphalia.publish.results import holds_result, render, write_result
 from westphalia.settings import Settings
 
@@ -40,7 +40,7 @@ def analyze(
     inputs, last = describe_inputs(analysis, options, history, settings.seed), runs.get(analysis.name, {})
     whole = holds_result(folder, inputs["id"]) and (model.is_file() or not analysis.reuse)
     if last.get("id") == inputs["id"] and whole and not (force or last.get("incomplete")):
-        return Outcome("unchanged")
+        return Outcome("unchanged", standing=last["summary"])
     log.info("Running %s.", analysis.name)
     result = analysis.run(history, options, settings.seed)
     files = render(result.exports, result.figures) | dict(result.files)

@@ -24,11 +24,14 @@ from westphalia.settings import Settings
 
 WITHDRAWN = 0.02
 """The share of its rows that a publisher may take out of a file without a new release."""
+SHRUNK = 0.9
+"""A release with a smaller share of the last one's rows is held back."""
 
 
 class Loader:
-    def __init__(self, graph: Graph, settings: Settings) -> None:
+    def __init__(self, graph: Graph, settings: Settings, *, accept: bool = False) -> None:
         self._graph = graph
+        self._accept = accept
         self._settings = settings
         self._store = settings.home / "raw"
         self._downloader = Downloader(settings)
@@ -116,6 +119,8 @@ class Loader:
         discover.check_same_release(files)
         kept = self._kept(source, loaded)
         dataset = source.read({role: self._vetted(file, kept.get(role)) for role, file in files.items()})
+        if last.get("title") == source.title and last["sha256"] != sha256 and not self._accept:
+            _hold_back(source, dataset, last)
         with self._graph.write() as transaction:
             result = load_tables(transaction, source.name, dataset.tables, restore=restore)
             notes = [*dataset.notes, *result.notes]
@@ -165,6 +170,14 @@ def described(dataset: Dataset, references: Sequence[Reference]) -> Row:
         "citation": " ".join(map(str, references)),
         "bibtex": "\n\n".join(reference.bibtex() for reference in references),
     }
+
+
+def _hold_back(source: Source, dataset: Dataset, last: Row) -> None:
+    if dataset.rows < SHRUNK * last["rows"]:
+        raise WestphaliaError(
+            f"The new files have {count(dataset.rows, 'row')} and the last had {last['rows']:,}, so they are "
+            f"held back. If that is right, run `westphalia load {source.name} --accept`."
+        )
 
 
 def _last_line(file: RawFile) -> list[bytes]:

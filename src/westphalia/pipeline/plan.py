@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from filelock import FileLock, Timeout
@@ -14,6 +14,7 @@ from westphalia.graphdb.graph import Graph
 from westphalia.ingest import discover
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import analyze
+from westphalia.pipeline.failures import watched
 from westphalia.pipeline.loading import Loader
 from westphalia.pipeline.publishing import publish, publish_to_postgres
 from westphalia.pipeline.steps import Step
@@ -30,21 +31,23 @@ class Job:
     publish: bool = False
     force: bool = False
     restore: bool = False
+    accept: bool = False
+    """Also a release with far fewer rows than the last."""
 
 
 REFRESH = Job(sources=(), analyses=(), publish=True)
 
 
 @contextmanager
-def exclusively(settings: Settings) -> Iterator[None]:
+def exclusively(settings: Settings, what: str = "refresh", *, wait: bool = False) -> Iterator[None]:
     """The operating system frees the lock when its holder dies, so it cannot go stale."""
     settings.home.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(settings.home / "refresh.lock", blocking=False)
+    lock = FileLock(settings.home / f"{what}.lock", blocking=wait)
     try:
         lock.acquire()
     except Timeout:
         raise WestphaliaError(
-            f"Another refresh is already running in {settings.home}. Try again when it ends."
+            f"Another {what} is already running in {settings.home}. Try again when it ends."
         ) from None
     try:
         yield
@@ -81,7 +84,7 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
     copy = Copy()
     if job == REFRESH:
         copy.take(graph)
-    steps = [] if job.sources is None else _loads(job.sources, job.restore, graph, settings)
+    steps = [] if job.sources is None else _loads(job.sources, job, graph, settings)
     if job.analyses is not None:
         options = registry.analysis_options(settings)
         chosen = registry.select("analysis", list(options), job.analyses)
@@ -92,19 +95,23 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
         steps.append(Step("publish", "publish", partial(publish, graph, copy, settings)))
     if job.publish and settings.publish_to:
         steps.append(Step("postgresql", "publish", partial(publish_to_postgres, settings), ["publish"]))
-    return steps
+    return [replace(step, run=partial(watched, settings.home, step.name, step.run)) for step in steps]
 
 
-def _loads(names: Sequence[str], restore: bool, graph: Graph, settings: Settings) -> list[Step]:
+def _loads(names: Sequence[str], job: Job, graph: Graph, settings: Settings) -> list[Step]:
     """No load needs another to succeed: against a state list that failed, the last good one serves."""
-    sources, loader, loaded = registry.sources(settings), Loader(graph, settings), graph.read(catalog.sources)
+    sources, loader, loaded = (
+        registry.sources(settings),
+        Loader(graph, settings, accept=job.accept),
+        graph.read(catalog.sources),
+    )
     chosen = registry.select("source", [source.name for source in sources], names)
     steps = []
     for source in sources:
         if source.name in chosen and (names or source.name in loaded or not source.optional):
             # Naming `worldbank` asks for the series that are there, and naming one source demands it.
             required = any(registry.select("source", chosen, [name]) == [source.name] for name in names)
-            run = partial(loader.restore, source) if restore else partial(loader.load, source, required=required)
+            run = partial(loader.restore, source) if job.restore else partial(loader.load, source, required=required)
             steps.append(Step(source.name, "source", run))
         elif source.name in loaded and set(source.builds_on) & set(chosen):
             steps.append(Step(source.name, "source", partial(loader.revisit, source)))

@@ -8,6 +8,7 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.overrides import open_conflicts
 from westphalia.pipeline import registry
+from westphalia.pipeline.failures import read_failures
 from westphalia.settings import Settings
 
 _JSON = {"files", "columns", "parameters", "input_hashes", "metrics"}
@@ -16,6 +17,8 @@ _JSON = {"files", "columns", "parameters", "input_hashes", "metrics"}
 def status(graph: Graph, settings: Settings) -> dict[str, Any]:
     sources, runs, conflicts = graph.read(lambda tx: (catalog.sources(tx), catalog.runs(tx), open_conflicts(tx)))
     expected = [source.name for source in registry.sources(settings) if not source.optional]
+    failures = read_failures(settings.home)
+    sources = {name: source | {"failing": name in failures} for name, source in sources.items()}
     return {
         "home": str(settings.home),
         "server": graph.uri,
@@ -23,6 +26,7 @@ def status(graph: Graph, settings: Settings) -> dict[str, Any]:
         "sources": [_decoded(sources[name]) for name in dict.fromkeys([*expected, *sources]) if name in sources],
         "not_loaded": [name for name in expected if name not in sources],
         "results": [_decoded(run) for run in runs.values()],
+        "failures": [{"step": name, **failure} for name, failure in failures.items()],
         "conflicts": [asdict(conflict) for conflict in conflicts],
     }
 

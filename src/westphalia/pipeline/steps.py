@@ -25,6 +25,8 @@ class Outcome:
     changes: Changes | None = None
     notes: tuple[str, ...] = ()
     shown: Sequence[pd.DataFrame] = ()
+    standing: str = ""
+    """The summary of a result that did not have to be computed again."""
     error: Exception | None = None
     name: str = ""
     kind: str = ""

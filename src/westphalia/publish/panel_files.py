@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.panel import Panel
+from westphalia.files import replacing
 from westphalia.publish.codebook import bibliography, codebook, count_missing
-from westphalia.publish.files import replacing
 from westphalia.publish.spreadsheet import as_csv, check_excel_rows, flat, write_csv, write_excel
 
 STATA_NAME, STATA_LABEL = 32, 80

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 
 from westphalia import core, publish
 from westphalia.core.elements import Row
+from westphalia.files import replacing, sweep_drafts, write_if_changed
 from westphalia.publish.changes import changes_between, describe_state
 from westphalia.publish.contents import Contents
-from westphalia.publish.files import replacing, write_if_changed
 from westphalia.publish.folders import replacing_folder
 
 RECORD, DATABASE, REPORT = "publication.json", "westphalia.duckdb", "report.html"
@@ -74,6 +74,8 @@ def write_publication(
         "csv": [f"{name}.csv" for name in star.NAMES],
     }
     written = [name for name in names if csv or name != "csv"]
+    for name in (REPORT, DATABASE):
+        sweep_drafts(exports / name)
     with ExitStack() as stack:
         drafts = {name: stack.enter_context(replacing_folder(exports / name, names[name])) for name in written}
         report, database = (stack.enter_context(replacing(exports / name)) for name in (REPORT, DATABASE))

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.publish.files import write_if_changed
+from westphalia.files import write_if_changed
 from westphalia.publish.spreadsheet import as_csv
 
 if TYPE_CHECKING:

@@ -12,12 +12,13 @@ from westphalia.analytics.forecast.lineup import Contender
 from westphalia.analytics.forecast.models import Model, OwnModel, Probabilities
 from westphalia.analytics.forecast.models.ensemble import HELD_OUT, Ensemble
 from westphalia.analytics.forecast.models.temporal import Temporal
-from westphalia.analytics.threads import in_parallel
+from westphalia.analytics.pieces import spread
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
 
 Work = tuple[Contender, int, Iterable[int]]
 """A model, its cut-off, and the years that it is to predict."""
+Piece = tuple[Model, int, set[int]]
 
 
 class Fits:
@@ -28,6 +29,7 @@ class Fits:
         every = eves(history, last - horizon, horizon, options.half_life)
         self.years = {eve.year: eve for eve in every if len(eve.pairs)}
         self.onsets = {year: onsets_in(history, eve) for year, eve in self.years.items() if year <= known}
+        self._arguments = replace(history, _derived={}), options, known, last, horizon
         self._first = options.first_year or 0
         self._fitted: dict[tuple[int, int], Contender] = {}
         self._predicted: dict[tuple[int, int, int], Probabilities] = {}
@@ -57,15 +59,30 @@ class Fits:
         return np.concatenate([np.zeros(0), *(self._predicted[id(model), through, year] for year in years)])
 
     def prepare(self, work: Iterable[Work]) -> None:
-        """Do this work ahead, the networks beside our other models. Torch's seed is global, so they take turns."""
-        single: list[Work] = []
+        """Do this ahead for our own models, a piece per fit. Torch's seed is global, so networks share a lane."""
+        pieces: dict[tuple[int, int], Piece] = {}
         for model, through, years in work:
             early, held_out = self._split(through)
-            members = model.members if isinstance(model, Ensemble) else (model,)
-            single += [(member, through, years) for member in members if isinstance(member, OwnModel)]
-            single += [(member, early, held_out) for member in members if held_out and member is not model]
-        queues = [[each for each in single if isinstance(each[0], Temporal) == wanted] for wanted in (True, False)]
-        in_parallel(lambda queue: [self.predicted(*each) for each in queue], queues)
+            for member in model.members if isinstance(model, Ensemble) else (model,):
+                for cut_off, wanted in [
+                    (through, years),
+                    *[(early, held_out)] * bool(held_out and member is not model),
+                ]:
+                    if isinstance(member, OwnModel) and (id(member), cut_off) not in self._fitted:
+                        pieces.setdefault((id(member), cut_off), (member, cut_off, set()))[2].update(wanted)
+        done = spread(Fits._piece, self, pieces.values(), lambda piece: isinstance(piece[0], Temporal))
+        for key, (fitted, predicted) in zip(pieces, done, strict=True):
+            self._fitted[key] = fitted
+            self._predicted |= {(*key, year): probabilities for year, probabilities in predicted.items()}
+
+    def __reduce__(self) -> tuple[type["Fits"], tuple[object, ...]]:
+        """A worker builds the inputs again, which is quicker than sending them."""
+        return Fits, self._arguments
+
+    def _piece(self, piece: Piece) -> tuple[Model, dict[int, Probabilities]]:
+        model, through, years = piece
+        fitted = self._fit(model, through)
+        return fitted, {year: fitted.predict(self.years[year]) for year in years}
 
     def _fit(self, model: Model, through: int) -> Model:
         years, fitted = self.training_years(through), copy.deepcopy(model)

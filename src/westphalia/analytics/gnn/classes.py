@@ -5,6 +5,7 @@ consecutive years. Both splits are rotated, so that every year is tested once.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from westphalia.analytics.gnn.classifier import Classified, Classifier, classify
 from westphalia.analytics.gnn.figures import of_classes as figures
 from westphalia.analytics.gnn.graphs import YearGraph, as_ties, disputes_under_way, training_graphs, year_graphs
 from westphalia.analytics.gnn.saved import Saved
+from westphalia.analytics.pieces import each
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
@@ -95,16 +97,22 @@ def held_out(
         BLOCKS: order // min(options.block_years, len(graphs) // options.folds) % options.folds,
     }
     guesses = {(split, name): np.zeros_like(labels) for split in splits for name in (NETWORK, MAJORITY, SIZE)}
-    networks = []
-    for split, folds in splits.items():
-        for fold in range(options.folds):
-            seen, unseen = order[folds != fold], order[folds == fold]
-            network = classifier.fit([graphs[at] for at in seen], labels[seen], classes, options.steps, seed + fold + 1)
-            networks.append(network)
-            guesses[split, NETWORK][unseen] = [classify(network, graphs[at]).probabilities.argmax() for at in unseen]
-            for name, naive in ((MAJORITY, DummyClassifier()), (SIZE, DecisionTreeClassifier(random_state=seed))):
-                guesses[split, name][unseen] = naive.fit(sizes[seen], labels[seen]).predict(sizes[unseen])
+    folds = [(split, fold, order[own != fold]) for split, own in splits.items() for fold in range(options.folds)]
+    fit = partial(_fit_fold, graphs, labels, classes, options.steps)
+    networks = each(fit, [(seen, seed + fold + 1) for _, fold, seen in folds])
+    for (split, _, seen), network in zip(folds, networks, strict=True):
+        unseen = np.setdiff1d(order, seen)
+        guesses[split, NETWORK][unseen] = [classify(network, graphs[at]).probabilities.argmax() for at in unseen]
+        for name, naive in ((MAJORITY, DummyClassifier()), (SIZE, DecisionTreeClassifier(random_state=seed))):
+            guesses[split, name][unseen] = naive.fit(sizes[seen], labels[seen]).predict(sizes[unseen])
     return pd.DataFrame(guesses), networks[: options.folds]
+
+
+def _fit_fold(
+    graphs: Sequence[YearGraph], labels: NDArray[np.int64], classes: int, steps: int, fold: tuple[NDArray[np.intp], int]
+) -> Classifier:
+    seen, seed = fold
+    return classifier.fit([graphs[at] for at in seen], labels[seen], classes, steps, seed)
 
 
 def _years(graphs: Sequence[YearGraph], classified: Sequence[Classified]) -> pd.DataFrame:

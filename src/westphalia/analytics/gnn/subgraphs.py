@@ -4,6 +4,7 @@ It is chosen with that year's dispute labels, so the panel that the subgraphs fo
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from westphalia.analytics.gnn.predictor import Predictor
 from westphalia.analytics.gnn.saved import Saved
 from westphalia.analytics.gnn.search import key_subgraph, random_subgraphs
 from westphalia.analytics.gnn.training import seeded
+from westphalia.analytics.pieces import each
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
@@ -65,8 +67,7 @@ def explain(
     network: Predictor, graphs: Sequence[YearGraph], options: SubgraphOptions, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per year that has any tie, and a row per tie within its key subgraph."""
-    with seeded(seed):
-        explained = [_explain(network, graph, options, seed) for graph in graphs if len(graph.edges)]
+    explained = each(partial(_explain, network, options, seed), (graph for graph in graphs if len(graph.edges)))
     if not explained:
         raise WestphaliaError(f"No two states have a tie of {' or '.join(options.ties)}, so there is no subgraph.")
     years, ties = zip(*explained, strict=True)
@@ -74,6 +75,13 @@ def explain(
 
 
 def _explain(
+    network: Predictor, options: SubgraphOptions, seed: int, graph: YearGraph
+) -> tuple[dict[str, float], pd.DataFrame]:
+    with seeded(seed):
+        return _search(network, graph, options, seed)
+
+
+def _search(
     network: Predictor, graph: YearGraph, options: SubgraphOptions, seed: int
 ) -> tuple[dict[str, float], pd.DataFrame]:
     rng, game, adjacency = np.random.default_rng([seed, graph.year]), DisputeGame(network, graph), graph.adjacency

@@ -1,6 +1,7 @@
 """Persistence diagrams and their summaries."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 import scipy.stats
@@ -50,7 +51,7 @@ def imager_for(diagrams: Sequence[Diagram]) -> PersistenceImage:
     latest = max(features[:, 0].max(), longest)  # In H0 everything is born at 0.
     return PersistenceImage(
         bandwidth=latest / PIXELS,
-        weight=lambda feature: feature[1],
+        weight=itemgetter(1),
         resolution=[PIXELS, PIXELS],
         im_range=[0, latest, 0, longest],
     )

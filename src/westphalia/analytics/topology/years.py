@@ -10,6 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
 from westphalia.analytics.analysis import Result
+from westphalia.analytics.pieces import each
 from westphalia.analytics.topology import TopologyOptions, figures, persistence
 from westphalia.analytics.topology.clouds import attribute_distances, igo_distances
 from westphalia.analytics.topology.persistence import DIMENSIONS, Diagram
@@ -74,16 +75,16 @@ def classes(components: NDArray[np.float64], years: pd.Series, k: int, seed: int
 
 
 def _diagrams(history: History, options: TopologyOptions) -> tuple[dict[int, list[Diagram]], list[int]]:
-    diagrams, sizes = {}, []
+    clouds = {}
     for year in select_years((options.first_year, options.last_year), history.years):
         system = System(history, year)
         distances = (
             igo_distances(system) if options.cloud == "igos" else attribute_distances(system, options.attributes)
         )
         if len(distances) >= FEWEST_POINTS:
-            diagrams[year] = persistence.persistence_diagrams(distances)
-            sizes.append(len(distances))
-    return diagrams, sizes
+            clouds[year] = distances
+    diagrams = each(persistence.persistence_diagrams, clouds.values())
+    return dict(zip(clouds, diagrams, strict=True)), [len(distances) for distances in clouds.values()]
 
 
 def _against_size(years: pd.DataFrame, sizes: list[int], k: int, seed: int) -> dict[str, Any]:

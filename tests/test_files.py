@@ -3,7 +3,7 @@ import sys
 import pyarrow as pa
 import pytest
 
-from westphalia.publish.files import replacing
+from westphalia.files import replacing
 from westphalia.publish.folders import replacing_folder
 from westphalia.publish.spreadsheet import as_csv
 

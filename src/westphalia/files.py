@@ -24,6 +24,13 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def sweep_drafts(path: Path) -> None:
+    """Remove those that a killed process left. The caller must be the file's only writer."""
+    for draft in path.parent.glob(f".{path.stem}.*{path.suffix}*"):
+        with suppress(OSError):
+            draft.unlink()
+
+
 def write_if_changed(path: Path, content: bytes) -> bool:
     if path.is_file() and path.read_bytes() == content:
         return False

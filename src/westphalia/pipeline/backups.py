@@ -1,0 +1,91 @@
+"""A home as one zip: the graph, and the files that a refresh would otherwise have to fetch or fit again.
+
+Settings files stay out of it, as they may hold passwords.
+"""
+
+import json
+import shutil
+import tempfile
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from westphalia.core import schema
+from westphalia.core.elements import Row
+from westphalia.core.errors import WestphaliaError
+from westphalia.files import replacing
+from westphalia.graphdb import backup
+from westphalia.graphdb.graph import Graph
+from westphalia.pipeline import registry
+from westphalia.pipeline.steps import now
+from westphalia.settings import REMEMBERED
+
+FORMAT = 1
+MANIFEST, GRAPH = "westphalia-backup.json", "graph.jsonl"
+KEPT = ("raw/", "models/", *(f"exports/{analysis.name}/" for analysis in registry.ANALYSES), REMEMBERED)
+
+
+@dataclass(frozen=True)
+class Restored:
+    manifest: Row
+    replaced: Path | None
+    """A backup of what was there before."""
+
+
+def write_backup(graph: Graph, path: Path) -> Row:
+    """It replaces an earlier backup, and no other file."""
+    if path.exists() and not (zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).is_file()):
+        raise WestphaliaError(f"{path} is there already, and is no backup. Name another file.")
+    home = graph.settings.home
+    files = [file for name in KEPT for file in [home / name, *(home / name).rglob("*")] if file.is_file()]
+    with (
+        replacing(path) as draft,
+        tempfile.TemporaryFile(dir=draft.parent) as lines,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
+    ):
+        nodes, relationships = graph.read(lambda transaction: backup.dump_graph(transaction, lines))
+        lines.seek(0)
+        with archive.open(GRAPH, "w", force_zip64=True) as member:
+            shutil.copyfileobj(lines, member)
+        for file in files:
+            archive.write(file, file.relative_to(home))
+        manifest = {"format": FORMAT, "schema_version": schema.VERSION, "made_at": now()}
+        manifest |= {"nodes": nodes, "relationships": relationships, "files": len(files)}
+        archive.writestr(MANIFEST, json.dumps(manifest | {"definitions": backup.read_definitions(graph)}))
+    return manifest
+
+
+def read_manifest(path: Path) -> Row:
+    """Of a backup that is whole, and that this release can read."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = (
+                None if archive.testzip() or GRAPH not in archive.namelist() else json.loads(archive.read(MANIFEST))
+            )
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError):
+        manifest = None
+    except OSError as error:
+        raise WestphaliaError(f"{path} could not be read: {error.strerror or error}.") from None
+    if not manifest:
+        raise WestphaliaError(f"{path} is not a whole backup of Westphalia's. Nothing was changed.")
+    if manifest["format"] > FORMAT or manifest["schema_version"] > schema.VERSION:
+        raise WestphaliaError(f"{path} is from a newer Westphalia. Upgrade this one.")
+    return manifest
+
+
+def restore_backup(graph: Graph, path: Path, manifest: Row) -> Restored:
+    """A graph of an older schema is migrated when it is next opened, as any other."""
+    home, replaced = graph.settings.home, None
+    if graph.read(backup.holds_data):
+        replaced = home / "backups" / f"before-restore-{now()[:19].replace(':', '')}.zip"
+        write_backup(graph, replaced)
+    with zipfile.ZipFile(path) as archive:
+        with archive.open(GRAPH) as lines:
+            backup.restore_graph(graph, lines)
+        backup.restore_definitions(graph, manifest["definitions"])
+        (home / REMEMBERED).unlink(missing_ok=True)
+        for name in (name for name in archive.namelist() if name.startswith(KEPT) and ".." not in Path(name).parts):
+            with replacing(home / name) as draft:
+                draft.write_bytes(archive.read(name))
+    return Restored({name: value for name, value in manifest.items() if name != "definitions"}, replaced)

@@ -1,0 +1,32 @@
+"""Which steps failed when they last ran. That is kept in the home, as the graph itself may have been the cause."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from westphalia.core.elements import Row
+from westphalia.core.errors import WestphaliaError, explain
+from westphalia.files import write_if_changed
+from westphalia.pipeline.steps import Outcome, now
+
+FILE = "failures.json"
+
+
+def read_failures(home: Path) -> dict[str, Row]:
+    """By step: `since`, and the latest `cause`."""
+    return json.loads((home / FILE).read_bytes()) if (home / FILE).is_file() else {}
+
+
+def watched(home: Path, name: str, run: Callable[[], Outcome]) -> Outcome:
+    failures = read_failures(home)
+    try:
+        outcome = run()
+    except Exception as error:
+        failures[name] = {"since": failures.get(name, {}).get("since", now()), "cause": explain(error)}
+        with suppress(WestphaliaError):  # On a full disk the step's own error says more.
+            write_if_changed(home / FILE, json.dumps(failures, indent=2).encode())
+        raise
+    if not outcome.stopped and failures.pop(name, None):
+        write_if_changed(home / FILE, json.dumps(failures, indent=2).encode())
+    return outcome

@@ -1,0 +1,61 @@
+import json
+import zipfile
+
+import pytest
+
+from tests.support import edit, setting
+from westphalia.core.errors import WestphaliaError
+from westphalia.pipeline import backups
+from westphalia.pipeline.plan import Job
+
+EVERY_TYPE = r"""
+MATCH (s:State {ccode: 2}) SET s.name = 'Mine'
+CREATE (s)-[:`MY ``LINK` {weights: [1.0, 2.5], empty: []}]->(:Note:`A b` {
+    text: 'é\n"', whole: 9007199254740993, float: 1.0, nan: 0.0 / 0.0, flags: [true], days: [date('1648-10-24')],
+    zoned: datetime('2021-10-31T02:30:00.123456789+01:00[Europe/Oslo]'), offset: datetime('1648-10-24T12:00+01:00'),
+    local: localdatetime('2000-01-01T00:00'), time: time('12:00-03:30'), clock: localtime('23:59:59.999999999'),
+    span: duration('P1Y2M3DT-4.5S'), flat: point({x: 1, y: 2, z: 3}), place: point({longitude: 7.6, latitude: 52.0})
+}), ()
+"""
+TYPES = "MATCH (n:Note) UNWIND keys(n) AS name RETURN name, valueType(n[name]), toStringOrNull(n[name]) ORDER BY name"
+INDEXES = "SHOW INDEXES YIELD name WHERE name STARTS WITH 'my_' RETURN name"
+
+
+def test_a_backup_brings_back_everything_in_a_new_home_and_saves_what_it_replaces(space, tmp_path):
+    space.load("states", "contiguity", "igos")
+    space.do(Job(analyses=["topology"]))
+    space.outside(EVERY_TYPE)
+    space.outside("CREATE INDEX my_notes FOR (n:Note) ON n.text")
+    before, types, file = space.dump(), space.outside(TYPES), tmp_path / "all.zip"
+    assert space.run("db", "backup", file).returncode == 0
+    with zipfile.ZipFile(file) as archive:
+        assert not [name for name in archive.namelist() if space.password.encode() in archive.read(name)]
+    space.outside("MATCH (n:Note|Organization) DETACH DELETE n")
+    space.outside("DROP INDEX my_notes")
+    damaged, space.home = space.dump(), tmp_path / "another"
+    replaced = json.loads(space.run("db", "restore", file, "--home", space.home, "--format", "json").stdout)["replaced"]
+    assert (space.dump(), space.outside(TYPES), space.outside(INDEXES)) == (before, types, [("my_notes",)])
+    outcomes = space.do(Job(sources=["states", "igos"], analyses=["topology"]))
+    assert {outcome.state for outcome in outcomes.values()} <= {"unchanged", "kept"}
+    edit(space.folder, "States*", "statelist", setting(0, "statenme", "Theirs"))
+    space.load("states")
+    assert space.outside("MATCH (s:State {ccode: 2}) RETURN s.name") == [("Mine",)]
+    assert space.run("db", "restore", replaced).returncode == 0
+    assert (space.dump(), space.outside(INDEXES)) == (damaged, [])
+
+
+def test_a_file_that_is_no_whole_backup_is_neither_restored_nor_overwritten(space, tmp_path, monkeypatch):
+    space.api.query("CREATE (:Note {text: 'kept'})", write=True)
+    file, other = tmp_path / "all.zip", tmp_path / "thesis.zip"
+    backups.write_backup(space.graph, file)
+    other.write_bytes(file.read_bytes()[:-30])
+    for refused, message in (
+        (lambda: backups.read_manifest(other), "not a whole backup"),
+        (lambda: backups.read_manifest(tmp_path / "absent"), "could not be read"),
+        (lambda: backups.write_backup(space.graph, other), "is no backup"),
+    ):
+        with pytest.raises(WestphaliaError, match=message):
+            refused()
+    monkeypatch.setattr(backups, "FORMAT", 0)
+    with pytest.raises(WestphaliaError, match="newer Westphalia"):
+        backups.read_manifest(file)
