@@ -50,14 +50,13 @@ def uv(folder, *arguments):
 
 
 def demo_installed_from(requirement, folder, home, **environment):
-    uv(folder, "venv", "--python", sys.executable, "env")
-    uv(folder, "pip", "install", "--python", "env", requirement)
+    """A second install into the folder replaces Westphalia, and keeps the libraries with their bytecode."""
+    uv(folder, "venv", "--allow-existing", "--python", sys.executable, "env")
+    uv(folder, "pip", "install", "--python", "env", "--reinstall-package", "westphalia", requirement)
     command = [next(folder.glob("env/*/westphalia*")), "demo", "--home", home]
-    result = subprocess.run(
+    return subprocess.run(
         command, cwd=folder, env=os.environ | environment, capture_output=True, text=True, check=False
     )
-    shutil.rmtree(folder / "env")
-    return result
 
 
 class Workspace:

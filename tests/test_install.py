@@ -17,7 +17,7 @@ def test_the_wheel_runs_the_demo_on_a_machine_without_java(demo_run):
 
 def test_an_install_from_git_runs_the_demo(demo_run, tmp_path):
     home = shutil.copytree(demo_run.pristine, tmp_path / "home/demo")
-    shutil.rmtree(home / "exports/forecast")
-    result = demo_installed_from(f"git+{ROOT.as_uri()}", tmp_path, home.parent)
+    (home / "exports/report.html").unlink()
+    result = demo_installed_from(f"git+{ROOT.as_uri()}", demo_run.pristine.parent, home.parent)
     assert result.returncode == 0, result.stderr
-    assert (home / "exports/forecast/watchlist.csv").is_file()
+    assert (home / "exports/report.html").is_file()

@@ -17,19 +17,19 @@ def revision(demo):
 
 def test_the_top_pairs_are_written_once_each_in_order_under_their_run(demo):
     top = demo.query(
-        "MATCH (a)-[p:PREDICTED_DISPUTE]->(b) MATCH (:Run {id: p.run_id}) "
+        "MATCH (a)-[p:PREDICTED_DISPUTE {year: 2015}]->(b) MATCH (:Run {id: p.run_id}) "
         "RETURN a.ccode < b.ccode AS ordered, p.rank AS rank, p.probability AS probability, p.year AS year, "
         "p.data_through AS through, p.model AS model, exists((a)-[:CONTIGUOUS]-(b)) AS neighbours ORDER BY rank"
     )
     assert top["rank"].tolist() == list(range(1, 501))
-    assert top["probability"].tolist() == demo.forecast()["probability"][:500].tolist()
+    assert top["probability"].tolist() == demo.forecast(2015)["probability"][:500].tolist()
     assert top.iloc[:, [0, 3, 4, 5]].drop_duplicates().to_numpy().tolist() == [[True, 2015, 2014, "ensemble"]]
     assert top["neighbours"][:50].mean() > 0.9
 
 
 def test_every_state_is_at_no_less_risk_than_any_of_its_pairs(demo):
     risks = demo.query(
-        "MATCH (s)-[r:AT_RISK]->(:Year {year: 2015}) OPTIONAL MATCH (s)-[p:PREDICTED_DISPUTE]-() "
+        "MATCH (s)-[r:AT_RISK]->(:Year {year: 2015}) OPTIONAL MATCH (s)-[p:PREDICTED_DISPUTE {year: 2015}]-() "
         "WITH s, r, max(p.probability) AS pair RETURN 1 > r.probability >= coalesce(pair, 0) AS coherent"
     )
     assert risks["coherent"].tolist() == [True] * 48
@@ -37,7 +37,10 @@ def test_every_state_is_at_no_less_risk_than_any_of_its_pairs(demo):
 
 def test_the_saved_watchlist_is_printed_with_its_cut_off_and_skill_and_without_any_model(cli):
     result = cli("forecast", "--top", 3, PYTHONPROFILEIMPORTTIME="1")
-    assert all(words in result.stdout for words in ("in 2015, from data through 2014", "a land border", "logit 0."))
+    assert all(
+        words in result.stdout
+        for words in ("in 2025, from data through 2024", "11 years ahead", "disputes 2014", "a land border", "logit 0.")
+    )
     assert not any(f" {heavy}\n" in result.stderr for heavy in ("torch", "lightgbm", "sklearn"))
     rows = json.loads(cli("forecast", "--country", "USA", "--top", 99, "--format", "json").stdout)
     assert (len(rows), {row["ccode1"] for row in rows}) == (47, {2})

@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import time
+from itertools import takewhile
 
 import httpx
 import psutil
@@ -32,7 +33,7 @@ def test_a_schedule_fires_twice_and_redoes_only_what_depends_on_the_file_that_ch
         environment = os.environ | space.environment | {"WESTPHALIA_MIRROR": publisher.url}
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as serving:
             try:
-                started = json.loads("".join(iter(serving.stdout.readline, "}\n")) + "}")
+                started = json.loads("".join(takewhile(lambda line: line != "}\n", serving.stdout)) + "}")
                 user, password = (space.home / "prefect/password").read_text().split(":")
                 with httpx.Client(base_url=started["ui"], auth=(user, password), timeout=60) as prefect:
                     first, second = artifacts(prefect, serving, publisher, space.folder)

@@ -13,8 +13,9 @@ MATCH (s:State {ccode: 2}) SET s.name = 'Mine'
 CREATE (s)-[:`MY ``LINK` {weights: [1.0, 2.5], empty: []}]->(:Note:`A b` {
     text: 'é\n"', whole: 9007199254740993, float: 1.0, nan: 0.0 / 0.0, flags: [true], days: [date('1648-10-24')],
     zoned: datetime('2021-10-31T02:30:00.123456789+01:00[Europe/Oslo]'), offset: datetime('1648-10-24T12:00+01:00'),
-    local: localdatetime('2000-01-01T00:00'), time: time('12:00-03:30'), clock: localtime('23:59:59.999999999'),
-    span: duration('P1Y2M3DT-4.5S'), flat: point({x: 1, y: 2, z: 3}), place: point({longitude: 7.6, latitude: 52.0})
+    utc: datetime('2000-01-01T00:00Z'), local: localdatetime('2000-01-01T00:00'), time: time('12:00-03:30'),
+    clock: localtime('23:59:59.999999999'), span: duration('P1Y2M3DT-4.5S'), flat: point({x: 1, y: 2, z: 3}),
+    place: point({longitude: 7.6, latitude: 52.0})
 }), ()
 """
 TYPES = "MATCH (n:Note) UNWIND keys(n) AS name RETURN name, valueType(n[name]), toStringOrNull(n[name]) ORDER BY name"
@@ -45,8 +46,10 @@ def test_a_backup_brings_back_everything_in_a_new_home_and_saves_what_it_replace
 
 
 def test_a_file_that_is_no_whole_backup_is_neither_restored_nor_overwritten(space, tmp_path, monkeypatch):
-    space.api.query("CREATE (:Note {text: 'kept'})", write=True)
     file, other = tmp_path / "all.zip", tmp_path / "thesis.zip"
+    with pytest.raises(WestphaliaError, match="is empty"):
+        backups.write_backup(space.graph, file)
+    space.api.query("CREATE (:Note {text: 'kept'})", write=True)
     backups.write_backup(space.graph, file)
     other.write_bytes(file.read_bytes()[:-30])
     for refused, message in (

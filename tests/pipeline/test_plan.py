@@ -48,7 +48,7 @@ def test_only_what_depends_on_a_change_is_redone(space):
     shutil.rmtree(space.home / "exports/forecast")
     (space.home / "models/classes.model").unlink()
     assert {"forecast", "classes"} <= set(redone())
-    assert space.outside("MATCH ()-[p:PREDICTED_DISPUTE]->() RETURN count(p)") == [(500,)]
+    assert space.outside("MATCH ()-[p:PREDICTED_DISPUTE]->() RETURN count(p)") == [(1000,)]
 
     assert redone(analyses=SMALL["analyses"] | {"topology": {"first_year": 2000}}) == ["topology", "classes", "publish"]
     assert space.outside("MATCH (y:Year) WHERE y.h1_image IS NOT NULL RETURN min(y.year)") == [(2000,)]

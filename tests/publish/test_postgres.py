@@ -4,7 +4,9 @@ import pytest
 from pydantic import SecretStr
 
 from tests.servers import sql
+from westphalia.core.errors import WestphaliaError
 from westphalia.pipeline.plan import Job
+from westphalia.publish.postgres import check_address
 
 NAME = "SELECT name FROM westphalia.dim_state WHERE ccode = 2"
 
@@ -44,6 +46,20 @@ def test_a_load_that_fails_half_way_leaves_the_old_set(space, postgres, publish)
     space.outside("MATCH (s:State|StateYear {ccode: 2}) SET s.name = 'Refused'")
     outcome = publish()
     assert (outcome.state, "keeps its earlier tables" in outcome.detail, sql(postgres, NAME)) == ("failed", True, old)
+
+
+def test_a_users_rows_are_not_deleted_through_a_foreign_key(space, postgres, publish):
+    publish()
+    sql(postgres, "CREATE TABLE westphalia.notes (ccode bigint REFERENCES westphalia.dim_state ON DELETE CASCADE)")
+    sql(postgres, "INSERT INTO westphalia.notes VALUES (2)")
+    space.outside("MATCH (s:State {ccode: 2}) SET s.name = 'Renamed'")
+    assert ("notes_ccode_fkey" in publish().detail, sql(postgres, "TABLE westphalia.notes")) == (True, [(2,)])
+
+
+@pytest.mark.parametrize("password", ["s3[cret]", "s3@cret", "s3/cret"])
+def test_an_address_that_would_be_misread_is_refused_without_its_password(password):
+    with pytest.raises(WestphaliaError, match=r"^Percent-encode(?!.*cret)"):
+        check_address(f"postgresql://me:{password}@127.0.0.1:1/x")
 
 
 def test_a_schema_with_someone_elses_tables_is_left_untouched(postgres, publish):

@@ -62,7 +62,7 @@ def assert_keys_hold(exports):
     assert len(joins) > 25
     with duckdb.connect(exports / "westphalia.duckdb", read_only=True) as database:
         for table, key in keys.items():
-            assert database.sql(f"SELECT count(*) - count(DISTINCT {key}) FROM {table}").fetchone() == (0,), table
+            assert database.sql(f"SELECT count(*) - count(DISTINCT {key}) FROM {table}").fetchall() == [(0,)], table
         for table, column, other in joins[["table_name", "column_name", "other"]].to_numpy():
             orphans = f"SELECT DISTINCT {column} FROM {table} WHERE {column} NOT IN (SELECT {keys[other]} FROM {other})"
             assert database.sql(orphans).fetchall() == [], (table, column)

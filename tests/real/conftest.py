@@ -18,7 +18,7 @@ classes = { first_year = 2005, steps = 5, folds = 2 }
 latent = { first_year = 1970, last_year = 1980, steps = 100 }
 subgraphs = { first_year = 2010, steps = 5, rollouts = 1 }
 sar = { first_year = 1985, models = ["network"], reduced = false }
-forecast = { first_year = 1980, trees = 60, steps = 20 }
+forecast = { trees = 10, steps = 5, test_years = 2, year = 2015 }
 signed = { test_years = 1, shuffles = 20 }
 """
 

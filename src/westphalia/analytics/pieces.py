@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 from westphalia.analytics.threads import in_parallel
 
-S, P, T = TypeVar("S"), TypeVar("P"), TypeVar("T")
+S = TypeVar("S")
+P = TypeVar("P")
+T = TypeVar("T")
 Elsewhere = Callable[[Callable[[Any, Any], Any], Any, Sequence[Any]], list[Any]]
 cluster: ContextVar[Elsewhere | None] = ContextVar("cluster", default=None)
 

@@ -14,7 +14,9 @@ MODELS = "history, logit, boosted, gnn and ensemble"
 
 
 def forecast(
-    year: Annotated[int | None, typer.Option(metavar="Y", help="By default the year after the cut-off.")] = None,
+    year: Annotated[
+        int | None, typer.Option(metavar="Y", help="By default the year after the cut-off, or after the state list.")
+    ] = None,
     through: Annotated[int | None, typer.Option(metavar="Y", help="The cut-off: no later data are used.")] = None,
     country: Annotated[str | None, typer.Option(metavar="C", help="Only this state's pairs.")] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many pairs.")] = 20,
@@ -59,7 +61,9 @@ def backtest(
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the predictions, scores and plots.")],
     models: Annotated[list[str] | None, typer.Option(metavar="A,B", help=f"Of {MODELS}; by default all.")] = None,
     refit: Annotated[int, typer.Option(metavar="N", min=1, help="Years between fits.")] = 2,
-    horizon: Annotated[int, typer.Option(metavar="N", min=1, help="Years from the data to the year predicted.")] = 1,
+    horizon: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Years from the dispute data to the year predicted.")
+    ] = 1,
     ablation: Annotated[
         bool | None, typer.Option("--ablation/--no-ablation", help="By default on, unless models are named.")
     ] = None,

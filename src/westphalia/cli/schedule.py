@@ -7,6 +7,7 @@ import typer
 
 from westphalia.cli.options import AsFormat, Download, Format, From, Home
 from westphalia.cli.output import print_json, say
+from westphalia.core.errors import WestphaliaError
 
 
 def schedule(
@@ -26,7 +27,7 @@ def schedule(
     from westphalia.cli.jobs import job_settings
     from westphalia.flows.server import password_file, prefect_server
     from westphalia.pipeline.plan import REFRESH, check, exclusively
-    from westphalia.settings import remember
+    from westphalia.settings import load_settings, remember
 
     settings, lasting = job_settings(home, folder, download)
     own = not os.environ.get("PREFECT_API_URL")
@@ -37,6 +38,8 @@ def schedule(
 
             times, first = cron_schedule(cron, timezone)
             remember(settings.home, **lasting)
+            if (folder := load_settings(settings.home).folder) != settings.folder:
+                raise WestphaliaError(f"The setting `folder` says {folder}, and every run would obey it. Change that.")
             os.environ["WESTPHALIA_HOME"] = str(settings.home)
             page = os.environ["PREFECT_API_URL"].removesuffix("/api") if own else None
             facts = {"next_run": first, "ui": page, "password_file": password_file(settings.home) if own else None}
@@ -46,6 +49,7 @@ def schedule(
                     print_json(facts)
                     return
                 say(f"The schedule is next due at {first:%Y-%m-%d %H:%M %Z}. Ctrl-C stops it.")
+                say(f"Files come from {folder or 'the publishers'}.")
                 if own:
                     say(f"Prefect's UI is at {page}, and its password in {facts['password_file']}")
 

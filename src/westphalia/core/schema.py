@@ -557,19 +557,20 @@ PREDICTED_DISPUTE = Relationship(
         Property("model", "text", "The model's name"),
         Property("data_through", "integer", "The last year that the model saw"),
         RUN_ID,
+        Property("disputes_through", "integer", "The last year of dispute data that it saw"),
         Property("reasons", "texts", "The facts that raise the probability most, in plain words"),
     ),
 )
 AT_RISK = Relationship(
     name="AT_RISK",
-    meaning="A state's risk in the target year of the forecast.",
+    meaning="A state's risk in a target year. For one after the state list, see `exports/forecast/states.csv`.",
     owners=("forecast",),
     start=STATE,
     end=YEAR,
     result=True,
     properties=(
         Property("probability", "float", "That a dispute episode begins between it and any other state"),
-        *(PREDICTED_DISPUTE[name] for name in ("model", "data_through", "run_id")),
+        *(PREDICTED_DISPUTE[name] for name in ("model", "data_through", "disputes_through", "run_id")),
     ),
 )
 PREDICTED_ALLIANCE = replace(
@@ -577,7 +578,7 @@ PREDICTED_ALLIANCE = replace(
     name="PREDICTED_ALLIANCE",
     meaning="One of the pairs without an alliance that are likeliest to have one, and no dispute, in the target year.",
     owners=("signed",),
-    properties=PREDICTED_DISPUTE.properties[:-1],
+    properties=PREDICTED_DISPUTE.properties[:-2],
 )
 PREDICTED_RUPTURE = replace(
     PREDICTED_ALLIANCE,

@@ -40,7 +40,7 @@ def _spread(settings: Settings, work: Callable[[Any, Any], Any], shared: Any, li
 
     configure_prefect(settings.home)
     from distributed import KilledWorker, wait
-    from prefect_dask import PrefectDaskClient
+    from prefect_dask.client import PrefectDaskClient
 
     address = settings.dask_scheduler
     try:

@@ -2,9 +2,13 @@
 
 import asyncio
 import hashlib
+import os
 import sys
 from collections.abc import Callable
 from datetime import datetime
+from pathlib import Path
+from typing import cast
+from uuid import UUID
 
 import httpx
 from prefect import flow
@@ -13,6 +17,7 @@ from prefect.client.schemas.schedules import CronSchedule
 from prefect.deployments import run_deployment
 from prefect.exceptions import PrefectException
 from prefect.runner import Runner
+from prefect.server.schemas.schedules import CronSchedule as ServerSchedule
 from prefect.states import Failed
 from prefect.types.entrypoint import EntrypointType
 from pydantic import ValidationError
@@ -21,6 +26,7 @@ from westphalia.core.errors import WestphaliaError, explain
 from westphalia.flows.cluster import on_cluster
 from westphalia.flows.refresh import run_steps
 from westphalia.graphdb.graph import Graph
+from westphalia.pipeline.failures import note_failure
 from westphalia.pipeline.plan import REFRESH, check, exclusively, plan
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.settings import Settings, load_settings
@@ -29,13 +35,15 @@ from westphalia.settings import Settings, load_settings
 @flow(name="refresh", persist_result=False)
 def scheduled_refresh() -> State:
     """It waits for a job that was started by hand to end."""
+    home = Path(os.environ["WESTPHALIA_HOME"])
     try:
-        settings = load_settings()
+        settings = load_settings(home)
         with exclusively(settings, wait=True), on_cluster(settings):
             check(REFRESH, settings)
             with Graph(settings) as graph:
                 state = run_steps(plan(REFRESH, graph, settings), _tell)
     except Exception as error:
+        note_failure(home, "refresh", error)
         state = Failed(message=explain(error))
     print(f"{now()}  {state.message}", file=sys.stderr, flush=True)
     return state
@@ -50,7 +58,7 @@ def cron_schedule(cron: str, timezone: str) -> tuple[CronSchedule, datetime]:
     """With its next time."""
     try:
         schedule = CronSchedule(cron=cron, timezone=timezone)
-        return schedule, asyncio.run(schedule.get_dates(1))[0]
+        return schedule, asyncio.run(ServerSchedule(cron=cron, timezone=timezone).get_dates(1))[0]
     except ValidationError as error:
         if error.errors()[0]["loc"] == ("timezone",):
             raise WestphaliaError(f"{timezone!r} is no time zone such as UTC or Europe/Oslo.") from None
@@ -73,7 +81,7 @@ def serve(settings: Settings, schedule: CronSchedule, *, at_once: bool, ready: C
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
         if at_once:
-            run_deployment(deployment, timeout=0)
+            run_deployment(cast(UUID, deployment), timeout=0)
     except (httpx.HTTPError, PrefectException, RuntimeError) as error:
         raise WestphaliaError(f"Prefect's server did not take the deployment: {error}") from None
     ready()

@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import UTC
 from typing import Any, BinaryIO
 
 import pytz
@@ -43,7 +44,8 @@ def dump_graph(transaction: Transaction, out: BinaryIO) -> tuple[int, int]:
 
 def restore_graph(graph: Graph, lines: Iterable[bytes]) -> None:
     """In one transaction. The marker stays the node that it is, as readers wait on its lock."""
-    nodes, links, new = defaultdict(list), defaultdict(list), {}
+    nodes, links = defaultdict(list), defaultdict(list)
+    new: dict[str, str] = {}
     for line in lines:
         start, kind, properties, *end = json.loads(line)
         if end:
@@ -59,7 +61,7 @@ def restore_graph(graph: Graph, lines: Iterable[bytes]) -> None:
                     f"MATCH (x:{MARKER}) WITH row, x, x.revision AS revision SET x = row[1] SET x.revision = revision"
                 )
             for batch in _batches(rows):
-                new.update(
+                new |= dict(
                     cypher.collect(transaction, f"UNWIND $rows AS row {made}", ["row[0]", "elementId(x)"], rows=batch)
                 )
         for kind, rows in links.items():
@@ -129,7 +131,8 @@ def _decoded(properties: dict[str, Any]) -> dict[str, Any]:
                 return Duration(months=months, days=days, seconds=seconds, nanoseconds=nanoseconds)
             case {"datetime": [text, zone]}:
                 moment = DateTime.from_iso_format(text)
-                return moment.as_timezone(pytz.timezone(zone)) if zone else moment
+                # The driver calls the offset Z by the name of the zone UTC, which Neo4j tells apart.
+                return moment.as_timezone(UTC if zone == "UTC" else pytz.timezone(zone)) if zone else moment
             case {"date": text}:
                 return Date.from_iso_format(text)
             case {"time": text}:

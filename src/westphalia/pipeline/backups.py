@@ -4,6 +4,7 @@ Settings files stay out of it, as they may hold passwords.
 """
 
 import json
+import logging
 import shutil
 import tempfile
 import zipfile
@@ -17,10 +18,11 @@ from westphalia.core.errors import WestphaliaError
 from westphalia.files import replacing
 from westphalia.graphdb import backup
 from westphalia.graphdb.graph import Graph
-from westphalia.pipeline import registry
+from westphalia.pipeline import failures, registry
 from westphalia.pipeline.steps import now
-from westphalia.settings import REMEMBERED
+from westphalia.settings import REMEMBERED, load_settings, remember
 
+log = logging.getLogger(__name__)
 FORMAT = 1
 MANIFEST, GRAPH = "westphalia-backup.json", "graph.jsonl"
 KEPT = ("raw/", "models/", *(f"exports/{analysis.name}/" for analysis in registry.ANALYSES), REMEMBERED)
@@ -38,6 +40,8 @@ def write_backup(graph: Graph, path: Path) -> Row:
     if path.exists() and not (zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).is_file()):
         raise WestphaliaError(f"{path} is there already, and is no backup. Name another file.")
     home = graph.settings.home
+    if not graph.read(backup.holds_data):
+        raise WestphaliaError(f"The graph at {graph.uri} is empty, so nothing was saved. Is {home} the right home?")
     files = [file for name in KEPT for file in [home / name, *(home / name).rglob("*")] if file.is_file()]
     with (
         replacing(path) as draft,
@@ -84,8 +88,12 @@ def restore_backup(graph: Graph, path: Path, manifest: Row) -> Restored:
         with archive.open(GRAPH) as lines:
             backup.restore_graph(graph, lines)
         backup.restore_definitions(graph, manifest["definitions"])
-        (home / REMEMBERED).unlink(missing_ok=True)
+        for name in (REMEMBERED, failures.FILE):
+            (home / name).unlink(missing_ok=True)
         for name in (name for name in archive.namelist() if name.startswith(KEPT) and ".." not in Path(name).parts):
             with replacing(home / name) as draft:
                 draft.write_bytes(archive.read(name))
+    if (folder := load_settings(home).folder) and not folder.is_dir():
+        log.warning("The backup's files came from %s, which is not here. Name another with --from.", folder)
+        remember(home, folder=graph.settings.folder)
     return Restored({name: value for name, value in manifest.items() if name != "definitions"}, replaced)

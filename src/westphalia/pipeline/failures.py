@@ -18,15 +18,23 @@ def read_failures(home: Path) -> dict[str, Row]:
     return json.loads((home / FILE).read_bytes()) if (home / FILE).is_file() else {}
 
 
-def watched(home: Path, name: str, run: Callable[[], Outcome]) -> Outcome:
+def note_failure(home: Path, name: str, error: Exception | None) -> None:
+    """None clears the step's last."""
     failures = read_failures(home)
+    if error:
+        failures[name] = {"since": failures.get(name, {}).get("since", now()), "cause": explain(error)}
+    if error or failures.pop(name, None):
+        with suppress(WestphaliaError):  # On a full disk the step's own error says more.
+            write_if_changed(home / FILE, json.dumps(failures, indent=2).encode())
+
+
+def watched(home: Path, name: str, run: Callable[[], Outcome]) -> Outcome:
+    """A source that is merely kept is as stale as it was."""
     try:
         outcome = run()
     except Exception as error:
-        failures[name] = {"since": failures.get(name, {}).get("since", now()), "cause": explain(error)}
-        with suppress(WestphaliaError):  # On a full disk the step's own error says more.
-            write_if_changed(home / FILE, json.dumps(failures, indent=2).encode())
+        note_failure(home, name, error)
         raise
-    if not outcome.stopped and failures.pop(name, None):
-        write_if_changed(home / FILE, json.dumps(failures, indent=2).encode())
+    if outcome.state in {"done", "unchanged"}:
+        note_failure(home, name, None)
     return outcome

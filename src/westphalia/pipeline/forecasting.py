@@ -1,7 +1,7 @@
 """Watchlists and backtests. Neither writes to the graph."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 import pandas as pd
 
 from westphalia.analytics import forecast
+from westphalia.core.elements import Row
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.identify import identify_argument
 from westphalia.core.years import Years, YearsLike, select_years
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_index
+from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import describe_inputs, describe_run
 from westphalia.pipeline.fitting import inputs_aside, write_aside
 from westphalia.pipeline.steps import now
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 PAIRS = "pairs.parquet"
+ABOUT = ("year", "data_through", "disputes_through", "model", "skill", "notes")
 
 
 @dataclass(frozen=True)
@@ -32,33 +35,43 @@ class Watchlist:
     pairs: pd.DataFrame
     """The likeliest first."""
     about: Mapping[str, Any]
-    """`year`, `data_through`, `model`, `skill`, `notes` and `fitted_at`."""
+    """What `ABOUT` names, and `fitted_at`."""
 
 
 def read_watchlist(
     settings: Settings, graph: Callable[[], Graph], asked: Mapping[str, Any], country: str | None, codes: str | None
 ) -> Watchlist:
-    """That of the last refresh, unless `asked` has another `year`, `through` or `model`."""
+    """The latest of the last refresh, unless `asked` has another `year`, `through` or `model`."""
     asked, folder = {name: value for name, value in asked.items() if value is not None}, settings.exports / "forecast"
-    if not _answers(folder, asked):
+    if not (about := _saved(folder, asked, settings)):
         folder = _fit_once(graph(), asked)
-    run, pairs = recorded(folder), pd.read_parquet(folder / PAIRS)
-    about = {name: run["metrics"][name] for name in ("year", "data_through", "model", "skill", "notes")}
+        about = _latest(recorded(folder)["metrics"]["forecasts"].values())
+    pairs = pd.read_parquet(folder / PAIRS, filters=[("year", "=", about["year"])])
+    about = {name: about[name] for name in ABOUT} | {"fitted_at": recorded(folder)["finished_at"]}
     if country is not None:
         index = graph().read(read_index)
         year = min(about["year"], index.last_year)
         ccode = identify_argument(index, country, Years(year, year), codes)[year]
         pairs = pairs[(pairs["ccode1"] == ccode) | (pairs["ccode2"] == ccode)].reset_index(drop=True)
-    return Watchlist(pairs.assign(reasons=pairs["reasons"].map(list)), about | {"fitted_at": run["finished_at"]})
+    return Watchlist(pairs.assign(reasons=pairs["reasons"].map(list)), about)
 
 
-def _answers(folder: Path, asked: Mapping[str, Any]) -> bool:
-    run = recorded(folder)
-    if PAIRS not in run.get("files", ()) or not holds_result(folder, run["id"]):
-        return False
-    saved = run["metrics"] | {"through": run["metrics"]["data_through"]}
-    by_default = run["parameters"]["year"] is None and run["parameters"]["through"] is None
-    return not asked or (by_default and all(saved[name] == value for name, value in asked.items()))
+def _saved(folder: Path, asked: Mapping[str, Any], settings: Settings) -> Row:
+    """What the last refresh says of the forecast that is asked for, if it made that with today's settings."""
+    run, options = recorded(folder), registry.options_of(forecast.ANALYSIS, settings, {})
+    made_with = forecast.ANALYSIS.version, settings.seed, options.model_dump(mode="json")
+    if (run.get("version"), run.get("seed"), run.get("parameters")) != made_with or not holds_result(folder, run["id"]):
+        return {}
+    if (options.year or options.through) and {"year", "through"} & set(asked):
+        return {}
+    wanted = {name.replace("through", "data_through"): value for name, value in asked.items()}
+    return _latest(
+        each for each in run["metrics"]["forecasts"].values() if wanted == {name: each[name] for name in wanted}
+    )
+
+
+def _latest(forecasts: Iterable[Row]) -> Row:
+    return max(forecasts, key=lambda each: each["year"], default={})
 
 
 def _fit_once(graph: Graph, asked: Mapping[str, Any]) -> Path:

@@ -14,7 +14,7 @@ from westphalia.graphdb.graph import Graph
 from westphalia.ingest import discover
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import analyze
-from westphalia.pipeline.failures import watched
+from westphalia.pipeline.failures import note_failure, watched
 from westphalia.pipeline.loading import Loader
 from westphalia.pipeline.publishing import publish, publish_to_postgres
 from westphalia.pipeline.steps import Step
@@ -84,6 +84,7 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
     copy = Copy()
     if job == REFRESH:
         copy.take(graph)
+        note_failure(settings.home, "refresh", None)
     steps = [] if job.sources is None else _loads(job.sources, job, graph, settings)
     if job.analyses is not None:
         options = registry.analysis_options(settings)

@@ -17,7 +17,9 @@ _JSON = {"files", "columns", "parameters", "input_hashes", "metrics"}
 def status(graph: Graph, settings: Settings) -> dict[str, Any]:
     sources, runs, conflicts = graph.read(lambda tx: (catalog.sources(tx), catalog.runs(tx), open_conflicts(tx)))
     expected = [source.name for source in registry.sources(settings) if not source.optional]
-    failures = read_failures(settings.home)
+    steps = {"refresh", "publish", *expected, *sources, *(analysis.name for analysis in registry.ANALYSES)}
+    steps |= {"postgresql"} if settings.publish_to else set()
+    failures = {name: failure for name, failure in read_failures(settings.home).items() if name in steps}
     sources = {name: source | {"failing": name in failures} for name, source in sources.items()}
     return {
         "home": str(settings.home),

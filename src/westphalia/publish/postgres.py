@@ -8,7 +8,6 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -31,6 +30,11 @@ COLUMNS = """
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
     WHERE n.nspname = $1 AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND a.attnum > 0 AND NOT a.attisdropped
 """
+FOREIGN_KEYS = """
+    SELECT k.conname::text, c.relname::text
+    FROM pg_constraint k JOIN pg_class c ON c.oid = k.confrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE k.contype = 'f' AND n.nspname = $1
+"""
 Present = dict[str, tuple[str, bool]]
 """A table's columns, each with its type and whether something of the user's depends on it."""
 
@@ -38,8 +42,10 @@ Present = dict[str, tuple[str, bool]]
 def check_address(uri: str) -> None:
     if not uri.startswith(("postgresql://", "postgres://")):
         raise WestphaliaError("Name the server as postgresql://user@host:port/database.")
-    if uri.count("@") > 1 or ("@" in uri and "@" not in urlsplit(uri).netloc):
-        raise WestphaliaError("An @ or / in the address has to be percent-encoded. A password is safer in PGPASSWORD.")
+    if re.search(r"[@/?#\[\]]", uri.partition("://")[2].rpartition("@")[0]):
+        raise WestphaliaError(
+            "Percent-encode any @ / ? # [ or ] in the user or password, or use PGUSER and PGPASSWORD."
+        )
     _driver()
 
 
@@ -92,6 +98,10 @@ def _replace(cursor: Any, tables: Sequence[Path], schema: str) -> bool:
         )
     elif not rows("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
         cursor.execute(f"CREATE SCHEMA {identifier(schema)}")
+    for key, table in (found for found in rows(FOREIGN_KEYS, schema) if found[1] in {file.stem for file in tables}):
+        raise WestphaliaError(
+            f"Refilling {table} could delete rows of yours, through the foreign key {key}. Drop that."
+        )
     for file in tables:
         _replace_table(cursor, file, schema, present.get(file.stem))
     return True

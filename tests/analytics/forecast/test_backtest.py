@@ -12,6 +12,7 @@ from westphalia.analytics.forecast import ForecastOptions, ModelName
 from westphalia.analytics.forecast.backtest import Protocol, backtest, predict_forward
 from westphalia.analytics.forecast.backtest import tested_rows as rows_of
 from westphalia.analytics.forecast.fits import Fits
+from westphalia.analytics.forecast.horizon import Horizon
 from westphalia.analytics.forecast.lineup import ablations, built_in
 from westphalia.analytics.forecast.models.logit import TERMS
 from westphalia.analytics.forecast.scores import resampled
@@ -56,16 +57,16 @@ def test_each_ablation_changes_its_model_and_noise_adds_no_skill(planted):
 @pytest.mark.parametrize("horizon", [1, 3])
 def test_nothing_after_the_cut_off_reaches_any_models_prediction(horizon):
     year, options = 1985, ForecastOptions(**SMALL)
-    past, other = before(SPELLS, year + 1 - horizon), records(1)
+    other, cut = records(1), dict.fromkeys(SPELLS, year) | {"IN_DISPUTE_WITH": year + 1 - horizon}
+    past = {name: before(SPELLS, cut[name])[name] for name in SPELLS}
     scrambled = {
-        name: own + [each for each in other[name] if each["from_year"] > year - horizon] for name, own in past.items()
+        name: own + [each for each in other[name] if each["from_year"] >= cut[name]] for name, own in past.items()
     }
     models = built_in(options, 0)
     models |= {"topology": ablations(models)["boosted"]["boosted with topological factors"]}
-    worlds = [WORLD, world(past if horizon == 1 else scrambled, year + 1 - horizon)]
-    worlds += [world(scrambled, year, {"alliances": Years(0, year - 1)})] * (horizon == 1)
+    worlds = WORLD, world(past, year), world(scrambled, year, {"alliances": Years(0, year - 1)})
     first, *others = (
-        predict_forward(Fits(each, options, 1999, 1999, horizon), models, Years(year, year), 1, horizon)
+        predict_forward(Fits(each, options, 1999, 1999, Horizon.of(horizon)), models, Years(year, year), 1)
         for each in worlds
     )
     for changed in others:
@@ -74,10 +75,10 @@ def test_nothing_after_the_cut_off_reaches_any_models_prediction(horizon):
 
 def test_with_shuffled_outcomes_every_model_falls_to_chance():
     options, rng = ForecastOptions(**SMALL), np.random.default_rng(0)
-    fits = Fits(WORLD, options, 1999, 1999, 1)
+    fits = Fits(WORLD, options, 1999, 1999, Horizon.of(1))
     fits.onsets = {year: rng.permutation(own) for year, own in fits.onsets.items()}
     predicted, onset = (
-        predict_forward(fits, built_in(options, 0), TEST, 15, 1),
+        predict_forward(fits, built_in(options, 0), TEST, 15),
         rows_of(WORLD, fits, TEST)["onset"] == 1,
     )
     zeros = np.zeros(len(onset), int)
@@ -90,7 +91,7 @@ def test_with_shuffled_outcomes_every_model_falls_to_chance():
 
 def test_the_logit_recovers_planted_effects_and_invents_no_others():
     options, rng, planted = ForecastOptions(), np.random.default_rng(0), [1.0, 0.5, 0, 2.0, 0]
-    years = list(Fits(WORLD, options, 1999, 1999, 1).years.values()) * 8
+    years = list(Fits(WORLD, options, 1999, 1999, Horizon.of(1)).years.values()) * 8
     logit = built_in(ForecastOptions(first_year=0), 0)["logit"]
     logit.fit(years, [rng.random(len(eve.pairs)) < expit(eve.pairs[list(TERMS)] @ planted - 2) for eve in years])
     assert logit.learned["slopes"] == pytest.approx(planted, abs=0.15)
@@ -128,7 +129,8 @@ class Scores(LastYear):
         ({"own": {"mine": Scores()}}, "each from 0 to 1"),
         ({"test": Years(1990, 2003)}, "known for 1960–1999"),
         ({"test": Years(1960, 1970)}, "no onset to learn from"),
-        ({"horizon": 16}, "1 to 15 years"),
+        ({"horizon": 21}, "1 to 20 years"),
+        ({"models": ["logit"], "ablation": True}, "name one of them"),
     ],
 )
 def test_what_cannot_be_tested_is_refused_with_the_cause(choices, message):

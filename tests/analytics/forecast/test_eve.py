@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from tests.analytics.forecast.worlds import before, world
 from tests.support import history, member, spell
 from westphalia.analytics.forecast.eve import eves
+from westphalia.analytics.forecast.horizon import Horizon
 from westphalia.core.years import Years
 
 STATES = [member(1, 2000, 2009), member(2, 2000, 2009), member(3, 2004, 2009)]
@@ -21,15 +22,16 @@ episodes = st.builds(
 )
 
 
-def by_year(past, through, horizon=1, half_life=5):
-    return {eve.year: eve for eve in eves(past, through, horizon, half_life)}
+def by_year(past, through, horizon=1, half_life=5, **others):
+    return {eve.year: eve for eve in eves(past, through + horizon, Horizon.of(horizon, others), half_life)}
 
 
 @settings(max_examples=15)
 @given(st.lists(episodes, max_size=6), st.integers(1960, 1964), st.integers(1, 3))
 def test_the_inputs_do_not_change_when_everything_after_the_cut_off_is_deleted(spells, through, horizon):
-    whole = dict.fromkeys(("IN_DISPUTE_WITH", "CONTIGUOUS", "ALLIED_WITH"), spells)
-    worlds = world(whole), world(before(whole, through + 1), through + 1)
+    whole = dict.fromkeys(("IN_DISPUTE_WITH", "CONTIGUOUS", "ALLIED_WITH", "IN_ARMED_CONFLICT_WITH"), spells)
+    disputes = before({"IN_DISPUTE_WITH": spells}, through + 1)
+    worlds = world(whole), world(before(whole, through + horizon) | disputes, through + horizon)
     pd.testing.assert_frame_equal(*(by_year(each, through, horizon)[through + horizon].table() for each in worlds))
 
 
@@ -56,3 +58,20 @@ def test_past_the_end_of_a_source_its_last_values_stand():
         [2010, 1, 3, 0],
         [2010, 2, 3, 0],
     ]
+
+
+def test_each_source_is_read_at_its_own_age_and_ucdp_only_where_it_is_newer_than_the_disputes():
+    spells = {
+        name: [spell(1, 2, 2003, 2003, type=1)] for name in ("IN_DISPUTE_WITH", "CONTIGUOUS", "IN_ARMED_CONFLICT_WITH")
+    }
+    years = by_year(history(STATES[:2], **spells), 2005, horizon=4, contiguity=2)
+    seen = {name: [year for year, eve in years.items() if eve.pairs[name].item() == 1] for name in years[2009].pairs}
+    assert [seen[name] for name in ("armed_conflict", "contiguous", "dispute_last_year")] == [[2004], [2005], [2007]]
+    assert "armed_conflict" not in by_year(history(STATES[:2], **spells), 2005)[2006].pairs
+
+
+def test_a_value_is_not_carried_through_more_than_five_years_of_a_gap():
+    past = history(
+        STATES[:2], {"ideal_points": Years(0, 9999)}, lambda _, year: {"ideal_point": 1.0 if year == 2000 else None}
+    )
+    assert [eve.states["ideal_point"].count() for eve in by_year(past, 2007).values()] == [2] * 6 + [0] * 2

@@ -45,6 +45,7 @@ def records(seed):
         "IN_DISPUTE_WITH": disputes,
         "CONTIGUOUS": [spell(a, a + 1, FIRST, LAST, type=1) for a in range(1, STATES)] + spells(9, pair, type=3),
         "ALLIED_WITH": spells(40, pair, defense=True, source="atop"),
+        "IN_ARMED_CONFLICT_WITH": spells(5, pair, interstate=True),
         "MEMBER_OF": [each | {"end_code": f"IGO{rng.integers(9)}"} for each in memberships],
     }
 

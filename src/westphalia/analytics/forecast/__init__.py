@@ -1,7 +1,7 @@
 """Dispute onsets in a year to come, and the harness that tests any such forecast forward in time.
 
 `eve` gathers what was known before each year. `models/` turn that into probabilities, `fits` fits them up to a
-cut-off, `backtest` and `scores` test them, and `watchlist` is the analysis that `refresh` runs.
+cut-off, `backtest` and `scores` test them, `watchlist` forecasts a year, and `results` is what `refresh` runs.
 """
 
 from typing import Literal
@@ -13,12 +13,13 @@ from westphalia.core import schema, ties
 from westphalia.core.history import History, Reads
 
 ModelName = Literal["history", "logit", "boosted", "gnn", "ensemble"]
-LONGEST_HORIZON = 15
+LONGEST_HORIZON = 20
 HINDSIGHT_NOTE = "V-Dem's scores and the UN ideal points were estimated with hindsight."
 READS = Reads.union(
     [
         Reads(
             ("major", "cinc", "milex", "milper", "tpop", "democracy", "ideal_point", "capital_location"),
+            (schema.IN_ARMED_CONFLICT_WITH,),
             with_months=(schema.IN_DISPUTE_WITH,),
         ),
         *(tie.reads for tie in ties.TIES),
@@ -30,9 +31,9 @@ DISPENSABLE = tuple(sorted(READS.owners - {"states", "dyadic_disputes", "contigu
 class ForecastOptions(Options):
     model: ModelName = "ensemble"
     year: int | None = None
-    """The target; by default the year after the cut-off."""
+    """The target; by default the year after `through`."""
     through: int | None = None
-    """The cut-off; by default the last year of dispute data before the target."""
+    """The cut-off; by default the newest year before the target."""
     first_year: int | None = None
     """Of training. Disputes before it still count as history."""
     test_years: int = Field(14, ge=1)
@@ -44,7 +45,7 @@ class ForecastOptions(Options):
 
 
 def run(history: History, options: ForecastOptions, seed: int) -> Result:
-    from westphalia.analytics.forecast.watchlist import forecast_onsets
+    from westphalia.analytics.forecast.results import forecast_onsets
 
     return forecast_onsets(history, options, seed)
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from westphalia.analytics.analysis import Result, verdict
 from westphalia.analytics.forecast import HINDSIGHT_NOTE, ForecastOptions, figures
-from westphalia.analytics.forecast.eve import known_years
 from westphalia.analytics.forecast.fits import Fits
+from westphalia.analytics.forecast.horizon import Horizon, known_years
 from westphalia.analytics.forecast.lineup import Contender, ablations, as_model, built_in
 from westphalia.analytics.forecast.models import Probabilities
 from westphalia.analytics.forecast.scores import Resampling, score_table
@@ -57,10 +57,12 @@ def backtest(history: History, options: ForecastOptions, protocol: Protocol, see
         raise WestphaliaError("The interval between fits is at least 1 year.")
     chosen = _chosen(ours, protocol)
     varied = {name: own for name, own in ablations(ours).items() if protocol.ablation and name in chosen}
+    if protocol.ablation and not varied:
+        raise WestphaliaError("An ablation varies boosted and ensemble, so name one of them.")
     models = chosen | {BASELINE: ours[BASELINE]} | {name: each for own in varied.values() for name, each in own.items()}
     with one_blas_thread():
-        fits = Fits(history, options, test.last, test.last, protocol.horizon)
-        predicted = predict_forward(fits, models, test, protocol.refit, protocol.horizon)
+        fits = Fits(history, options, test.last, test.last, Horizon.of(protocol.horizon))
+        predicted = predict_forward(fits, models, test, protocol.refit)
         rows = tested_rows(history, fits, test)
         resampling = Resampling(rows, seed)
         scores = score_table(rows, predicted, dict.fromkeys([*chosen, BASELINE], BASELINE), resampling)
@@ -90,30 +92,31 @@ def backtest(history: History, options: ForecastOptions, protocol: Protocol, see
     )
 
 
-def predict_forward(
-    fits: Fits, models: Mapping[str, Contender], test: Years, refit: int, horizon: int
-) -> dict[str, Probabilities]:
-    plan = blocks(fits, test, refit, horizon)
+def predict_forward(fits: Fits, models: Mapping[str, Contender], test: Years, refit: int) -> dict[str, Probabilities]:
+    plan = blocks(fits, test, refit)
     fits.prepare((model, *block) for model in models.values() for block in plan)
     return {name: np.concatenate([fits.predicted(model, *block) for block in plan]) for name, model in models.items()}
 
 
-def blocks(fits: Fits, test: Years, refit: int, horizon: int) -> list[tuple[int, list[int]]]:
+def blocks(fits: Fits, test: Years, refit: int) -> list[tuple[int, list[int]]]:
     """Each fit's cut-off, and the years that it predicts."""
     return [
-        (first - horizon, [year for year in range(first, first + refit) if year in test and year in fits.years])
+        (
+            first - fits.horizon.disputes,
+            [year for year in range(first, first + refit) if year in test and year in fits.years],
+        )
         for first in range(test.first, test.last + 1, refit)
     ]
 
 
 def tested_rows(history: History, fits: Fits, test: Years) -> pd.DataFrame:
-    """`relevant` is the panel's, of the year itself. It chooses rows to score, and no model sees it."""
+    """`relevant` and `earlier_dispute` are the panel's, of the year itself. They only choose rows to score."""
     return pd.concat(
         (
             eve.keys.assign(
                 onset=fits.onsets[year],
                 relevant=dyad_measures.relevant(System(history, year))[*eve.ends] == 1,
-                earlier_dispute=eve.pairs["any_earlier_dispute"],
+                earlier_dispute=dyad_measures.past_disputes(System(history, year))[*eve.ends] > 0,
             )
             for year, eve in fits.years.items()
             if year in test
@@ -145,7 +148,9 @@ def _summary(scores: pd.DataFrame, protocol: Protocol, unit: str, *, hindsight: 
         best = others.loc[others["value"].idxmax()]
         text += f"The best average precision is {best['value']:.3f} ({best.name}); "
         text += f"{verdict(best['value'], precision.loc[BASELINE, 'value'], BASELINE)}. "
-    return text + f"Intervals are 95%, from resampling whole {unit}." + f" {HINDSIGHT_NOTE}" * hindsight
+    text += f"Intervals are 95%, from resampling whole {unit}."
+    text += " With so few years they are too narrow, as they miss onsets that come together." * (unit == "pairs")
+    return text + f" {HINDSIGHT_NOTE}" * hindsight
 
 
 def _shown(scores: pd.DataFrame) -> list[pd.DataFrame]:

@@ -1,13 +1,14 @@
 """What was known on the eve of each year. Of the year itself, only its list of states is used."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from westphalia.analytics.forecast.horizon import Horizon, known_years
 from westphalia.analytics.forecast.record import Record
 from westphalia.analytics.forecast.setting import Setting, overlap
 from westphalia.core import ties
@@ -31,7 +32,9 @@ class Eve:
 
     year: int
     through: int
-    """The last year that they come from."""
+    """The last year of the disputes among them."""
+    as_of: Mapping[str, int] = field(repr=False)
+    """The same for each other source."""
     states: pd.DataFrame
     """A row per state of `year`, indexed by `ccode`."""
     pairs: pd.DataFrame
@@ -40,7 +43,7 @@ class Eve:
     """(2, pairs): each pair's two rows in `states`, the lower code first."""
     before: "Eve | None" = field(repr=False)
     igo_overlap: Matrix = field(repr=False)
-    """Among the states of `through` whose memberships are known."""
+    """Among the states whose memberships are known."""
 
     @property
     def keys(self) -> pd.DataFrame:
@@ -60,7 +63,7 @@ class Eve:
 
     @cached_property
     def diagrams(self) -> list[NDArray[np.float64]]:
-        """The persistence diagrams of `through`, H0 to H2, of the states at the distance of their memberships."""
+        """The persistence diagrams, H0 to H2, of the states at the distance of their memberships."""
         from westphalia.analytics.topology.persistence import DIMENSIONS, persistence_diagrams
 
         if len(self.igo_overlap) < 2:
@@ -77,12 +80,6 @@ class Eve:
         return replace(self, pairs=pairs, states=states, before=before)
 
 
-def known_years(history: History) -> Years:
-    """Those whose disputes are known."""
-    covered = history.coverage["dyadic_disputes"]
-    return Years(max(covered.first, history.years.first), min(covered.last, history.years.last))
-
-
 def system_of(history: History, year: int) -> System:
     """Past the end of the state list, its last states stand in."""
     return System(history, min(year, history.years.last))
@@ -92,29 +89,36 @@ def onsets_in(history: History, eve: Eve) -> Onsets:
     return ties.disputes(System(history, eve.year))["mid_onset"][*eve.ends] == 1
 
 
-def eves(history: History, through: int, horizon: int, half_life: float) -> Iterator[Eve]:
-    """For each cut-off up to `through`, the year that lies `horizon` years after it."""
-    record, setting, eve = Record(len(history.ccodes), half_life), Setting(len(history.ccodes)), None
-    for year in Years(known_years(history).first, through):
-        seen, target = System(history, year), system_of(history, year + horizon)
-        record.add(seen)
-        setting.add(seen)
-        pairs, states = record.pairs() | setting.pairs, record.states() | setting.states
+def eves(history: History, last: int, horizon: Horizon, half_life: float) -> Iterator[Eve]:
+    """Each year up to `last` that has disputes to look back on."""
+    first, size, eve = known_years(history).first, len(history.ccodes), None
+    record, settings = Record(size, half_life), {source: Setting(source, size) for source in horizon.others}
+    systems = cache(partial(System, history))
+    for year in Years(first + 1, last):
+        for source, lag in horizon.others.items():
+            settings[source].add(systems(year - lag))
+        if year - horizon.disputes < first:
+            continue
+        record.add(System(history, year - horizon.disputes))
+        target, known = system_of(history, year), {k: v for each in settings.values() for k, v in each.known.items()}
+        pairs = record.pairs() | {name: values for name, values in known.items() if values.ndim == 2}
+        states = record.states() | {name: values for name, values in known.items() if values.ndim == 1}
         block = np.ix_(target.places, target.places)
         pairs = {name: matrix[block] for name, matrix in pairs.items()}
         states = {name: values[target.places] for name, values in states.items()}
         pairs |= _between(states, target.ccodes) | _around_pairs(pairs)
         states |= _around_states(pairs, states)
         ends = np.stack(np.nonzero(np.triu(target.dyads)))
-        coded = ~np.isnan(setting.pairs["igo_overlap"].diagonal())
+        coded = ~np.isnan(known["igo_overlap"].diagonal())
         eve = Eve(
-            year + horizon,
             year,
+            year - horizon.disputes,
+            {source: year - lag for source, lag in horizon.others.items()},
             pd.DataFrame(states, pd.Index(target.ccodes, name="ccode"), dtype=np.float32),
             pd.DataFrame(np.stack([matrix[*ends] for matrix in pairs.values()], 1, dtype=np.float32), columns=[*pairs]),
             ends,
             eve,
-            np.nan_to_num(setting.pairs["igo_overlap"][np.ix_(coded, coded)]),
+            np.nan_to_num(known["igo_overlap"][np.ix_(coded, coded)]),
         )
         yield eve
 
@@ -153,7 +157,7 @@ def _around_states(pairs: Matrices, states: Arrays) -> Arrays:
         "allies": _tied(pairs["defense"]).sum(axis=1),
         "borders": borders,
         "unrest_nearby": pairs["contiguous"] @ states["activity_short"] / borders.clip(min=1),
-    }
+    } | ({"armed_opponents": np.log1p(np.nansum(pairs["opposed_troops"], axis=1))} if "opposed_troops" in pairs else {})
 
 
 def _tied(matrix: Matrix) -> Matrix:

@@ -1,6 +1,6 @@
 """The watchlist, and how forecasts fared."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import altair as alt
 import numpy as np
@@ -17,11 +17,16 @@ BINS = [0, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 1]
 FLOOR = 1e-5
 
 
-def watchlist(pairs: pd.DataFrame) -> alt.Chart:
+def watchlists(years: Sequence[pd.DataFrame]) -> alt.VConcatChart:
+    return alt.vconcat(*map(_watchlist, years), spacing=30).resolve_scale(x="shared")
+
+
+def _watchlist(pairs: pd.DataFrame) -> alt.Chart:
     top, first = pairs.head(SHOWN), pairs.iloc[0]
     title = alt.Title(
         f"The likeliest dispute onsets in {first['year']}",
-        subtitle=f"By the model {first['model']}, on data through {first['data_through']}.",
+        subtitle=f"By the model {first['model']}, on data through {first['data_through']} and disputes through "
+        f"{first['disputes_through']}.",
     )
     return (
         alt.Chart(top[["probability"]].assign(pair=top["name1"] + " – " + top["name2"]), width=380, title=title)

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from westphalia.analytics.forecast import LONGEST_HORIZON, ForecastOptions
+from westphalia.analytics.forecast import ForecastOptions
 from westphalia.analytics.forecast.eve import eves, onsets_in
+from westphalia.analytics.forecast.horizon import Horizon
 from westphalia.analytics.forecast.lineup import Contender
 from westphalia.analytics.forecast.models import Model, OwnModel, Probabilities
 from westphalia.analytics.forecast.models.ensemble import HELD_OUT, Ensemble
@@ -22,11 +23,9 @@ Piece = tuple[Model, int, set[int]]
 
 
 class Fits:
-    def __init__(self, history: History, options: ForecastOptions, known: int, last: int, horizon: int) -> None:
-        """For years up to `last`, each from inputs `horizon` years old. No onset after `known` is read."""
-        if not 1 <= horizon <= LONGEST_HORIZON:
-            raise WestphaliaError(f"A forecast looks 1 to {LONGEST_HORIZON} years past its cut-off, not {horizon}.")
-        every = eves(history, last - horizon, horizon, options.half_life)
+    def __init__(self, history: History, options: ForecastOptions, known: int, last: int, horizon: Horizon) -> None:
+        """For years up to `last`. No onset after `known` is read."""
+        self.horizon, every = horizon, eves(history, last, horizon, options.half_life)
         self.years = {eve.year: eve for eve in every if len(eve.pairs)}
         self.onsets = {year: onsets_in(history, eve) for year, eve in self.years.items() if year <= known}
         self._arguments = replace(history, _derived={}), options, known, last, horizon
@@ -34,12 +33,14 @@ class Fits:
         self._fitted: dict[tuple[int, int], Contender] = {}
         self._predicted: dict[tuple[int, int, int], Probabilities] = {}
 
+    def learnable(self, through: int) -> bool:
+        return any(own.any() for year, own in self.onsets.items() if self._first <= year <= through)
+
     def training_years(self, through: int) -> list[int]:
-        years = [year for year in self.onsets if self._first <= year <= through]
-        if not any(self.onsets[year].any() for year in years):
+        if not self.learnable(through):
             since = f" and from `first_year`, {self._first}," if self._first else ""
             raise WestphaliaError(f"Up to {through}{since} there is no onset to learn from. Choose later years.")
-        return years
+        return [year for year in self.onsets if self._first <= year <= through]
 
     def fitted(self, model: Contender, through: int) -> Contender:
         if (id(model), through) not in self._fitted:
@@ -103,12 +104,10 @@ class Fits:
         return fitted
 
     def _split(self, through: int) -> tuple[int, list[int]]:
-        """An earlier cut-off, and the years after it to calibrate on: none, if no onset is left before it."""
-        years = self.training_years(through)
-        early = (through - HELD_OUT) // 10 * 10
-        kept = max(sum(year <= early for year in years), len(years) - len(years) // 3)
-        learnable = any(self.onsets[year].any() for year in years[:kept])
-        return years[kept - 1], years[kept:] if learnable else []
+        """An earlier cut-off, and the years that it could have forecast, to calibrate on. There may be none."""
+        years, skipped = self.training_years(through), self.horizon.disputes - 1
+        early = max((through - HELD_OUT - skipped) // 10 * 10, through - len(years) // 3 - skipped)
+        return early, [year for year in years if year > early + skipped] if self.learnable(early) else []
 
 
 def _checked(given: object, rows: int, model: object) -> Probabilities:

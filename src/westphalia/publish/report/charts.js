@@ -49,7 +49,7 @@ const greyed = (years, known) =>
 // `rows` have a year and a value. Years that are not `known` are grey.
 function barsByYear(title, rows, years, known, color) {
   const bars = bands(rows.map(({ year, value }) => ({ from: year, to: year, value })), years, { color }, {
-    y: { field: "value", type: "quantitative", axis: { tickMinStep: 1, tickCount: 3, format: "d", minExtent: 24 } },
+    y: { field: "value", type: "quantitative", scale: { domain: [0, Math.max(1, ...rows.map((row) => row.value))] }, axis: { tickMinStep: 1, tickCount: 3, format: "d", minExtent: 24 } },
     y2: { datum: 0 },
     tooltip: [{ field: "years", title: "year" }, { field: "value" }],
   });

@@ -38,7 +38,7 @@ def report_data(contents: Contents, tables: Path, forecast: Path | None) -> Row:
         "coverage": {name: [span.first, span.last] for name, span in contents.history.coverage.items()},
         "labels": {"dispute": labels.HOSTILITY | {UNKNOWN_LEVEL: "level unknown"}, "border": labels.CONTIGUITY},
         "indicators": INDICATORS,
-        "states": _states(scan("dim_state").collect(), scan("fact_state_year").collect()),
+        "states": _states(scan("dim_state").collect(), scan("fact_state_year").collect(), "latent" in contents.runs),
         "ties": {name: _spells(dyads, value) for name, value in TIES.items()},
         "sharedIgos": _shared_igos(dyads),
         "similar": scan("fact_similarity")
@@ -46,15 +46,19 @@ def report_data(contents: Contents, tables: Path, forecast: Path | None) -> Row:
         .select("iso3", "partner_iso3", "partner", "score")
         .collect()
         .rows(),
-        "forecast": _forecast(contents, scan("fact_forecast"), scan("fact_state_risk"), forecast),
+        "forecasts": _forecasts(contents, scan("fact_forecast"), scan("fact_state_risk"), forecast),
         "sources": sources.collect().to_dicts(),
     }
 
 
-def _states(states: pl.DataFrame, state_years: pl.DataFrame) -> list[Row]:
-    """Each with a list per yearly column, beside its list of years."""
+def _states(states: pl.DataFrame, state_years: pl.DataFrame, with_blocs: bool) -> list[Row]:
+    """Each with a list per yearly column, beside its list of years. Until `latent` runs, `bloc` is the user's."""
     numbers = [pl.col(name).cast(pl.Float64).fill_nan(None).round_sig_figs(4) for name in INDICATORS]
-    bloc = pl.col("bloc").cast(pl.Int64, strict=False)
+    bloc = (
+        pl.col("bloc").cast(pl.Int64, strict=False)
+        if with_blocs
+        else pl.repeat(None, pl.len(), dtype=pl.Int64).alias("bloc")
+    )
     yearly = state_years.sort("year").group_by("ccode").agg(*numbers, bloc, years="year", names="state")
     return states.select("ccode", "name", "iso3", "region").join(yearly, "ccode").sort("name").to_dicts()
 
@@ -80,22 +84,24 @@ def _shared_igos(dyads: pl.LazyFrame) -> dict[str, str]:
     )
 
 
-def _forecast(contents: Contents, predicted: pl.LazyFrame, risks: pl.LazyFrame, folder: Path | None) -> Row | None:
-    """Every pair where the analysis's own file is there, and else those in the graph."""
-    run = contents.runs.get(schema.PREDICTED_DISPUTE.owners[0])
-    pairs = predicted.filter("is_primary", event="dispute onset").collect()
-    if not run or not len(pairs):
-        return None
-    metrics, about = json.loads(run["metrics"]), pairs.select("year", "data_through", "model").row(0, named=True)
+def _forecasts(contents: Contents, predicted: pl.LazyFrame, risks: pl.LazyFrame, folder: Path | None) -> list[Row]:
+    """The latest year first: with every pair where the analysis's own files are there, and else with the graph's."""
+    if not (run := contents.runs.get(schema.PREDICTED_DISPUTE.owners[0])):
+        return []
+    pairs, states = predicted.filter("is_primary", event="dispute onset").collect(), risks.collect()
     if folder and (folder / "pairs.parquet").is_file():
         pairs = pl.read_parquet(folder / "pairs.parquet", glob=False).rename(
             {"ccode1": "ccode", "ccode2": "partner_ccode"}
         )
         pairs = pairs.with_columns(pl.col("reasons").cast(pl.List(pl.String)).list.join("; "))
-    ranked = pairs.sort("rank").select(*PAIR, pl.col("probability").round_sig_figs(3), pl.col("reasons").fill_null(""))
-    return about | {
-        "skill": metrics.get("skill", run["summary"]),
-        "notes": metrics.get("notes", []),
-        "pairs": ranked.rows(),
-        "risks": dict(risks.select(pl.col("ccode").cast(pl.String), "probability").collect().rows()),
-    }
+        states = pl.read_csv(folder / "states.csv", glob=False)
+    told, found = json.loads(run["metrics"]).get("forecasts", {}), []
+    for (year,), own in pairs.sort("year", "rank", descending=[True, False]).group_by("year", maintain_order=True):
+        about = told.get(str(year), {"skill": run["summary"], "notes": []})
+        ranked = own.select(*PAIR, pl.col("probability").round_sig_figs(3), pl.col("reasons").fill_null(""))
+        found.append(
+            own.select("year", "data_through", "model").row(0, named=True)
+            | {"skill": about["skill"], "notes": about["notes"], "pairs": ranked.rows()}
+            | {"risks": dict(states.filter(year=year).select(pl.col("ccode").cast(pl.String), "probability").rows())}
+        )
+    return found

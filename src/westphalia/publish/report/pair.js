@@ -34,8 +34,8 @@ function likeness(one, other) {
 }
 
 function pairPage(first, second) {
-  const one = STATES.get(first) ?? STATES.get(PREDICTED[0]?.a) ?? DATA.states[0];
-  const other = STATES.get(second) ?? STATES.get(PREDICTED[0]?.b) ?? DATA.states.at(-1);
+  const one = STATES.get(first) ?? STATES.get(LIKELIEST?.a) ?? DATA.states[0];
+  const other = STATES.get(second) ?? STATES.get(LIKELIEST?.b) ?? DATA.states.at(-1);
   const pair = [one.ccode, other.ccode].sort((a, b) => a - b);
   const years = one === other ? [] : one.years.filter((year) => other.years.includes(year));
   const head = [
@@ -48,7 +48,7 @@ function pairPage(first, second) {
     el("h1", {}, stateLink(one.ccode), " and ", stateLink(other.ccode)),
   ];
   if (!years.length) return [head, soft(one === other ? "Choose two different states." : "The two were never in the system together.")];
-  const predicted = PREDICTED.filter(({ a, b }) => a === pair[0] && b === pair[1]);
+  const predicted = (forecast) => forecast.pairs.filter(({ a, b }) => a === pair[0] && b === pair[1]);
   return [
     head,
     likeness(one, other),
@@ -58,7 +58,7 @@ function pairPage(first, second) {
       sharedIgos(pair, years),
       soft(key(NO_DATA), "No data, or not both in the system. White is none."),
     ),
-    section("Risk", FORECAST ? [predictedTable(predicted), soft(cutOff())] : soft(NO_FORECAST)),
+    section("Risk", eachForecast((forecast) => box(cutOff(forecast), predictedTable(forecast, predicted(forecast))))),
     section("Indicators", soft(key(BLUE, "line"), one.name, " ", key(ORANGE, "line"), other.name), indicatorCharts([one, other])),
   ];
 }

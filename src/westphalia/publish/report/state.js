@@ -38,17 +38,18 @@ function similarCountries(state) {
 }
 
 function stateRisk(ccode) {
-  if (!FORECAST) return soft(NO_FORECAST);
-  const risk = FORECAST.risks[ccode];
-  return [
-    risk !== undefined && el("p", {}, `The probability that a dispute with any state begins is ${percent(risk)}.`),
-    predictedTable(PREDICTED.filter(involving(ccode)).slice(0, 5)),
-    soft(cutOff()),
-  ];
+  return eachForecast((forecast) => {
+    const risk = forecast.risks[ccode];
+    return box(
+      cutOff(forecast),
+      risk !== undefined && el("p", {}, `The probability that a dispute with any state begins is ${percent(risk)}.`),
+      predictedTable(forecast, forecast.pairs.filter(involving(ccode)).slice(0, 5)),
+    );
+  });
 }
 
 function statePage(asked) {
-  const state = STATES.get(asked) ?? STATES.get(PREDICTED[0]?.a) ?? DATA.states[0];
+  const state = STATES.get(asked) ?? STATES.get(LIKELIEST?.a) ?? DATA.states[0];
   const [disputes, treaties, borders] = ["dispute", "treaty", "border"].map((kind) => TIES[kind].filter(involving(state.ccode)));
   const alliances = treaties.filter(isAlliance);
   const membership = runs(state.years).map((run) => span(run.from, run.to)).join(", ");

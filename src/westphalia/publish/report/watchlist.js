@@ -1,24 +1,32 @@
-// The forecast, wherever it is shown.
+// The forecasts, wherever they are shown.
 
-const FORECAST = DATA.forecast;
-const PREDICTED = (FORECAST?.pairs ?? [])
-  .map(([a, b, probability, reasons], at) => ({ a, b, probability, reasons, rank: at + 1 }))
-  .filter(({ a, b }) => STATES.has(a) && STATES.has(b));
-const NO_FORECAST = "There is no forecast yet. Run westphalia refresh.";
+const FORECASTS = DATA.forecasts.map((forecast) => ({
+  ...forecast,
+  pairs: forecast.pairs
+    .map(([a, b, probability, reasons], at) => ({ a, b, probability, reasons, rank: at + 1 }))
+    .filter(({ a, b }) => STATES.has(a) && STATES.has(b)),
+}));
+const LIKELIEST = FORECASTS[0]?.pairs[0];
 
-const cutOff = () => `For ${FORECAST.year}, by the model ${FORECAST.model}, from data through ${FORECAST.data_through}.`;
+const cutOff = ({ year, model, data_through }) => `For ${year}, by the model ${model}, from data through ${data_through}.`;
+const eachForecast = (show) => (FORECASTS.length ? FORECASTS.map(show) : soft("There is no forecast yet. Run westphalia refresh."));
 
-function predictedTable(pairs) {
-  const rows = pairs.map((pair) => [pair.rank, pairLink(pair.a, pair.b, FORECAST.year), percent(pair.probability), pair.reasons]);
-  return table(["Rank#", "Pair", "Probability#", "Main reasons"], rows, `There is no forecast for ${FORECAST.year} here.`);
+function predictedTable({ year }, pairs) {
+  const rows = pairs.map((pair) => [pair.rank, pairLink(pair.a, pair.b, year), percent(pair.probability), pair.reasons]);
+  return table(["Rank#", "Pair", "Probability#", "Main reasons"], rows, `There is no forecast for ${year} here.`);
 }
 
 function watchlistPage() {
-  if (!FORECAST) return [el("h1", {}, "Watchlist"), soft(NO_FORECAST)];
   return [
-    el("h1", {}, `The likeliest dispute onsets in ${FORECAST.year}`),
-    el("p", {}, cutOff(), " ", FORECAST.skill),
-    soft("A dispute is a threat, display or use of force, and few become wars. The reasons are what the model leans on, not causes. ", FORECAST.notes.join(" ")),
-    predictedTable(PREDICTED.slice(0, 50)),
+    el("h1", {}, "Watchlist"),
+    soft("A dispute is a threat, display or use of force, and few become wars. The reasons are what the model leans on, not causes."),
+    eachForecast((forecast) =>
+      section(
+        `The likeliest dispute onsets in ${forecast.year}`,
+        el("p", {}, cutOff(forecast), " ", forecast.skill),
+        soft(forecast.notes.join(" ")),
+        predictedTable(forecast, forecast.pairs.slice(0, 25)),
+      ),
+    ),
   ];
 }

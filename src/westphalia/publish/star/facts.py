@@ -75,11 +75,12 @@ def pair_disputes(contents: Contents) -> Rows:
     frame, meanings = scalars(contents, schema.IN_DISPUTE_WITH)
     began = (pl.col("initiator") == pl.col("ccode")).fill_null(False) | (pl.col("mutual") == 1)
     frame = _with_levels(both_ways(frame)).with_columns(initiator=began.cast(pl.Int64), year=pl.col("from_year"))
+    frame = frame.with_columns(is_first=pl.struct("dispute", "ccode", "partner_ccode").is_first_distinct())
     return Rows(
         with_key(named(contents, frame), "pair_dispute_key", "dispute", "ccode", "partner_ccode", "from_year"),
         meanings
         | {"initiator": "The state began the episode", "year": FIRST_YEAR}
-        | {"dispute": "MID number; a few have no row in fact_dispute"},
+        | {"dispute": "MID number; a few have no row in fact_dispute", "is_first": "The pair's first episode of it"},
     )
 
 
@@ -88,12 +89,14 @@ def alliances(contents: Contents) -> Rows:
     frame = both_ways(frame.with_columns(defends=pl.Series(contents.history.tables["ALLIED_WITH"]["defenders"])))
     owed = pl.when(pl.col("defense") == 0).then(0).otherwise(pl.col("defends").list.contains(pl.col("ccode")))
     frame = named(contents, frame.with_columns(defends=owed.cast(pl.Int64), year=pl.col("from_year")))
+    frame = frame.with_columns(is_first=pl.struct("source", "alliance", "ccode", "partner_ccode").is_first_distinct())
     return Rows(
-        with_key(frame, "alliance_key", "source", "alliance", "ccode", "partner_ccode", "from_year"),
+        with_key(frame, "alliance_key", "source", "alliance", "ccode", "partner_ccode", "from_year", "start_date"),
         meanings
         | {
             "alliance": "The source's number for the treaty",
             "defends": "The state owes the partner defence",
+            "is_first": "The pair's first spell under this treaty, which may have several phases",
             "year": FIRST_YEAR,
         },
     )

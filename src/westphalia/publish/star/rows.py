@@ -19,7 +19,7 @@ SHARED = {
     "state": "The state's name",
     "partner_ccode": "The other state of the pair; joins dim_partner",
     "partner": "The other state's name",
-    "is_primary": "True in one of a pair's two directions. Filter on it to count each pair once",
+    "is_primary": "True in one of a pair's two directions, to count pairs once. Not for use by state or region",
     "year": "Calendar year; joins dim_year",
     "iso3": "The country; joins dim_country",
     "hostility_label": "hostility in words",

@@ -31,6 +31,7 @@ class Logit(OwnModel):
         fitted = LogisticRegression(solver="newton-cholesky", tol=1e-10)
         fitted.fit(patterns[terms].to_numpy(float), patterns["onset"], sample_weight=patterns["rows"])
         self.learned = {"intercept": fitted.intercept_.item(), "slopes": fitted.coef_[0].tolist()}
+        self.learned["first_year"] = years[start:][0].year
 
     @property
     def coefficients(self) -> pd.DataFrame:

@@ -107,7 +107,7 @@ class Temporal(OwnModel):
     ) -> None:
         tensors, chances = [self._tensors(eve) for eve in years], recency(years, HALF_LIFE)
         optimizer = torch.optim.AdamW(network.parameters(), RATE, weight_decay=DECAY, fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, self.steps + 1, pct_start=0.1)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, max(self.steps, 30) + 1, pct_start=0.1)
         for lasts in rng.choice(len(years), (self.steps, RUNS), p=chances / chances.sum()):
             optimizer.zero_grad()
             for last in lasts:
