@@ -13,7 +13,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import westphalia
 
 LIBYA = 620
-OTHER_PERIODS = {"1969:2000": 4, "1920:1939": 2}
+OTHER_PERIODS = [("1969:2000", 8, 1), ("1920:1939", 2, 1), ("2001:2014", 7, 5)]
+"""Each with the years between fits, and the horizon."""
 
 
 def table(scores: pd.DataFrame) -> str:
@@ -59,9 +60,10 @@ def main(downloads: Path) -> None:
             *(table(pd.read_csv(out / f"{name}.csv")) for name in ("metrics", "ablation")),
             sep="\n",
         )
+        print(graph.table("forecast", "ucdp_check").to_string())
         print(without_libya(pd.read_parquet(out / "predictions.parquet")), flush=True)
-        for years, refit in OTHER_PERIODS.items():
-            found = graph.backtest(years, refit=refit, ablation=False)
+        for years, refit, horizon in OTHER_PERIODS:
+            found = graph.backtest(years, refit=refit, horizon=horizon, ablation=False)
             print(found.summary, table(found.scores), sep="\n", flush=True)
 
 

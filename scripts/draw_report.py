@@ -16,4 +16,5 @@ if __name__ == "__main__":
     with servers.browser() as browser:
         page, _ = servers.visit(browser, settings.exports / "report.html", 1000, 720)
         page.get_by_label("Year").fill("1985")
-        page.screenshot(path=ROOT / "docs/report.png")
+        page.get_by_label("Year").blur()
+        page.screenshot(path=ROOT / "docs/report.png", clip={"x": 0, "y": 0, "width": 1000, "height": 692})

@@ -4,7 +4,7 @@ import logging
 import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -39,7 +39,7 @@ def _spread(settings: Settings, work: Callable[[Any, Any], Any], shared: Any, li
     from westphalia.flows.server import configure_prefect
 
     configure_prefect(settings.home)
-    from distributed import KilledWorker, wait
+    from distributed import KilledWorker
     from prefect_dask.client import PrefectDaskClient
 
     address = settings.dask_scheduler
@@ -55,8 +55,7 @@ def _spread(settings: Settings, work: Callable[[Any, Any], Any], shared: Any, li
         ]
         staffed = time.monotonic()
         while not (all(future.done() for future in futures) or any(future.status == "error" for future in futures)):
-            with suppress(TimeoutError):
-                wait(futures, timeout=1)
+            time.sleep(0.1)
             staffed = time.monotonic() if client.nthreads() else staffed
             if time.monotonic() - staffed > PATIENCE:
                 raise WestphaliaError(f"The cluster at {address} has had no worker for {PATIENCE} s.")
