@@ -33,3 +33,11 @@ def test_a_bad_setting_is_named_without_its_value(tmp_path, text, message):
     with pytest.raises(WestphaliaError, match=message) as caught:
         load_settings(tmp_path)
     assert "hunter2" not in str(caught.value)
+
+
+def test_the_demos_home_ignores_the_users_servers(tmp_path, monkeypatch):
+    monkeypatch.setenv("WESTPHALIA_NEO4J_URI", "bolt://127.0.0.1:1")
+    monkeypatch.setenv("WESTPHALIA_PUBLISH_TO", "postgresql://127.0.0.1:1/real")
+    assert load_settings(tmp_path).neo4j_uri
+    remember(tmp_path, simulated=True)
+    assert (load_settings(tmp_path).neo4j_uri, load_settings(tmp_path).publish_to) == (None, None)

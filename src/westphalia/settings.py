@@ -76,7 +76,9 @@ def load_settings(home: str | os.PathLike[str] | None = None, **options: Any) ->
         here = _read_toml(Path("westphalia.toml"))
         folder = options.get("home") or Settings(**here).home
         written = here or _read_toml(folder / "westphalia.toml")
-        return Settings(**_remembered(folder) | written).model_copy(update=options | {"home": folder})
+        # The simulated world is never read from the user's real servers, nor written to them.
+        apart = {"neo4j_uri": None, "publish_to": None} if _remembered(folder).get("simulated") else {}
+        return Settings(**_remembered(folder) | written).model_copy(update=apart | options | {"home": folder})
     except ValidationError as error:
         raise invalid_settings(error) from None
     except SettingsError as error:

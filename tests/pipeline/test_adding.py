@@ -211,3 +211,9 @@ def test_an_optional_source_is_loaded_by_name_then_kept_up_and_can_be_removed(sp
     assert space.load("states")["trade"].state == "kept"
     remove_source(space.graph, space.settings(), "trade")
     assert "trade" not in space.api.dyads(2000)
+
+
+def test_a_frame_of_very_large_numbers_stays_numbers(space):
+    space.load("states")
+    space.api.add(pd.DataFrame({"ccode": [2, 200], "year": 2000, "rupiah": [1.5e15, 2e19]}), "gdp", codes="cow")
+    assert space.api.states(2000, columns="rupiah")["rupiah"].dropna().tolist() == [1.5e15, 2e19]

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support import edit, setting
 from westphalia.core.errors import WestphaliaError
+from westphalia.graphdb import cypher
 from westphalia.pipeline import backups
 from westphalia.pipeline.plan import Job
 
@@ -62,3 +63,18 @@ def test_a_file_that_is_no_whole_backup_is_neither_restored_nor_overwritten(spac
     monkeypatch.setattr(backups, "FORMAT", 0)
     with pytest.raises(WestphaliaError, match="newer Westphalia"):
         backups.read_manifest(file)
+
+
+def test_an_interrupted_restore_is_never_read_and_can_be_finished(space, tmp_path, monkeypatch):
+    space.api.query("CREATE (:Note {text: 'kept'})-[:ON]->(:Note)", write=True)
+    before, file = space.dump(), tmp_path / "all.zip"
+    backups.write_backup(space.graph, file)
+    with monkeypatch.context() as patch:
+        patch.setattr(cypher, "batches", lambda _: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            backups.restore_backup(space.graph, file, backups.read_manifest(file))
+    for write in (False, True):
+        with pytest.raises(WestphaliaError, match="was interrupted"):
+            space.api.query("MATCH (n:Note) RETURN n", write=write)
+    assert backups.restore_backup(space.graph, file, backups.read_manifest(file)).replaced is None
+    assert (space.dump(), len(list(space.home.glob("backups/*.zip")))) == (before, 1)

@@ -58,8 +58,8 @@ def test_only_what_depends_on_a_change_is_redone(space):
 def test_a_failure_stops_only_what_depends_on_it(space):
     (space.folder / "state_year_formatv3.zip").write_text("<html>Gone</html>")
     outcomes = space.do(REFRESH, **SMALL)
-    assert (having(outcomes, "failed"), having(outcomes, "blocked")) == (["igos"], ["topology", "classes", "forecast"])
-    assert {"capabilities", "embeddings", "publish"} <= set(having(outcomes, "done"))
+    assert (having(outcomes, "failed"), having(outcomes, "blocked")) == (["igos"], ["topology", "classes"])
+    assert {"capabilities", "embeddings", "forecast", "publish"} <= set(having(outcomes, "done"))
 
 
 def test_an_analysis_whose_source_was_never_loaded_is_skipped_and_says_why(space):

@@ -67,7 +67,7 @@ class Analysis(Generic[OptionsT]):
     optional: tuple[str, ...] = ()
     """Families of sources of which one loaded member is enough."""
     dispensable: tuple[str, ...] = ()
-    """Sources that it uses if they are loaded."""
+    """Sources that it uses as far as they are loaded, and whose failure does not stop it."""
     reuse: Callable[[bytes], SavedModel] | None = None
     """Opens the `model` of an earlier result."""
 

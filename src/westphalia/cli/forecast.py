@@ -18,7 +18,7 @@ def forecast(
         int | None, typer.Option(metavar="Y", help="By default the year after the cut-off, or after the state list.")
     ] = None,
     through: Annotated[int | None, typer.Option(metavar="Y", help="The cut-off: no later data are used.")] = None,
-    country: Annotated[str | None, typer.Option(metavar="C", help="Only this state's pairs.")] = None,
+    country: Annotated[str | None, typer.Option(metavar="NAME", help="Only this state's pairs.")] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many pairs.")] = 20,
     model: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {MODELS}, the default.")] = None,
     codes: Codes = None,
@@ -34,7 +34,7 @@ def forecast(
     from westphalia.pipeline.forecasting import read_watchlist
     from westphalia.settings import load_settings
 
-    settings, asked = load_settings(home), {"year": year, "through": through, "model": model and model.lower()}
+    settings, asked = load_settings(home), {"year": year, "through": through, "model": model}
     with ExitStack() as stack, on_cluster(settings):
         found = read_watchlist(settings, cache(lambda: stack.enter_context(Graph(settings))), asked, country, codes)
     pairs, about = found.pairs.head(top), found.about
@@ -58,7 +58,7 @@ def _percent(probability: float) -> str:
 
 def backtest(
     test: Annotated[str, typer.Option(metavar="A:B", help="The years to predict.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For the predictions, scores and plots.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the predictions, scores and plots.")] = None,
     models: Annotated[list[str] | None, typer.Option(metavar="A,B", help=f"Of {MODELS}; by default all.")] = None,
     refit: Annotated[int, typer.Option(metavar="N", min=1, help="Years between fits.")] = 2,
     horizon: Annotated[
@@ -84,4 +84,5 @@ def backtest(
         return
     print_frames(result.shown)
     say(result.summary)
-    say(f"Predictions, scores and plots are in {out}")
+    if out:
+        say(f"Predictions, scores and plots are in {out}")

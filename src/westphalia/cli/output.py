@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from westphalia.cli.options import RowFormat
-from westphalia.core.errors import count
+from westphalia.core.words import count
 from westphalia.publish.formulas import inert
 
 if TYPE_CHECKING:

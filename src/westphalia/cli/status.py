@@ -5,7 +5,7 @@ from typing import Any
 
 from westphalia.cli.options import AsFormat, Format, Home
 from westphalia.cli.output import as_cell, print_json, print_table, say
-from westphalia.core.errors import count
+from westphalia.core.words import count
 from westphalia.core.years import Years
 
 
@@ -27,9 +27,9 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     say(f"Home    {report['home']}\nNeo4j   {report['server']}\nFiles   {report['folder'] or 'from the publishers'}\n")
     if not report["sources"]:
         say("Nothing is loaded yet. Run `westphalia refresh`, or try `westphalia demo`.")
-        return
-    print_table(["Source", "Version", "Years", "Rows", "Loaded"], map(_source, report["sources"]))
-    if report["not_loaded"]:
+    else:
+        print_table(["Source", "Version", "Years", "Rows", "Loaded"], map(_source, report["sources"]))
+    if report["sources"] and report["not_loaded"]:
         say(f"Not loaded: {', '.join(report['not_loaded'])}")
     if report["results"]:
         say()

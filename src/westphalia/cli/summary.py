@@ -1,5 +1,6 @@
 """A job's progress, line by line, and the summary at its end."""
 
+import os
 import shlex
 from dataclasses import asdict
 from typing import Any
@@ -9,8 +10,8 @@ from rich.text import Text
 
 from westphalia.cli.options import Format
 from westphalia.cli.output import complain, plain, print_frames, print_json, say
-from westphalia.core.errors import count
 from westphalia.core.merge import Changes
+from westphalia.core.words import count
 from westphalia.ingest.download import DownloadError
 from westphalia.pipeline.steps import Outcome
 from westphalia.settings import Settings, load_settings
@@ -28,6 +29,10 @@ class Summary:
     def stopped(self) -> list[str]:
         return [outcome.name for outcome in self._outcomes if outcome.stopped]
 
+    @property
+    def _idle(self) -> bool:
+        return all(outcome.state == "skipped" for outcome in self._outcomes)
+
     def add(self, outcome: Outcome) -> None:
         self._outcomes.append(outcome)
         detail = (
@@ -41,12 +46,12 @@ class Summary:
             say(f"{'':<14}{note}", "dim", progress=True)
 
     def show(self, output: Format) -> None:
-        """Exits with 1 if a step failed or was blocked."""
+        """Exits with 1 if a step failed or was blocked, or if all were skipped."""
         if output is Format.JSON:
             steps = [_as_json(outcome) for outcome in self._outcomes]
             print_json(
                 {
-                    "ok": not self.stopped,
+                    "ok": not (self.stopped or self._idle),
                     "failed": self.stopped,
                     "home": str(self._settings.home),
                     "steps": steps,
@@ -56,6 +61,7 @@ class Summary:
             self._tell()
         if self.stopped:
             self._complain()
+        if self.stopped or self._idle:
             raise typer.Exit(1)
 
     def _tell(self) -> None:
@@ -70,14 +76,15 @@ class Summary:
             say(f"Tables and figures are in {self._settings.exports}")
         if self.stopped:
             return
-        if all(outcome.state == "skipped" for outcome in self._outcomes):
+        if self._idle:
             say("Nothing was done. If data are lacking, run `westphalia refresh` first.")
-            raise typer.Exit(1)
+            return
         if not done:
             say("Nothing changed.")
             return
         home = self._settings.home
-        program = "westphalia" if home == load_settings().home else f"westphalia --home {shlex.quote(str(home))}"
+        usual = "WESTPHALIA_HOME" not in os.environ and home == load_settings().home
+        program = "westphalia" if usual else f"westphalia --home {shlex.quote(str(home))}"
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
         for example in (
             "report",

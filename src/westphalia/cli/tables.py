@@ -8,7 +8,7 @@ import typer
 
 from westphalia.cli.options import AsFormat, Codes, Columns, Format, Home, listed
 from westphalia.cli.output import print_json, say
-from westphalia.core.errors import count
+from westphalia.core.words import count
 
 SHOWN = 40
 

@@ -8,6 +8,8 @@ from typing import Any, Literal
 Kind = Literal["integer", "float", "text", "flag", "date", "point", "integers", "floats", "texts"]
 Row = dict[str, Any]
 """The properties of one node or relationship. A missing value is absent, never None."""
+BY_HAND = "Set by hand in the graph"
+"""The meaning of a property that nobody declared."""
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from typing import Any
 
 from westphalia.core import crosswalk
 from westphalia.core.aliases import USUAL
-from westphalia.core.errors import WestphaliaError, some, unknown
+from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.state_index import SYSTEMS, StateIndex
+from westphalia.core.words import some
 from westphalia.core.years import Years
 
 Mention = tuple[str, int]
@@ -47,7 +48,7 @@ def identify(
     index: StateIndex, mentions: Collection[Mention], codes: str | None = None, hint: str | None = None
 ) -> Identified:
     """`codes` is the user's choice of system. A header's `hint` settles a tie and counts as a rival."""
-    if codes and codes not in SYSTEMS:
+    if codes and (codes := codes.lower()) not in SYSTEMS:
         raise unknown("code system", codes, SYSTEMS)
     readings = {
         system: {mention: index.states(system, *mention) for mention in mentions}

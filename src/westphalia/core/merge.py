@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from westphalia.core.elements import Row
-from westphalia.core.errors import count
+from westphalia.core.words import count
 
 Key = tuple[Any, ...]
 

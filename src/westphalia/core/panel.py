@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from westphalia.core import schema
 from westphalia.core.dyad_columns import DYAD_KEYS, KEY_PAIR, PAIR_COLUMNS, DyadColumn
 from westphalia.core.elements import Property, Row
-from westphalia.core.errors import WestphaliaError, count, unknown
+from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.history import IDENTITY, History, Reads
 from westphalia.core.system import System
+from westphalia.core.words import count
 from westphalia.core.years import Years, YearsLike, select_years
 
 PART = 100_000

@@ -21,6 +21,8 @@ ARROW_TYPES: dict[Kind, pa.DataType] = {
     "floats": pa.list_(pa.float64()),
     "texts": pa.list_(pa.string()),
 }
+ENDS = {"ccode1": "start_ccode", "ccode2": "end_ccode"}
+"""A pair's columns, as a relationship's table calls them."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 A matrix is symmetric unless its description says that it is about the first state of the pair.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -130,9 +130,14 @@ def wars(system: System) -> Matrices:
     return {"war": highest(blank, spells, 1), "war_onset": highest(blank, spells, spells["from_year"] == system.year)}
 
 
+def between_primaries(supporters: Iterable[Any]) -> NDArray[np.bool_]:
+    """For UCDP's spells: neither of the two merely supports a party."""
+    return np.array([own is None or not len(own) for own in supporters], dtype=bool)
+
+
 def armed_conflicts(system: System) -> Matrices:
     spells, blank = system.spells(schema.IN_ARMED_CONFLICT_WITH), system.blank("armed_conflicts")
-    primary = np.array([supporters is None or not len(supporters) for supporters in spells["supporters"]], dtype=bool)
+    primary = between_primaries(spells["supporters"])
     return {
         "ucdp_conflict": highest(blank, spells, primary),
         "ucdp_involved": highest(blank, spells, 1),

@@ -17,9 +17,9 @@ SMALL_MODELS = {
 }
 
 
-def write_world(folder: Path, seed: int = 0) -> None:
-    """Every source's download, under the name that its publisher gives it. The same seed gives the same bytes."""
-    world = simulate(seed)
+def write_world(folder: Path) -> None:
+    """Every source's download, under the name that its publisher gives it. The bytes are always the same."""
+    world = simulate(0)
     for name, content in (records.downloads(world) | covariates.downloads(world) | present.downloads(world)).items():
         write_if_changed(folder / name, content)
 

@@ -11,7 +11,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from westphalia.analytics import pieces
-from westphalia.core.errors import WestphaliaError, count
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.words import count
 from westphalia.settings import Settings
 
 log = logging.getLogger(__name__)

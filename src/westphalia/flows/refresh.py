@@ -9,7 +9,7 @@ from prefect.client.schemas import State
 from prefect.events.worker import EventsWorker
 from prefect.states import Completed, Failed
 
-from westphalia.core.errors import count
+from westphalia.core.words import count
 from westphalia.pipeline.steps import Outcome, Step, execute
 
 

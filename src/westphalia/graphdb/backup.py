@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC
 from typing import Any, BinaryIO
 
@@ -12,6 +12,7 @@ import pytz
 from neo4j.spatial import CartesianPoint, Point, WGS84Point
 from neo4j.time import Date, DateTime, Duration, Time
 
+from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import MARKER, Graph, Transaction
@@ -42,32 +43,40 @@ def dump_graph(transaction: Transaction, out: BinaryIO) -> tuple[int, int]:
     return sizes[0], sizes[1]
 
 
-def restore_graph(graph: Graph, lines: Iterable[bytes]) -> None:
-    """In one transaction. The marker stays the node that it is, as readers wait on its lock."""
+def restore_graph(graph: Graph, lines: Iterable[bytes], definitions: Definitions) -> None:
+    """In many transactions, as one would not fit the heap. Until the last, the marker turns every command away."""
     nodes, links = defaultdict(list), defaultdict(list)
-    new: dict[str, str] = {}
     for line in lines:
         start, kind, properties, *end = json.loads(line)
-        if end:
-            links[kind].append([start, _decoded(properties), *end])
-        else:
-            nodes[tuple(kind)].append([start, _decoded(properties)])
-    with graph.write() as transaction:
-        transaction.run(f"MATCH (x) WHERE NOT x:{MARKER} DETACH DELETE x").consume()
+        (links[kind] if end else nodes[tuple(kind)]).append([start, _decoded(properties), *end])
+    ((marker, marked),) = nodes.pop((MARKER,), [[None, {"schema_version": schema.VERSION}]])
+    if not is_half_restored(graph):
+        with graph.write() as transaction:
+            transaction.run(f"MATCH (m:{MARKER}) SET m.restoring = true").consume()
+    _drop_definitions(graph, definitions)
+    with graph.session(write=True) as session:
+        for old in ("MATCH ()-[x]->()", f"MATCH (x) WHERE NOT x:{MARKER}"):
+            session.run(f"{old} CALL (x) {{ DELETE x }} IN TRANSACTIONS").consume()
+        new = {marker: session.run(f"MATCH (m:{MARKER}) RETURN elementId(m)").value()[0]}
         for labels, rows in nodes.items():
-            made = f"CREATE (x{''.join(':' + cypher.quoted(label) for label in labels)}) SET x = row[1]"
-            if MARKER in labels:
-                made = (
-                    f"MATCH (x:{MARKER}) WITH row, x, x.revision AS revision SET x = row[1] SET x.revision = revision"
-                )
-            for batch in _batches(rows):
-                new |= dict(
-                    cypher.collect(transaction, f"UNWIND $rows AS row {made}", ["row[0]", "elementId(x)"], rows=batch)
+            create = f"CREATE (x{''.join(':' + cypher.quoted(label) for label in labels)}) SET x = row[1]"
+            for batch in cypher.batches(rows):
+                new.update(
+                    session.run(f"UNWIND $rows AS row {create} RETURN row[0], elementId(x)", rows=batch).values()
                 )
         for kind, rows in links.items():
             ends = "MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[2]"
-            placed = [[new[start], properties, new[end]] for start, properties, end in rows]
-            cypher.unwind(transaction, f"{ends} CREATE (a)-[x:{cypher.quoted(kind)}]->(b) SET x = row[1]", placed)
+            create = f"CREATE (a)-[x:{cypher.quoted(kind)}]->(b) SET x = row[1]"
+            for batch in cypher.batches([[new[start], properties, new[end]] for start, properties, end in rows]):
+                session.run(f"UNWIND $rows AS row {ends} {create}", rows=batch).consume()
+        _create_definitions(graph, definitions)
+        finish = "WITH m, m.revision + 1 AS revision SET m = $marked SET m.revision = revision"
+        session.run(f"MATCH (m:{MARKER}) {finish}", marked=marked).consume()
+
+
+def is_half_restored(graph: Graph) -> bool:
+    with graph.session() as session:
+        return any(session.run(f"MATCH (m:{MARKER}) RETURN m.restoring").value())
 
 
 def holds_data(transaction: Transaction) -> bool:
@@ -79,23 +88,21 @@ def read_definitions(graph: Graph) -> Definitions:
         return {kind: dict(session.run(show).values()) for kind, show in DEFINITIONS.items()}
 
 
-def restore_definitions(graph: Graph, wanted: Definitions) -> None:
-    """Neo4j changes none within a transaction that writes data."""
-    present = read_definitions(graph)
+def _drop_definitions(graph: Graph, wanted: Definitions) -> None:
     with graph.session(write=True) as session:
-        for kind in DEFINITIONS:
-            for name, _ in present[kind].items() - wanted[kind].items():
+        for kind, present in read_definitions(graph).items():
+            for name, _ in present.items() - wanted[kind].items():
                 session.run(f"DROP {kind} {cypher.quoted(name)}").consume()
-        for kind in DEFINITIONS:
-            for name, statement in sorted(wanted[kind].items() - present[kind].items()):
+
+
+def _create_definitions(graph: Graph, wanted: Definitions) -> None:
+    with graph.session(write=True) as session:
+        for kind, present in read_definitions(graph).items():
+            for name, statement in sorted(wanted[kind].items() - present.items()):
                 if not _CREATES_ONE.match(statement):
                     raise WestphaliaError(f"The backup's definition of {name} creates no index or constraint.")
                 session.run(statement).consume()
         session.run("CALL db.awaitIndexes()").consume()
-
-
-def _batches(rows: list[Any]) -> Iterator[list[Any]]:
-    return (rows[start : start + cypher.BATCH] for start in range(0, len(rows), cypher.BATCH))
 
 
 def _encoded(properties: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Pieces of Cypher made from the schema, and values on their way to and from the driver."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import neo4j
@@ -48,9 +48,13 @@ def create(transaction: neo4j.Transaction, element: Element, rows: Sequence[Any]
         unwind(transaction, f"CREATE {by_key('x', element)} SET x += row[1]", rows)
 
 
+def batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    return (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
+
+
 def unwind(transaction: neo4j.Transaction, statement: str, rows: Sequence[Any]) -> None:
-    for start in range(0, len(rows), BATCH):
-        transaction.run(f"UNWIND $rows AS row {statement}", rows=rows[start : start + BATCH]).consume()
+    for batch in batches(rows):
+        transaction.run(f"UNWIND $rows AS row {statement}", rows=batch).consume()
 
 
 def collect(

@@ -96,13 +96,16 @@ class Graph:
         """One transaction, which commits when the block ends without an error."""
         self._claim()
         with self.session(write=True) as session, session.begin_transaction() as transaction:
-            transaction.run("MATCH (m:Westphalia) SET m.revision = m.revision + 1").consume()
+            _refuse_half_restored(
+                transaction.run("MATCH (m:Westphalia) SET m.revision = m.revision + 1 RETURN m.restoring")
+            )
             yield transaction
 
     @contextmanager
     def _locked(self) -> Iterator[int | None]:
         with self.session(write=True) as session, session.begin_transaction() as transaction:
-            marker = transaction.run("MATCH (m:Westphalia) SET m.locked = true RETURN m.revision").value()
+            _refuse_half_restored(transaction.run("MATCH (m:Westphalia) SET m.locked = true RETURN m.restoring"))
+            marker = transaction.run("MATCH (m:Westphalia) RETURN m.revision").value()
             yield marker[0] if marker else None
             transaction.rollback()
 
@@ -168,3 +171,11 @@ class Graph:
             raise WestphaliaError(f"Neo4j says: {error.message}") from None
         except DriverError as error:
             raise WestphaliaError(f"The connection to Neo4j at {self.uri} failed: {error}") from None
+
+
+def _refuse_half_restored(restoring: neo4j.Result) -> None:
+    if any(restoring.value()):
+        raise WestphaliaError(
+            "A restore is under way, or was interrupted. Wait, or run `westphalia db restore` again. "
+            "What was there before it is in `backups/` in the home."
+        )

@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from westphalia.core import schema
 from westphalia.core.elements import Element, Node, Relationship, family
-from westphalia.core.errors import WestphaliaError, count, some
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.merge import Changes, Key, count_changes, difference, with_moves
 from westphalia.core.table import Table
+from westphalia.core.words import count, some
 from westphalia.graphdb import catalog, cypher, ledger
 from westphalia.graphdb.edits import RETIRED, apply_edits, as_in_graph, sweep
 from westphalia.graphdb.graph import Transaction

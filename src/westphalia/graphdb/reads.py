@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from westphalia.core import schema
 from westphalia.core.dyad_columns import Offer, model_columns
-from westphalia.core.elements import Element, Kind, Property, Relationship, Series
+from westphalia.core.elements import BY_HAND, Element, Kind, Property, Relationship, Series
 from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.history import IDENTITY, History, Reads
 from westphalia.core.state_index import StateIndex
@@ -20,7 +20,6 @@ from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.ledger import ROW_KEY, in_order
 
 TableReader = Callable[[Transaction, Element, Sequence[Property]], pa.Table]
-BY_HAND = "Set by hand in the graph"
 _KINDS: dict[str, Kind] = {
     "INTEGER": "integer",
     "FLOAT": "float",

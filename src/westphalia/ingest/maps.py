@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError, some
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.table import Table
+from westphalia.core.words import some
 from westphalia.ingest.source import RawFile
 
 if TYPE_CHECKING:

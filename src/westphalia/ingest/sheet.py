@@ -20,7 +20,8 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from westphalia.core.errors import WestphaliaError, some
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.words import some
 from westphalia.ingest.limits import check_table
 
 SEPARATORS = ",;\t|"
@@ -116,10 +117,10 @@ def _cell_rows(rows: Iterable[Sequence[object]]) -> Rows:
 
 
 def as_text(cell: object) -> str:
-    """A typed cell as a text file would spell it."""
+    """A typed cell as a text file would spell it. A float of 16 digits keeps its point, or it would pass for an id."""
     if isinstance(cell, datetime):
         return cell.date().isoformat()
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell)
 
 
 def _grid(name: str, header: list[str], rows: Rows, first: int) -> pd.DataFrame:

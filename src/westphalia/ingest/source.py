@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from westphalia.core.errors import WestphaliaError, count
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.references import Reference
 from westphalia.core.table import Table
+from westphalia.core.words import count
 from westphalia.core.years import Years
 
 TABULAR = (".csv", ".tsv", ".txt", ".xlsx", ".xls")

@@ -9,10 +9,11 @@ import pandas as pd
 
 from westphalia.core import crosswalk, schema
 from westphalia.core.elements import Property, Series
-from westphalia.core.errors import WestphaliaError, count, some, unknown
+from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.identify import Identified, identify
 from westphalia.core.state_index import StateIndex
 from westphalia.core.table import Table, series_table
+from westphalia.core.words import count, some
 from westphalia.core.years import Years
 from westphalia.ingest import typed_files
 from westphalia.ingest.sheet import Sheet, no_header, normalised, read_best_sheet

@@ -11,7 +11,7 @@ import pandas as pd
 
 from westphalia.core import schema
 from westphalia.core.dyad_columns import DYAD_KEYS, Offer, series_columns, side_columns
-from westphalia.core.elements import Property, Series, family
+from westphalia.core.elements import BY_HAND, Property, Series, family
 from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.references import Reference
 from westphalia.core.table import Table
@@ -19,7 +19,7 @@ from westphalia.core.ties import TIES
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import Loaded, load_tables
-from westphalia.graphdb.reads import BY_HAND, read_index, read_offer
+from westphalia.graphdb.reads import read_index, read_offer
 from westphalia.ingest import discover, limits
 from westphalia.ingest.user_table import Choices, UserTable, read_user_table
 from westphalia.ingest.user_values import slug

@@ -17,7 +17,8 @@ from westphalia.graphdb.indexes import vector_indexes
 from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.results import names_taken, replace_result
 from westphalia.pipeline.steps import Outcome, now
-from westphalia.publish.results import holds_result, render, write_result
+from westphalia.publish.rendering import render
+from westphalia.publish.results import holds_result, write_result
 from westphalia.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from westphalia.pipeline import registry
 def apply_model(graph: Graph, analysis: str, years: YearsLike, path: Path | None = None) -> pd.DataFrame:
     """The model keeps the options that it was trained with, whatever the settings say now."""
     openers = {each.name: each.reuse for each in registry.ANALYSES if each.reuse}
-    if analysis not in openers:
+    if (analysis := analysis.lower()) not in openers:
         raise unknown("analysis with a saved model", analysis, openers)
     file = path or graph.settings.model_file(analysis)
     if not file.is_file():

@@ -81,18 +81,19 @@ def read_manifest(path: Path) -> Row:
 def restore_backup(graph: Graph, path: Path, manifest: Row) -> Restored:
     """A graph of an older schema is migrated when it is next opened, as any other."""
     home, replaced = graph.settings.home, None
-    if graph.read(backup.holds_data):
+    if not backup.is_half_restored(graph) and graph.read(backup.holds_data):
         replaced = home / "backups" / f"before-restore-{now()[:19].replace(':', '')}.zip"
         write_backup(graph, replaced)
     with zipfile.ZipFile(path) as archive:
         with archive.open(GRAPH) as lines:
-            backup.restore_graph(graph, lines)
-        backup.restore_definitions(graph, manifest["definitions"])
+            backup.restore_graph(graph, lines, manifest["definitions"])
         for name in (REMEMBERED, failures.FILE):
             (home / name).unlink(missing_ok=True)
         for name in (name for name in archive.namelist() if name.startswith(KEPT) and ".." not in Path(name).parts):
             with replacing(home / name) as draft:
                 draft.write_bytes(archive.read(name))
+    if graph.settings.neo4j_uri:  # A home that is marked as the demo's would turn away from this server.
+        remember(home, simulated=False)
     if (folder := load_settings(home).folder) and not folder.is_dir():
         log.warning("The backup's files came from %s, which is not here. Name another with --from.", folder)
         remember(home, folder=graph.settings.folder)

@@ -12,7 +12,8 @@ from westphalia.graphdb.reads import read_history
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import absent_inputs, describe_inputs, describe_run
 from westphalia.pipeline.steps import now
-from westphalia.publish.results import check_folder, render, write_result
+from westphalia.publish.rendering import render
+from westphalia.publish.results import check_folder, write_result
 
 
 def fit_aside(graph: Graph, analysis: Analysis[Any], changed: Mapping[str, Any], out: Path | None) -> Result:

@@ -42,7 +42,8 @@ def read_watchlist(
     settings: Settings, graph: Callable[[], Graph], asked: Mapping[str, Any], country: str | None, codes: str | None
 ) -> Watchlist:
     """The latest of the last refresh, unless `asked` has another `year`, `through` or `model`."""
-    asked, folder = {name: value for name, value in asked.items() if value is not None}, settings.exports / "forecast"
+    asked = {name: value.lower() if name == "model" else value for name, value in asked.items() if value is not None}
+    folder = settings.exports / "forecast"
     if not (about := _saved(folder, asked, settings)):
         folder = _fit_once(graph(), asked)
         about = _latest(recorded(folder)["metrics"]["forecasts"].values())
@@ -105,6 +106,8 @@ def run_backtest(
 ) -> "Backtest":
     """With no model named, all of ours are tested and ablated."""
     started, years, everything = now(), select_years(test, Years(0, 9999)), not (models or own)
+    if not years.first:
+        raise WestphaliaError("Name the first test year, as in 2001:2014.")
     for name in set(changed) & {"model", "year", "through", "test_years", "top"}:
         raise WestphaliaError(f"`{name}` is an option of the watchlist, not of a backtest.")
     if out:

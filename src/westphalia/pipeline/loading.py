@@ -10,9 +10,10 @@ from pathlib import Path
 from westphalia import core, ingest
 from westphalia.core import schema
 from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError, count
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.merge import Changes
 from westphalia.core.references import Reference
+from westphalia.core.words import count
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import load_tables

@@ -18,7 +18,8 @@ from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.pairs import read_pair
 from westphalia.pipeline import registry
 from westphalia.pipeline.loading import Loader
-from westphalia.publish.results import check_folder, render, write_result
+from westphalia.publish.rendering import render
+from westphalia.publish.results import check_folder, write_result
 from westphalia.settings import invalid_settings
 
 

@@ -82,7 +82,7 @@ def check(job: Job, settings: Settings) -> None:
 
 def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
     copy = Copy()
-    if job == REFRESH:
+    if replace(job, accept=False) == REFRESH:
         copy.take(graph)
         note_failure(settings.home, "refresh", None)
     steps = [] if job.sources is None else _loads(job.sources, job, graph, settings)
@@ -91,7 +91,8 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
         chosen = registry.select("analysis", list(options), job.analyses)
         for analysis in (analysis for analysis in registry.ANALYSES if analysis.name in chosen):
             run = partial(analyze, graph, copy, settings, analysis, options[analysis.name], force=job.force)
-            steps.append(Step(analysis.name, "analysis", run, analysis.reads(options[analysis.name]).owners))
+            needs = analysis.reads(options[analysis.name]).owners - set(analysis.dispensable)
+            steps.append(Step(analysis.name, "analysis", run, needs))
     if job.publish:
         steps.append(Step("publish", "publish", partial(publish, graph, copy, settings)))
     if job.publish and settings.publish_to:

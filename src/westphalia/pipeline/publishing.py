@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError, some
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
+from westphalia.core.words import some
 from westphalia.graphdb import catalog
 from westphalia.graphdb.copy import Copy
 from westphalia.graphdb.graph import Graph, Transaction

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from westphalia.core import schema
 from westphalia.core.elements import Row
-from westphalia.core.errors import count
+from westphalia.core.words import count
 from westphalia.publish.contents import Contents
 
 

@@ -22,9 +22,10 @@ from westphalia.analytics.bayes.replication import replicate
 from westphalia.analytics.bayes.sample import Sample, read_sample
 from westphalia.analytics.bayes.sampling import Fit, fit
 from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError, count
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
 from westphalia.core.table import Table
+from westphalia.core.words import count
 from westphalia.core.years import Years
 
 log = logging.getLogger(__name__)

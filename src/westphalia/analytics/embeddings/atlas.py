@@ -11,8 +11,9 @@ from westphalia.analytics.embeddings import EmbeddingOptions
 from westphalia.analytics.embeddings.links import Pairs, strangers
 from westphalia.analytics.embeddings.series import Layer, series_features
 from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError, some
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
+from westphalia.core.words import some
 
 FEWEST_PAIRS = 10
 NO_BORDER = "none"

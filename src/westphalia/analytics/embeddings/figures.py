@@ -4,10 +4,11 @@ import altair as alt
 import pandas as pd
 import shapely
 
+from westphalia.analytics.charts import GREY
 from westphalia.analytics.embeddings.sage import Vectors
 from westphalia.analytics.embeddings.similarity import HELD_OUT, RAW, TRAINED
 from westphalia.analytics.embeddings.stages import BASELINE, LOGIT
-from westphalia.core.errors import count
+from westphalia.core.words import count
 
 SMALL = 1.0
 """In square degrees. A smaller country is drawn as a dot."""
@@ -19,7 +20,7 @@ def scores(auc: pd.DataFrame, splits: int) -> alt.LayerChart:
     base = alt.Chart(auc.assign(kind=kinds), width=420).encode(
         y=alt.Y("model:N", title=None, sort=None).axis(labelLimit=260)
     )
-    ranges = base.mark_rule(color="#999").encode(x="lowest:Q", x2="highest:Q")
+    ranges = base.mark_rule(color=GREY).encode(x="lowest:Q", x2="highest:Q")
     points = base.mark_circle(size=90, opacity=1).encode(
         x=axis, color=alt.Color("kind:N", title=None, sort=["GraphSAGE"])
     )

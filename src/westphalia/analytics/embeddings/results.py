@@ -7,9 +7,9 @@ from westphalia.analytics.embeddings import EmbeddingOptions, figures, links, si
 from westphalia.analytics.embeddings.atlas import NO_BORDER, read_atlas
 from westphalia.analytics.embeddings.stages import BASELINE, LOGIT, UNIFIED
 from westphalia.core import schema
-from westphalia.core.errors import count
 from westphalia.core.history import History
 from westphalia.core.table import Table
+from westphalia.core.words import count
 
 LISTED = 100
 ENDS = {"iso3_1": "start_iso3", "iso3_2": "end_iso3"}
@@ -39,7 +39,7 @@ def embed_countries(history: History, options: EmbeddingOptions, seed: int) -> R
     summary = (
         f"{len(atlas)} countries from {count(len(atlas.layers), 'indicator')}. AUC on held-out borders over "
         f"{count(options.splits, 'split')}: {UNIFIED} {auc[UNIFIED]:.3f}, {LOGIT} {auc[LOGIT]:.3f}; "
-        f"{verdict(max(auc[UNIFIED], auc[LOGIT]), auc[BASELINE], BASELINE)}. Best: {winner}."
+        f"{verdict(auc[model], auc[BASELINE], BASELINE)}. Best: {winner}."
     )
     return Result(
         summary,

@@ -15,6 +15,7 @@ from westphalia.core.history import History, Reads
 ModelName = Literal["history", "logit", "boosted", "gnn", "ensemble"]
 LONGEST_HORIZON = 20
 HINDSIGHT_NOTE = "V-Dem's scores and the UN ideal points were estimated with hindsight."
+WITH_HINDSIGHT = {"boosted", "ensemble"}
 READS = Reads.union(
     [
         Reads(
@@ -31,7 +32,7 @@ DISPENSABLE = tuple(sorted(READS.owners - {"states", "dyadic_disputes", "contigu
 class ForecastOptions(Options):
     model: ModelName = "ensemble"
     year: int | None = None
-    """The target; by default the year after `through`."""
+    """By default the year after `through`; with neither, those after the dispute data and after the state list."""
     through: int | None = None
     """The cut-off; by default the newest year before the target."""
     first_year: int | None = None

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from westphalia.analytics.analysis import Result, verdict
-from westphalia.analytics.forecast import HINDSIGHT_NOTE, ForecastOptions, figures
+from westphalia.analytics.forecast import HINDSIGHT_NOTE, WITH_HINDSIGHT, ForecastOptions, figures
 from westphalia.analytics.forecast.fits import Fits
 from westphalia.analytics.forecast.horizon import Horizon, known_years
 from westphalia.analytics.forecast.lineup import Contender, ablations, as_model, built_in
@@ -16,9 +16,10 @@ from westphalia.analytics.forecast.models import Probabilities
 from westphalia.analytics.forecast.scores import Resampling, score_table
 from westphalia.analytics.threads import one_blas_thread
 from westphalia.core import dyad_measures
-from westphalia.core.errors import WestphaliaError, count, unknown
+from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.history import History
 from westphalia.core.system import System
+from westphalia.core.words import count
 from westphalia.core.years import Years
 
 BASELINE = "logit"
@@ -75,7 +76,7 @@ def backtest(history: History, options: ForecastOptions, protocol: Protocol, see
     drawn = {name: predicted[name] for name in [*chosen, BASELINE]}
     by_year = rows[["year", "onset"]].join(pd.DataFrame(drawn)).groupby("year", as_index=False).sum()
     return Backtest(
-        _summary(scores, protocol, resampling.unit, hindsight=bool({"boosted", "ensemble"} & set(chosen))),
+        _summary(scores, protocol, resampling.unit, hindsight=bool(WITH_HINDSIGHT & set(chosen) or protocol.own)),
         {"test_years": [test.first, test.last], "refit": protocol.refit, "horizon": protocol.horizon}
         | {"resampled": resampling.unit, "test_rows": len(rows), "test_onsets": int(rows["onset"].sum())},
         [],

@@ -17,7 +17,7 @@ from westphalia.analytics.forecast.models.calibration import log_odds
 from westphalia.analytics.forecast.models.temporal import MEMORY
 from westphalia.analytics.forecast.record import RECENT_YEARS
 from westphalia.analytics.forecast.setting import UCDP
-from westphalia.core.errors import count
+from westphalia.core.words import count
 from westphalia.core.years import Years
 
 MOST = 3

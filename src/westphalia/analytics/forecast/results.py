@@ -13,11 +13,10 @@ from westphalia.analytics.forecast.saved import model_bytes
 from westphalia.analytics.forecast.watchlist import YearForecast, forecast_year
 from westphalia.analytics.threads import one_blas_thread
 from westphalia.core import schema
-from westphalia.core.errors import count
 from westphalia.core.history import History
-from westphalia.core.table import Table
-
-ENDS = {"ccode1": "start_ccode", "ccode2": "end_ccode"}
+from westphalia.core.table import ENDS, Table
+from westphalia.core.ties import between_primaries
+from westphalia.core.words import count
 
 
 def forecast_onsets(history: History, options: ForecastOptions, seed: int) -> Result:
@@ -63,8 +62,8 @@ def forecast_onsets(history: History, options: ForecastOptions, seed: int) -> Re
 def ucdp_check(history: History, pairs: pd.DataFrame) -> pd.DataFrame:
     """The ranks of the pairs that were opposed primary parties of an interstate conflict after the cut-off."""
     through, spells = pairs["data_through"].iloc[0], history.frame(schema.IN_ARMED_CONFLICT_WITH.name)
-    primary = spells["supporters"].map(lambda supporters: supporters is None or not len(supporters)).astype(bool)
-    later = spells[primary & spells["interstate"].fillna(False) & (spells["to_year"] > through)]
+    later = spells[between_primaries(spells["supporters"]) & (spells["to_year"] > through)]
+    later = later[later["interstate"].fillna(False)]
     ends = later[list(ENDS.values())]
     later = later.assign(
         ccode1=ends.min(axis=1), ccode2=ends.max(axis=1), first_year=later["from_year"].clip(through + 1)

@@ -16,7 +16,6 @@ from westphalia.analytics.forecast.models.calibration import SMALLEST
 
 Numbers = NDArray[np.float64]
 TOP = 20
-METRICS = ("average_precision", "auc_roc", "brier", "log_loss", "top_20")
 FEWEST_YEARS = 5
 RESAMPLES = 1000
 

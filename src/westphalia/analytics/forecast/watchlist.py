@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from westphalia.analytics.analysis import verdict
-from westphalia.analytics.forecast import HINDSIGHT_NOTE, ForecastOptions
+from westphalia.analytics.forecast import HINDSIGHT_NOTE, WITH_HINDSIGHT, ForecastOptions
 from westphalia.analytics.forecast.backtest import BASELINE, blocks, predict_forward, tested_rows
 from westphalia.analytics.forecast.eve import system_of
 from westphalia.analytics.forecast.fits import Fits
@@ -20,8 +20,9 @@ from westphalia.analytics.forecast.risk import by_state, state_risks
 from westphalia.analytics.forecast.saved import Fitted
 from westphalia.analytics.forecast.scores import Resampling, score_table
 from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError, count
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
+from westphalia.core.words import count
 from westphalia.core.years import Years
 
 Skill = dict[str, dict[str, float | None]]
@@ -110,4 +111,4 @@ def _notes(history: History, options: ForecastOptions, year: int, horizon: Horiz
     notes = [f"Some inputs end earlier: {', '.join(older)}."] if older else []
     notes += [f"The states are those of {history.years.last}."] * (year > history.years.last)
     hindsight = any(history.covers(name, ends.get(name, 0)) for name in ("democracy", "ideal_points"))
-    return notes + [HINDSIGHT_NOTE] * (hindsight and options.model in {"boosted", "ensemble"})
+    return notes + [HINDSIGHT_NOTE] * (hindsight and options.model in WITH_HINDSIGHT)

@@ -17,11 +17,12 @@ from westphalia.analytics.gnn import DISPUTE_LAST_YEAR, NetworkOptions
 from westphalia.core import schema
 from westphalia.core.dyad_columns import DyadColumn, columns_in
 from westphalia.core.elements import Relationship
-from westphalia.core.errors import WestphaliaError, some
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
 from westphalia.core.system import Matrix, System
 from westphalia.core.table import Table
 from westphalia.core.ties import under_way
+from westphalia.core.words import some
 from westphalia.core.years import select_years
 
 log = logging.getLogger(__name__)

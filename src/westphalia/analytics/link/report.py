@@ -11,7 +11,8 @@ from westphalia.analytics.link import LinkOptions
 from westphalia.analytics.link.geometry import Geometry, measure_geometry
 from westphalia.analytics.link.information import first_minimum, mutual_information
 from westphalia.core.days import SIGNS, DailySeries
-from westphalia.core.errors import WestphaliaError, count
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.words import count
 
 if TYPE_CHECKING:
     import altair as alt

@@ -16,7 +16,7 @@ from westphalia.analytics.signed.years import SignedYear, signed_years
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
-from westphalia.core.table import Table
+from westphalia.core.table import ENDS, Table
 from westphalia.core.years import Years
 
 PREDICTED = {"new_alliance": schema.PREDICTED_ALLIANCE, "rupture": schema.PREDICTED_RUPTURE}
@@ -58,9 +58,7 @@ def describe_signs(history: History, options: SignedOptions, seed: int) -> Resul
             *(
                 Table(
                     PREDICTED[change],
-                    own.drop(columns=["name1", "name2"]).rename(
-                        columns={"ccode1": "start_ccode", "ccode2": "end_ccode"}
-                    ),
+                    own.drop(columns=["name1", "name2"]).rename(columns=ENDS),
                 )
                 for change, own in likeliest.items()
             ),

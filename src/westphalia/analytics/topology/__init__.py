@@ -36,7 +36,7 @@ def run(history: History, options: TopologyOptions, seed: int) -> Result:
 
 CAPTIONS = {
     "entropy": (
-        "How varied the shape of the states' IGO memberships is each year; the baseline is the mere number of "
+        "How varied the shape of the state system is each year; the baseline is the mere number of "
         "states, which raw entropy follows closely."
     ),
     "diagrams": (

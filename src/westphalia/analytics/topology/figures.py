@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.charts import shown_years
+from westphalia.analytics.charts import GREY, WIDTH, shown_years
 
 
 def entropy(years: pd.DataFrame) -> alt.VConcatChart:
-    base = alt.Chart(years, width=620, height=130).encode(
+    base = alt.Chart(years, width=WIDTH, height=130).encode(
         x=alt.X("year:Q", title=None).axis(format="d").scale(nice=False, padding=8)
     )
 
     def panel(column: str, title: str) -> alt.LayerChart:
         series = base.encode(y=alt.Y(f"{column}:Q", title=title).scale(zero=False))
         classes = series.mark_circle(size=40, opacity=1).encode(color=alt.Color("topology_class:N", title="Class"))
-        return series.mark_line(color="#999", strokeWidth=1) + classes
+        return series.mark_line(color=GREY, strokeWidth=1) + classes
 
     return alt.vconcat(
         panel("persistence_entropy", "Entropy (nats)"),

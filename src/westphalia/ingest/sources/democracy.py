@@ -7,9 +7,9 @@ away. Former states have no ISO code, so they go straight to their COW codes by 
 import pandas as pd
 
 from westphalia.core import crosswalk, schema
-from westphalia.core.errors import some
 from westphalia.core.references import dataset
 from westphalia.core.table import Table
+from westphalia.core.words import some
 from westphalia.core.years import Years
 from westphalia.ingest.columns import Columns, Number, Text, read_table, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms

@@ -9,9 +9,9 @@ import zipfile
 import pandas as pd
 
 from westphalia.core import crosswalk, schema
-from westphalia.core.errors import some
 from westphalia.core.references import dataset
 from westphalia.core.table import Table
+from westphalia.core.words import some
 from westphalia.ingest import maps
 from westphalia.ingest.columns import corrected
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source, Terms

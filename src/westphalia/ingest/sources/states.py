@@ -7,9 +7,9 @@ as Yugoslavia and as Serbia; a state-year takes the name of its last day.
 import pandas as pd
 
 from westphalia.core import crosswalk, schema
-from westphalia.core.errors import some
 from westphalia.core.references import dataset
 from westphalia.core.table import Table
+from westphalia.core.words import some
 from westphalia.ingest import cow, maps
 from westphalia.ingest.columns import (
     CCODE,

@@ -8,9 +8,9 @@ are left out. A state-year takes the capital of its last territory in that year.
 import pandas as pd
 
 from westphalia.core import crosswalk, schema
-from westphalia.core.errors import count
 from westphalia.core.references import article
 from westphalia.core.table import Table
+from westphalia.core.words import count
 from westphalia.ingest import maps
 from westphalia.ingest.columns import refuse
 from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms

@@ -15,9 +15,10 @@ import pycountry
 
 from westphalia.core import crosswalk, schema
 from westphalia.core.elements import Property
-from westphalia.core.errors import WestphaliaError, some
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.references import dataset
 from westphalia.core.table import Table
+from westphalia.core.words import some
 from westphalia.core.years import Years
 from westphalia.ingest import maps
 from westphalia.ingest.columns import Number, Text, parse, refuse, refuse_repeats

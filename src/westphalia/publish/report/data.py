@@ -100,7 +100,7 @@ def _forecasts(contents: Contents, predicted: pl.LazyFrame, risks: pl.LazyFrame,
         about = told.get(str(year), {"skill": run["summary"], "notes": []})
         ranked = own.select(*PAIR, pl.col("probability").round_sig_figs(3), pl.col("reasons").fill_null(""))
         found.append(
-            own.select("year", "data_through", "model").row(0, named=True)
+            own.select("year", "data_through", "disputes_through", "model").row(0, named=True)
             | {"skill": about["skill"], "notes": about["notes"], "pairs": ranked.rows()}
             | {"risks": dict(states.filter(year=year).select(pl.col("ccode").cast(pl.String), "probability").rows())}
         )

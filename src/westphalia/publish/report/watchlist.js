@@ -8,7 +8,8 @@ const FORECASTS = DATA.forecasts.map((forecast) => ({
 }));
 const LIKELIEST = FORECASTS[0]?.pairs[0];
 
-const cutOff = ({ year, model, data_through }) => `For ${year}, by the model ${model}, from data through ${data_through}.`;
+const cutOff = ({ year, model, data_through: all, disputes_through: disputes }) =>
+  `For ${year}, by the model ${model}, from data through ${all}${disputes && disputes < all ? ` and disputes through ${disputes}` : ""}.`;
 const eachForecast = (show) => (FORECASTS.length ? FORECASTS.map(show) : soft("There is no forecast yet. Run westphalia refresh."));
 
 function predictedTable({ year }, pairs) {

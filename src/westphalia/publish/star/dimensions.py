@@ -65,7 +65,6 @@ def years(contents: Contents) -> Rows:
     covers = {
         "covers_" + (family(name) + "_" + name.partition(":")[2]).rstrip("_").lower().replace(".", "_"): name
         for name in contents.history.coverage
-        if name in contents.sources
     }
     spans = {column: contents.history.coverage[name] for column, name in covers.items()}
     return Rows(

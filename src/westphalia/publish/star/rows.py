@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from westphalia.core import schema
-from westphalia.core.elements import Element, Property
+from westphalia.core.elements import BY_HAND, Element, Property
 from westphalia.publish.contents import Contents
 from westphalia.publish.spreadsheet import flat
 
@@ -55,10 +55,10 @@ def scalars(contents: Contents, element: Element) -> tuple[pl.DataFrame, dict[st
     declared = {known.name: known for known in (*element.address, *element.properties)}
     declared |= contents.offer.properties if element is schema.STATE_YEAR else {}
     for name, values in zip(table.column_names, table.columns, strict=True):
-        known = declared.get(name, Property(name, "text", "Set by hand in the graph"))
+        known = declared.get(name, Property(name, "text", BY_HAND))
         ours = name in {each.name for each in element.address} or (name in element and element[name] == known)
         if ours and known.result and known.owner not in contents.runs and values.null_count < len(values):
-            ours, known = False, Property(name, "text", "Set by hand in the graph")
+            ours, known = False, Property(name, "text", BY_HAND)
         series = pl.Series(name if ours else OWN + name, values if ours else flat(values))
         for part, words in _parts(series, known) if ours else [(series, "")]:
             columns.append(part.cast(pl.Int64) if part.dtype == pl.Boolean else part)
