@@ -45,7 +45,8 @@ def dump_graph(transaction: Transaction, out: BinaryIO) -> tuple[int, int]:
 
 def restore_graph(graph: Graph, lines: Iterable[bytes], definitions: Definitions) -> None:
     """In many transactions, as one would not fit the heap. Until the last, the marker turns every command away."""
-    nodes, links = defaultdict(list), defaultdict(list)
+    nodes: dict[tuple[str, ...], list[Any]] = defaultdict(list)
+    links: dict[str, list[Any]] = defaultdict(list)
     for line in lines:
         start, kind, properties, *end = json.loads(line)
         (links[kind] if end else nodes[tuple(kind)]).append([start, _decoded(properties), *end])
@@ -61,7 +62,7 @@ def restore_graph(graph: Graph, lines: Iterable[bytes], definitions: Definitions
         for labels, rows in nodes.items():
             create = f"CREATE (x{''.join(':' + cypher.quoted(label) for label in labels)}) SET x = row[1]"
             for batch in cypher.batches(rows):
-                new.update(
+                new |= dict(
                     session.run(f"UNWIND $rows AS row {create} RETURN row[0], elementId(x)", rows=batch).values()
                 )
         for kind, rows in links.items():
