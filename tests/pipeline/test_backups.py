@@ -20,14 +20,14 @@ CREATE (s)-[:`MY ``LINK` {weights: [1.0, 2.5], empty: []}]->(:Note:`A b` {
 }), ()
 """
 TYPES = "MATCH (n:Note) UNWIND keys(n) AS name RETURN name, valueType(n[name]), toStringOrNull(n[name]) ORDER BY name"
-INDEXES = "SHOW INDEXES YIELD name WHERE name STARTS WITH 'my_' RETURN name"
+INDEXES = "SHOW INDEXES YIELD name WHERE name = 'my_notes' RETURN name"
 
 
 def test_a_backup_brings_back_everything_in_a_new_home_and_saves_what_it_replaces(space, tmp_path):
     space.load("states", "contiguity", "igos")
     space.do(Job(analyses=["topology"]))
     space.outside(EVERY_TYPE)
-    space.outside("CREATE INDEX my_notes FOR (n:Note) ON n.text")
+    space.outside("CREATE INDEX my_notes FOR (n:Note) ON n.whole")
     before, types, file = space.dump(), space.outside(TYPES), tmp_path / "all.zip"
     assert space.run("db", "backup", file).returncode == 0
     with zipfile.ZipFile(file) as archive:
