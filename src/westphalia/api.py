@@ -101,8 +101,7 @@ class Connection:
         from westphalia.pipeline.plan import exclusively
 
         with exclusively(self._graph.settings):
-            read = add_frame(self._graph, table, name, codes, directed).read
-        remarks = [*read.dataset.notes, *map(str, read.identified.unmatched)]
+            remarks = add_frame(self._graph, table, name, codes, directed).read.remarks
         for remark in remarks:
             log.warning("%s", remark)
         return remarks

@@ -1,9 +1,11 @@
 """Writing a file so that a reader finds the old one or the new one, never half of either."""
 
+import json
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from westphalia.core.errors import WestphaliaError
 
@@ -29,6 +31,14 @@ def sweep_drafts(path: Path) -> None:
     for draft in path.parent.glob(f".{path.stem}.*{path.suffix}*"):
         with suppress(OSError):
             draft.unlink()
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """A JSON file that vouches for others. One that is absent or broken vouches for nothing."""
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
 
 
 def write_if_changed(path: Path, content: bytes) -> bool:

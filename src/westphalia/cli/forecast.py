@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from westphalia.cli.options import AsFormat, AsRows, Codes, Format, Home, RowFormat, listed
-from westphalia.cli.output import print_frames, print_json, print_rows, print_table, say
+from westphalia.cli.output import print_result, print_rows, print_table, say
 
 MODELS = "history, logit, boosted, gnn and ensemble"
 
@@ -78,11 +78,5 @@ def backtest(
 
     with connect(home) as graph:
         result = graph.backtest(test, listed(models), refit=refit, horizon=horizon, ablation=ablation, out=out)
-    if output is Format.JSON:
-        tables = {"metrics": result.scores.to_dict("records"), "ablation": result.ablation.to_dict("records")}
-        print_json({"summary": result.summary, **result.metrics, **tables})
-        return
-    print_frames(result.shown)
-    say(result.summary)
-    if out:
-        say(f"Predictions, scores and plots are in {out}")
+    tables = {"metrics": result.scores, "ablation": result.ablation}
+    print_result(result, output, tables, f"Predictions, scores and plots are in {out}" if out else None)

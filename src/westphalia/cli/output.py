@@ -6,7 +6,7 @@ import logging
 import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -14,12 +14,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from westphalia.cli.options import RowFormat
+from westphalia.cli.options import Format, RowFormat
 from westphalia.core.words import count
 from westphalia.publish.formulas import inert
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from westphalia.analytics.analysis import Result
 
 UNLIMITED = 10_000
 
@@ -70,6 +72,18 @@ def print_frames(frames: Iterable["pd.DataFrame"]) -> None:
     for frame in frames:
         print_table(list(frame), frame.to_numpy(object).tolist())
         say()
+
+
+def print_result(result: "Result", output: Format, tables: Mapping[str, "pd.DataFrame"], saved: str | None) -> None:
+    """`tables` are for JSON. `saved` says where the files went, if anywhere."""
+    if output is Format.JSON:
+        records = {name: frame.to_dict("records") for name, frame in tables.items()}
+        print_json({"summary": result.summary, **result.metrics, **records})
+        return
+    print_frames(result.shown)
+    say(result.summary)
+    if saved:
+        say(saved)
 
 
 def as_cell(value: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from westphalia.cli.options import AsFormat, Format, Home, listed
-from westphalia.cli.output import print_frames, print_json, say
+from westphalia.cli.output import print_result
 
 Names = list[str] | None
 
@@ -52,13 +52,5 @@ def sar(
             draws=draws,
             out=out,
         )
-    if output is Format.JSON:
-        tables = {
-            name: result.exports[name].to_dict("records") for name in ("coefficients", "comparison", "diagnostics")
-        }
-        print_json({"summary": result.summary, **result.metrics, **tables})
-        return
-    print_frames(result.shown)
-    say(result.summary)
-    if out:
-        say(f"Tables, figures and posteriors are in {out}")
+    tables = {name: result.exports[name] for name in ("coefficients", "comparison", "diagnostics")}
+    print_result(result, output, tables, f"Tables, figures and posteriors are in {out}" if out else None)

@@ -68,8 +68,8 @@ def restore_graph(graph: Graph, lines: Iterable[bytes], definitions: Definitions
         for kind, rows in links.items():
             ends = "MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[2]"
             create = f"CREATE (a)-[x:{cypher.quoted(kind)}]->(b) SET x = row[1]"
-            for batch in cypher.batches([[new[start], properties, new[end]] for start, properties, end in rows]):
-                session.run(f"UNWIND $rows AS row {ends} {create}", rows=batch).consume()
+            placed = [[new[start], properties, new[end]] for start, properties, end in rows]
+            cypher.unwind(session, f"{ends} {create}", placed)
         _create_definitions(graph, definitions)
         finish = "WITH m, m.revision + 1 AS revision SET m = $marked SET m.revision = revision"
         session.run(f"MATCH (m:{MARKER}) {finish}", marked=marked).consume()

@@ -52,9 +52,10 @@ def batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
     return (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
 
 
-def unwind(transaction: neo4j.Transaction, statement: str, rows: Sequence[Any]) -> None:
+def unwind(runner: neo4j.Transaction | neo4j.Session, statement: str, rows: Sequence[Any]) -> None:
+    """A session commits each batch on its own."""
     for batch in batches(rows):
-        transaction.run(f"UNWIND $rows AS row {statement}", rows=batch).consume()
+        runner.run(f"UNWIND $rows AS row {statement}", rows=batch).consume()
 
 
 def collect(

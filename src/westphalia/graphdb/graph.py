@@ -96,17 +96,13 @@ class Graph:
         """One transaction, which commits when the block ends without an error."""
         self._claim()
         with self.session(write=True) as session, session.begin_transaction() as transaction:
-            _refuse_half_restored(
-                transaction.run("MATCH (m:Westphalia) SET m.revision = m.revision + 1 RETURN m.restoring")
-            )
+            _lock(transaction, "m.revision = m.revision + 1")
             yield transaction
 
     @contextmanager
     def _locked(self) -> Iterator[int | None]:
         with self.session(write=True) as session, session.begin_transaction() as transaction:
-            _refuse_half_restored(transaction.run("MATCH (m:Westphalia) SET m.locked = true RETURN m.restoring"))
-            marker = transaction.run("MATCH (m:Westphalia) RETURN m.revision").value()
-            yield marker[0] if marker else None
+            yield _lock(transaction, "m.locked = true")
             transaction.rollback()
 
     def _version(self) -> int | None:
@@ -173,9 +169,12 @@ class Graph:
             raise WestphaliaError(f"The connection to Neo4j at {self.uri} failed: {error}") from None
 
 
-def _refuse_half_restored(restoring: neo4j.Result) -> None:
-    if any(restoring.value()):
+def _lock(transaction: Transaction, change: str) -> int | None:
+    """Take the marker's lock by changing it, and give its revision."""
+    markers = transaction.run(f"MATCH (m:Westphalia) SET {change} RETURN m.revision, m.restoring").values()
+    if any(restoring for _, restoring in markers):
         raise WestphaliaError(
             "A restore is under way, or was interrupted. Wait, or run `westphalia db restore` again. "
             "What was there before it is in `backups/` in the home."
         )
+    return markers[0][0] if markers else None

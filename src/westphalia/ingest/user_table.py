@@ -46,6 +46,10 @@ class UserTable:
     """How many were placed."""
     identified: Identified
 
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.dataset.notes, *map(str, self.identified.unmatched)]
+
 
 def read_user_table(path: Path, choices: Choices, index: StateIndex) -> UserTable:
     sheet, meanings = _open(path, choices)

@@ -72,7 +72,7 @@ def add_table(graph: Graph, settings: Settings, path: Path, choices: Choices, *,
             "fingerprint": sha256,
             "url": origin,
             "retrieved_at": now(),
-            "notes": [*read.dataset.notes, *map(str, read.identified.unmatched)],
+            "notes": read.remarks,
         }
         catalog.record_source(transaction, entry)
     had = {column["name"] for column in json.loads(earlier["columns"])} if earlier else set()

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from westphalia import core, publish
 from westphalia.core.elements import Row
-from westphalia.files import replacing, sweep_drafts, write_if_changed
+from westphalia.files import read_record, replacing, sweep_drafts, write_if_changed
 from westphalia.publish.changes import changes_between, describe_state
 from westphalia.publish.contents import Contents
 from westphalia.publish.folders import replacing_folder
@@ -37,10 +37,7 @@ def publication_id(graph_files: Mapping[str, bytes], *more: object) -> str:
 
 
 def last_publication(exports: Path) -> Row:
-    try:
-        return json.loads((exports / RECORD).read_bytes())
-    except (OSError, ValueError):
-        return {}
+    return read_record(exports / RECORD)
 
 
 def is_published(exports: Path, wanted: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.files import write_if_changed
+from westphalia.files import read_record, write_if_changed
 
 
 def check_folder(folder: Path) -> None:
@@ -44,7 +44,4 @@ def read_export(folder: Path, name: str) -> pd.DataFrame:
 
 def recorded(folder: Path) -> dict[str, Any]:
     """The folder's `run.json`, or nothing."""
-    try:
-        return json.loads((folder / "run.json").read_bytes())
-    except (OSError, ValueError):
-        return {}
+    return read_record(folder / "run.json")

@@ -65,7 +65,7 @@ def calibration(onset: pd.Series, predictions: Mapping[str, Probabilities], test
         binned = rows.groupby(np.digitize(probabilities, BINS, right=True))
         hits, size = binned["observed"].sum(), binned.size()
         low, high = (beta.ppf(tail, hits + 0.5, size - hits + 0.5) for tail in (0.025, 0.975))
-        frames.append(binned.mean().assign(low=low, high=high).clip(lower=FLOOR).assign(model=name, size=size))
+        frames.append(binned.mean().assign(low=low, high=high).clip(lower=FLOOR).assign(model=name))
     scale, ticks = alt.Scale(type="log", domain=[FLOOR, 1]), alt.Axis(values=[1e-4, 0.01, 1], format=".2~%")
     x = alt.X("predicted:Q", title="Predicted", scale=scale, axis=ticks)
 

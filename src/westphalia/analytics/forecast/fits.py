@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -62,15 +63,9 @@ class Fits:
     def prepare(self, work: Iterable[Work]) -> None:
         """Do this ahead for our own models, a piece per fit. Torch's seed is global, so networks share a lane."""
         pieces: dict[tuple[int, int], Piece] = {}
-        for model, through, years in work:
-            early, held_out = self._split(through)
-            for member in model.members if isinstance(model, Ensemble) else (model,):
-                for cut_off, wanted in [
-                    (through, years),
-                    *[(early, held_out)] * bool(held_out and member is not model),
-                ]:
-                    if isinstance(member, OwnModel) and (id(member), cut_off) not in self._fitted:
-                        pieces.setdefault((id(member), cut_off), (member, cut_off, set()))[2].update(wanted)
+        for model, through, years in chain.from_iterable(self._by_member(*each) for each in work):
+            if isinstance(model, OwnModel) and (id(model), through) not in self._fitted:
+                pieces.setdefault((id(model), through), (model, through, set()))[2].update(years)
         done = spread(Fits._piece, self, pieces.values(), lambda piece: isinstance(piece[0], Temporal))
         for key, (fitted, predicted) in zip(pieces, done, strict=True):
             self._fitted[key] = fitted
@@ -79,6 +74,14 @@ class Fits:
     def __reduce__(self) -> tuple[type["Fits"], tuple[object, ...]]:
         """A worker builds the inputs again, which is quicker than sending them."""
         return Fits, self._arguments
+
+    def _by_member(self, model: Contender, through: int, years: Iterable[int]) -> list[Work]:
+        """An ensemble's work is its members' fits, and their earlier ones to calibrate on."""
+        if not isinstance(model, Ensemble):
+            return [(model, through, years)]
+        early, held_out = self._split(through)
+        fits = [(through, years), (early, held_out)] if held_out else [(through, years)]
+        return [(member, *fit) for member in model.members for fit in fits]
 
     def _piece(self, piece: Piece) -> tuple[Model, dict[int, Probabilities]]:
         model, through, years = piece
