@@ -108,13 +108,15 @@ class Source:
     errata: Sequence[Erratum] = field(default=())
     needs: tuple[str, ...] = ("states",)
     """The sources without which none of its rows has a place in the graph."""
+    consults: tuple["Source", ...] = ()
+    """Sources that it is reconciled with. `read` also gets their loaded files, under `<source>.<role>`."""
     optional: bool = False
     """It is loaded when asked for by name, and kept up to date from then on."""
 
     @property
     def builds_on(self) -> list[str]:
-        """The sources whose nodes it writes to, so that it has to be merged again when they change."""
-        return sorted({"states", *self.needs} - {self.name})
+        """The sources whose nodes it writes to or whose files it reads. It is merged again when they change."""
+        return sorted({"states", *self.needs, *(other.name for other in self.consults)} - {self.name})
 
     @property
     def url(self) -> str | None:

@@ -91,6 +91,16 @@ class Loader:
             if role in listed and discover.is_called(file, listed[role]["name"])
         }
 
+    def _consulted(self, source: Source, loaded: Mapping[str, Row]) -> dict[str, RawFile]:
+        """The files that the sources which it consults were last loaded from."""
+        files = {}
+        for other in source.consults:
+            for role, file in self._kept(other, loaded).items():
+                if not file.path.is_file():
+                    raise WestphaliaError(f"This home lacks {file.name}. Run `westphalia load {other.name}` first.")
+                files[f"{other.name}.{role}"] = self._vetted(file, file)
+        return files
+
     def _offered(self, source: Source) -> dict[str, RawFile]:
         offered, missing = {}, []
         for role, file in source.files.items():
@@ -108,7 +118,8 @@ class Loader:
 
     def _merge(self, source: Source, files: Files, loaded: Mapping[str, Row], *, restore: bool = False) -> Outcome:
         last = loaded.get(source.name, {})
-        if absent := [name for name in source.needs if name not in loaded]:
+        needed = [*source.needs, *(other.name for other in source.consults)]
+        if absent := [name for name in dict.fromkeys(needed) if name not in loaded]:
             return Outcome("blocked", f"needs {', '.join(absent)}")
         checksums = [files[role].sha256 for role in sorted(files)]
         sha256 = checksums[0] if len(files) == 1 else _hash(*checksums)
@@ -119,7 +130,8 @@ class Loader:
             return Outcome("unchanged", last["version"], Changes())
         discover.check_same_release(files)
         kept = self._kept(source, loaded)
-        dataset = source.read({role: self._vetted(file, kept.get(role)) for role, file in files.items()})
+        vetted = {role: self._vetted(file, kept.get(role)) for role, file in files.items()}
+        dataset = source.read(vetted | self._consulted(source, loaded))
         if last.get("title") == source.title and last["sha256"] != sha256 and not self._accept:
             _hold_back(source, dataset, last)
         with self._graph.write() as transaction:
