@@ -39,7 +39,9 @@ def test_a_newer_graph_is_refused_by_its_version(space):
 
 def test_an_older_graph_is_migrated(space, monkeypatch):
     space.outside("CREATE (:Westphalia {schema_version: 1, revision: 0}), (:Year {year: 2000})")
-    monkeypatch.setitem(graph_module.MIGRATIONS, schema.VERSION, ["MATCH (y:Year) SET y.century = 20"])
+    monkeypatch.setitem(
+        graph_module.MIGRATIONS, schema.VERSION, [lambda tx: tx.run("MATCH (y:Year) SET y.century = 20")]
+    )
     monkeypatch.setattr(schema, "VERSION", schema.VERSION + 1)
     Graph(space.settings()).close()
     assert space.outside("MATCH (y:Year), (m:Westphalia) RETURN y.century, m.schema_version") == [(20, schema.VERSION)]

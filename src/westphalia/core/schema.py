@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from westphalia.core.elements import Element, Kind, Node, Property, Relationship, Row, first_wins
 
-VERSION = 2
+VERSION = 3
 
 
 def _owned(owner: str, *properties: Property, result: bool = False) -> tuple[Property, ...]:

@@ -5,7 +5,7 @@ locks it and counts up its `revision`; the lock is released only when the commit
 the lock for an instant before and after reading, and reads again, holding it, if the revision has moved.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Self, TypeVar
 
@@ -15,14 +15,13 @@ from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jEr
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb.cypher import quoted
+from westphalia.graphdb.migrations import MIGRATIONS
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import Settings
 
 Transaction = neo4j.Transaction
 T = TypeVar("T")
 MARKER = "Westphalia"
-MIGRATIONS: Mapping[int, Sequence[str]] = {1: ()}
-"""For each earlier schema version, the statements that raise a graph to the next."""
 _CONSTRAINTS = {node.name: node.key for node in schema.NODES} | {MARKER: ("schema_version",)}
 
 
@@ -130,8 +129,8 @@ class Graph:
             for step in range(
                 transaction.run("MATCH (m:Westphalia) RETURN m.schema_version").value()[0], schema.VERSION
             ):
-                for statement in MIGRATIONS[step]:
-                    transaction.run(statement).consume()
+                for migrate in MIGRATIONS[step]:
+                    migrate(transaction)
             transaction.run("MATCH (m:Westphalia) SET m.schema_version = $version", version=schema.VERSION)
 
     def _claim(self) -> None:
