@@ -8,8 +8,9 @@ from tests.support import edit
 from westphalia.core.errors import WestphaliaError
 from westphalia.ingest import limits
 from westphalia.ingest.user_table import Choices
-from westphalia.pipeline.adding import add_table, remove_source
+from westphalia.pipeline.adding import add_table
 from westphalia.pipeline.plan import Job
+from westphalia.pipeline.storing import remove_source
 
 TABLE = pd.DataFrame(
     {

@@ -87,8 +87,8 @@ def remove(
     Example: westphalia remove coups
     """
     from westphalia.graphdb.graph import Graph
-    from westphalia.pipeline.adding import remove_source
     from westphalia.pipeline.plan import exclusively
+    from westphalia.pipeline.storing import remove_source
     from westphalia.settings import load_settings
 
     settings = load_settings(home)

@@ -1,0 +1,91 @@
+"""Storing a user's table as a source of its own, and removing a source."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from westphalia.core import schema
+from westphalia.core.dyad_columns import DYAD_KEYS, Offer, series_columns, side_columns
+from westphalia.core.elements import BY_HAND, Property, Row, Series, family
+from westphalia.core.errors import WestphaliaError, unknown
+from westphalia.core.table import Table
+from westphalia.core.ties import TIES
+from westphalia.graphdb import catalog
+from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.load import Loaded, load_tables
+from westphalia.graphdb.reads import read_offer
+from westphalia.pipeline import registry
+from westphalia.settings import Settings
+
+P = TypeVar("P", bound=Property)
+RESERVED = {"all", "default", "start_ccode", "end_ccode", *(key.name for key in DYAD_KEYS), *(tie.name for tie in TIES)}
+
+
+def check_table(graph: Graph, entry: Row, table: Table, *, named: bool) -> Row | None:
+    """Refuse a table that cannot be stored, and give the `Source` node of the one that it would replace.
+
+    A table replaces the one of the same name. Unless the user gave that name, it must come from the same file.
+    """
+    loaded, offer = graph.read(lambda transaction: (catalog.sources(transaction), read_offer(transaction)))
+    earlier = loaded.get(entry["name"])
+    if earlier and not named and earlier["url"] != entry["url"]:
+        raise WestphaliaError(
+            f"A table called {entry['title']} is already there, from another file. Replace it with "
+            f"--name {entry['title']}, or give this one another name."
+        )
+    _refuse_clashes(table, offer, entry["name"])
+    return earlier
+
+
+def store_table(graph: Graph, entry: Row, table: Table) -> Loaded:
+    """Write a table that `check_table` let through, with `entry` as its `Source` node."""
+    with graph.write() as transaction:
+        loaded = load_tables(transaction, entry["name"], [table])
+        catalog.record_source(transaction, entry)
+    return loaded
+
+
+def remove_source(graph: Graph, settings: Settings, name: str) -> tuple[str, Loaded]:
+    """A user's table, an optional source, or a series that is no longer in the settings."""
+    standing = {source.name for source in registry.sources(settings) if not source.optional}
+    with graph.write() as transaction:
+        present = list(catalog.sources(transaction))
+        matches = [each for each in present if name.lower() in {each.lower(), each.lower().partition(":")[2]}]
+        if not matches:
+            raise unknown("loaded source", name, present)
+        source = max(matches, key=lambda each: (each == name, family(each) == "user"))
+        if source in standing:
+            raise WestphaliaError(f"{source} is a standing source, which the next refresh would load again.")
+        loaded = load_tables(transaction, source, [])
+        catalog.forget_source(transaction, source)
+    return source, loaded
+
+
+def _refuse_clashes(table: Table, offer: Offer, source: str) -> None:
+    """A new column may take no name that another has in either panel. It may adopt one that was set by hand."""
+
+    def others(known: Mapping[str, P], new: Sequence[Property]) -> dict[str, P]:
+        adopted = {each.name for each in new if not schema.STATE_YEAR.is_fact(each.name)}
+        return {
+            name: each for name, each in known.items() if each.owner != source and (each.owner or name not in adopted)
+        }
+
+    def whose(known: Property) -> str:
+        if family(known.owner) == "user":
+            return f"a column of {known.owner}"
+        return "a column that you set by hand" if known.meaning.startswith(BY_HAND) else "a built-in column"
+
+    rest = Offer(others(offer.properties, table.extra), others(offer.series, table.series))
+    taken = dict.fromkeys(RESERVED, "a built-in column")
+    taken |= {
+        known.name: whose(known)
+        for known in (*rest.properties.values(), *(each.about for each in rest.dyad_columns.values()))
+    }
+    for each in table.added:
+        derived = series_columns([each]) if isinstance(each, Series) else side_columns([each])
+        for name in dict.fromkeys([each.name, *(column.about.name for column in derived)]):
+            if name in taken:
+                raise WestphaliaError(
+                    f"The column {each.name} clashes with {name}, {taken[name]}. Rename it, "
+                    "or choose the others with --columns."
+                )
+            taken[name] = "another column of this table"
