@@ -1,6 +1,8 @@
 """Writing a file so that a reader finds the old one or the new one, never half of either."""
 
+import itertools
 import json
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -36,9 +38,16 @@ def sweep_drafts(path: Path) -> None:
 def read_record(path: Path) -> dict[str, Any]:
     """A JSON file that vouches for others. One that is absent or broken vouches for nothing."""
     try:
-        return json.loads(path.read_bytes())
+        record = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return {}
+    return record if isinstance(record, dict) else {}
+
+
+def unused_path(path: Path) -> Path:
+    """The first of `name-2.ext`, `name-3.ext` and so on that does not exist."""
+    candidates = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(candidate for candidate in candidates if not os.path.lexists(candidate))
 
 
 def write_if_changed(path: Path, content: bytes) -> bool:

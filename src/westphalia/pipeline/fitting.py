@@ -11,19 +11,20 @@ from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_history
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import absent_inputs, describe_inputs, describe_run
+from westphalia.pipeline.out_folders import check_out
 from westphalia.pipeline.steps import now
 from westphalia.publish.rendering import render
-from westphalia.publish.results import check_folder, write_result
+from westphalia.publish.results import write_to_users_folder
 
 
 def fit_aside(graph: Graph, analysis: Analysis[Any], changed: Mapping[str, Any], out: Path | None) -> Result:
     started = now()
     if out:
-        check_folder(out)
+        check_out(graph.settings, out, analysis.name)
     history, options = inputs_aside(graph, analysis, changed)
     result = analysis.run(history, options, graph.settings.seed)
     if out:
-        write_aside(graph, analysis, options, history, result, started, out)
+        write_aside(graph, analysis, options, history, result, started, out, command=analysis.name)
     return result
 
 
@@ -36,7 +37,15 @@ def inputs_aside(graph: Graph, analysis: Analysis[OptionsT], changed: Mapping[st
 
 
 def write_aside(
-    graph: Graph, analysis: Analysis[Any], options: Options, history: History, result: Result, started: str, out: Path
+    graph: Graph,
+    analysis: Analysis[Any],
+    options: Options,
+    history: History,
+    result: Result,
+    started: str,
+    out: Path,
+    *,
+    command: str,
 ) -> None:
     run = describe_run(analysis, describe_inputs(analysis, options, history, graph.settings.seed), result, started)
-    write_result(out, run, render(result.exports, result.figures) | dict(result.files))
+    write_to_users_folder(out, command, run, render(result.exports, result.figures) | dict(result.files))

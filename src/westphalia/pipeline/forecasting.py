@@ -18,8 +18,9 @@ from westphalia.graphdb.reads import read_index
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import describe_inputs, describe_run
 from westphalia.pipeline.fitting import inputs_aside, write_aside
+from westphalia.pipeline.out_folders import check_out
 from westphalia.pipeline.steps import now
-from westphalia.publish.results import check_folder, holds_result, recorded, write_result
+from westphalia.publish.results import holds_result, recorded, write_result
 from westphalia.settings import Settings
 
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ def run_backtest(
     for name in set(changed) & {"model", "year", "through", "test_years", "top"}:
         raise WestphaliaError(f"`{name}` is an option of the watchlist, not of a backtest.")
     if out:
-        check_folder(out)
+        check_out(graph.settings, out, "backtest")
     history, options = inputs_aside(graph, forecast.ANALYSIS, changed)
     from westphalia.analytics.forecast.backtest import Protocol, backtest
 
@@ -121,5 +122,5 @@ def run_backtest(
     log.info("Testing %s on %s.", ", ".join([*names, *own]), years)
     result = backtest(history, options, protocol, graph.settings.seed)
     if out:
-        write_aside(graph, forecast.ANALYSIS, options, history, result, started, out)
+        write_aside(graph, forecast.ANALYSIS, options, history, result, started, out, command="backtest")
     return result

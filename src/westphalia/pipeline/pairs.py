@@ -18,8 +18,9 @@ from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.pairs import read_pair
 from westphalia.pipeline import registry
 from westphalia.pipeline.loading import Loader
+from westphalia.pipeline.out_folders import check_out
 from westphalia.publish.rendering import render
-from westphalia.publish.results import check_folder, write_result
+from westphalia.publish.results import write_to_users_folder
 from westphalia.settings import invalid_settings
 
 
@@ -40,11 +41,12 @@ def study_pair(
     if not options.network and (pairs[1:] or options.balanced or "epochs" in given):
         raise WestphaliaError("--test-on, --balanced and --epochs are for the network. Add --network.")
     if out:
-        check_folder(out)
+        check_out(graph.settings, out, "link")
     (series, *others), origin = _read_series(graph, pairs, years, alliances, codes)
     link = study(series, others, origin, options, graph.settings.seed)
     if out:
-        write_result(out, link.measures | {"parameters": options.model_dump()}, render(link.tables, link.figures))
+        run = link.measures | {"parameters": options.model_dump()}
+        write_to_users_folder(out, "link", run, render(link.tables, link.figures))
     return link
 
 
