@@ -137,12 +137,14 @@ def _rows(system: System, design: Design) -> NDArray[np.bool_]:
 
 
 def choose_state_columns(properties: Mapping[str, Property], names: Sequence[str] | None) -> list[Property]:
-    """A result enters only by name."""
+    """A result enters only by name, and `cow_name` by name or with `all`."""
+    facts = [name for name, column in properties.items() if not column.result]
+    groups = {"all": facts, "default": [name for name in facts if name != "cow_name"]}
     chosen = [*schema.STATE_YEAR.key, "name"]
-    for name in names or ["all"]:
-        if name not in {*properties, "all", "default"}:
+    for name in names or ["default"]:
+        if name not in {*properties, *groups}:
             raise unknown("state column", name, properties)
-        chosen += [name] if name in properties else [known.name for known in properties.values() if not known.result]
+        chosen += [name] if name in properties else groups[name]
     return [properties[name] for name in dict.fromkeys(chosen)]
 
 
@@ -157,7 +159,7 @@ def state_panel(history: History, columns: Sequence[Property], design: Design) -
     continues = (rows > 0) & (ccode[rows - 1] == ccode[rows]) & (year[rows - 1] == year[rows] - 1)
     arrays, described = [], []
     for known in columns:
-        lagged = design.lag and known.name not in {*IDENTITY, "iso3"}
+        lagged = design.lag and known.name not in {*IDENTITY, "cow_name", "iso3"}
         values = table[known.name].take(pa.array(rows - 1, mask=~continues) if lagged else rows)
         owner = known.owner or ("states" if schema.STATE_YEAR.is_fact(known.name) else None)
         for about, part in _scalar(known, values):

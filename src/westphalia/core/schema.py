@@ -69,7 +69,7 @@ STATE = Node(
     key=("ccode",),
     properties=(
         CCODE,
-        Property("name", "text", "Its latest name"),
+        Property("name", "text", "COW's latest label for it; `StateYear.name` has the name of each year"),
         Property("abbr", "text", "COW abbreviation, which is not an ISO code"),
         Property("iso3", "text", "ISO code; missing for a state that no longer exists"),
         Property("region", "text", "World region, from the ranges of COW codes"),
@@ -89,7 +89,8 @@ STATE_YEAR = Node(
     properties=(
         CCODE,
         YEAR_NUMBER,
-        Property("name", "text", "The state's name at the end of that year"),
+        Property("name", "text", "What the state was called at the end of that year"),
+        Property("cow_name", "text", "COW's label for it in that year"),
         Property("iso3", "text", "The ISO code that stands for the state in that year"),
         Property("start_date", "date", "First day of membership within the year"),
         Property("end_date", "date", "Last day of membership within the year"),

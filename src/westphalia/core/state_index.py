@@ -28,18 +28,19 @@ def _words(name: str) -> str:
 class StateIndex:
     def __init__(
         self,
-        state_years: Iterable[tuple[int, int, str]],
+        state_years: Iterable[tuple[int, int, str | None]],
         abbreviations: Mapping[str, int],
         codings: Iterable[crosswalk.Coding] = crosswalk.CODINGS,
     ) -> None:
-        """From each state-year's code, year and name."""
+        """From each state-year's code, year and name. It may come once for each of its names; messages use the last."""
         self._members: set[tuple[int, int]] = set()
         self.names: dict[int, str] = {}
         names: dict[tuple[str, Target], None] = {}
         for ccode, year, name in state_years:
             self._members.add((ccode, year))
-            self.names[ccode] = name
-            names[name, ccode] = None
+            self.names[ccode] = name or self.names.get(ccode, f"state {ccode}")
+            if name:
+                names[name, ccode] = None
         self._targets: dict[str, dict[str, set[Target]]] = {system: defaultdict(set) for system in SYSTEMS}
         for country in pycountry.countries:
             iso3 = country.alpha_3

@@ -31,7 +31,10 @@ def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike,
     state_years = {(row["ccode"], row["year"]): row for row in rows}
     ones, others = (_state_years(own, state_years) for own in (one, other))
     members = [(a, b) for a in ones for b in others if a["year"] == b["year"]]
-    first, second = ("/".join({row["ccode"]: row["name"] for row in own}.values()) for own in (ones, others))
+    first, second = (
+        "/".join({row["ccode"]: row["name"] or index.names[row["ccode"]] for row in side}.values())
+        for side in (ones, others)
+    )
 
     def spells(relationship: Relationship) -> list[Row]:
         between = "a.ccode IN $ccodes AND b.ccode IN $ccodes"

@@ -74,9 +74,10 @@ def read_offer(transaction: Transaction) -> Offer:
 
 
 def read_index(transaction: Transaction) -> StateIndex:
-    state_years = read_history(transaction, Reads(("name",))).state_years
+    state_years = read_history(transaction, Reads(("name", "cow_name"))).state_years
     states = read_table(transaction, schema.STATE, [schema.STATE["abbr"]]).drop_null().to_pydict()
-    listed = zip(*(state_years[name].tolist() for name in ("ccode", "year", "name")), strict=True)
+    ccodes, years = state_years["ccode"].tolist(), state_years["year"].tolist()
+    listed = [row for names in ("cow_name", "name") for row in zip(ccodes, years, state_years[names], strict=True)]
     return StateIndex(listed, dict(zip(states["abbr"], states["ccode"], strict=True)))
 
 

@@ -1,12 +1,13 @@
 """The Correlates of War state system, its major powers, and the crosswalk to ISO codes.
 
 A state-year exists when the state was a member on at least one day of it. Code 345 has two rows that share a day,
-as Yugoslavia and as Serbia; a state-year takes the name of its last day.
+as Yugoslavia and as Serbia; a state-year takes the label of its last day, and its name from `core/names.py`.
 """
 
 import pandas as pd
 
 from westphalia.core import crosswalk, schema
+from westphalia.core.names import name_in
 from westphalia.core.references import dataset
 from westphalia.core.table import Table
 from westphalia.core.words import some
@@ -82,9 +83,10 @@ def _state_years(name: str, members: pd.DataFrame, majors: pd.DataFrame) -> pd.D
     years["start_date"] = years["start_date"].clip(lower=pd.to_datetime(years["year"].astype(str) + "-01-01"))
     years["end_date"] = years["end_date"].clip(upper=pd.to_datetime(years["year"].astype(str) + "-12-31"))
     state_years = years.groupby(["ccode", "year"]).agg(
-        name=("statenme", "last"), start_date=("start_date", "min"), end_date=("end_date", "max")
+        cow_name=("statenme", "last"), start_date=("start_date", "min"), end_date=("end_date", "max")
     )
     state_years["major"] = state_years.index.isin(each_year(majors).set_index(["ccode", "year"]).index)
+    state_years["name"] = [name_in(year, ccode, label) for (ccode, year), label in state_years["cow_name"].items()]
     state_years = state_years.reset_index()
     return state_years.assign(
         iso3=crosswalk.coded(state_years[["ccode", "year"]].reset_index(), on="ccode").set_index("index")["iso3"]
