@@ -1,7 +1,7 @@
 import pytest
 
 from westphalia.core.errors import WestphaliaError
-from westphalia.settings import load_settings, remember
+from westphalia.settings import load_settings, origins, remember
 
 
 def test_an_option_beats_a_variable_beats_the_file_beats_what_is_remembered(tmp_path, monkeypatch):
@@ -41,3 +41,59 @@ def test_the_demos_home_ignores_the_users_servers(tmp_path, monkeypatch):
     assert load_settings(tmp_path).neo4j_uri
     remember(tmp_path, simulated=True)
     assert (load_settings(tmp_path).neo4j_uri, load_settings(tmp_path).publish_to) == (None, None)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    """Writes the home's file and the current folder's, and gives the settings."""
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+
+    def write(at_home, here):
+        (tmp_path / "westphalia.toml").write_text(at_home)
+        (tmp_path / "project/westphalia.toml").write_text(here)
+        return load_settings(tmp_path)
+
+    return write
+
+
+def test_the_current_folders_file_overrides_only_what_it_names(files):
+    settings = files(
+        "neo4j_uri = 'bolt://127.0.0.1:1'\nseed = 1\n[analyses]\ntopology = {classes = 3, first_year = 1900}",
+        "seed = 2\n[analyses.topology]\nclasses = 4",
+    )
+    assert settings.neo4j_uri == "bolt://127.0.0.1:1"
+    assert settings.seed == 2
+    assert settings.analyses == {"topology": {"classes": 4, "first_year": 1900}}
+
+
+@pytest.mark.parametrize(("port", "password"), [(1, "hunter2"), (2, "")])
+def test_the_homes_password_goes_only_to_the_homes_server(files, port, password):
+    at_home = "neo4j_uri = 'bolt://127.0.0.1:1'\nneo4j_password = 'hunter2'"
+    assert files(at_home, f"neo4j_uri = 'bolt://127.0.0.1:{port}'").neo4j_password.get_secret_value() == password
+
+
+def test_each_setting_is_traced_to_the_layer_that_won(files, tmp_path, monkeypatch):
+    remember(tmp_path, csv=True, seed=5)
+    monkeypatch.setenv("WESTPHALIA_ANALYSES__TOPOLOGY__CLOUD", "attributes")
+    settings = files("seed = 1\n[analyses.topology]\nclasses = 3", "seed = 2")
+    assert {given.name: (given.value, given.origin) for given in origins(settings)} == {
+        "csv": (True, str(tmp_path / "remembered.json")),
+        "seed": (2, str(tmp_path / "project/westphalia.toml")),
+        "analyses.topology.classes": (3, str(tmp_path / "westphalia.toml")),
+        "analyses.topology.cloud": ("attributes", "WESTPHALIA_ANALYSES__TOPOLOGY__CLOUD"),
+    }
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "neo4j_password = 'hunter2'",
+        "publish_to = 'postgresql://me:hunter2@127.0.0.1/research'",
+        "mirror = 'https://me:hunter2@127.0.0.1'",
+        "addresses.wars = 'https://127.0.0.1/wars.csv?token=hunter2'",
+    ],
+)
+def test_a_secret_is_traced_without_being_shown(files, line):
+    (given,) = origins(files(line, ""))
+    assert "hunter2" not in repr(given)

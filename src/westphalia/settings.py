@@ -1,20 +1,35 @@
-"""Settings: options first, then `WESTPHALIA_*` variables, `westphalia.toml`, and what earlier options left."""
+"""Settings: options first, then `WESTPHALIA_*` variables, the current folder's `westphalia.toml`, the home's, and what
+earlier options left. Each layer overrides only what it names, in nested tables too.
+"""
 
 import json
 import os
+import re
 import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import AfterValidator, Field, SecretStr, StringConstraints, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
 
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.schema import INDICATOR_COLUMNS
 from westphalia.files import write_if_changed
 
 REMEMBERED = "remembered.json"
+FILE = "westphalia.toml"
+_LOGIN = ("neo4j_user", "neo4j_password", "neo4j_database")
+Address = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^https?://[^\s/]\S*$")]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 IndicatorCode = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z0-9._]+$")]
 
@@ -36,7 +51,9 @@ class Settings(BaseSettings):
     neo4j_database: str | None = None
     neo4j_heap: str = Field("1g", pattern=r"^\d+[mg]$")
     folder: Folder | None = None
+    download: bool = False
     mirror: str | None = None
+    addresses: dict[str, Address | dict[str, Address]] = Field(default_factory=dict)
     download_timeout: float = Field(60, gt=0)
     check_sizes: bool = True
     simulated: bool = False
@@ -52,6 +69,17 @@ class Settings(BaseSettings):
     @property
     def exports(self) -> Path:
         return self.home / "exports"
+
+    @property
+    def asks_publishers(self) -> bool:
+        """For every file, or for those that the folder lacks."""
+        return self.folder is None or self.download
+
+    @property
+    def files_come_from(self) -> str:
+        if self.folder is None:
+            return "the publishers"
+        return f"{self.folder}, and the rest from the publishers" if self.download else str(self.folder)
 
     def model_file(self, analysis: str) -> Path:
         return self.home / "models" / f"{analysis}.model"
@@ -69,20 +97,47 @@ class Settings(BaseSettings):
         return env_settings, init_settings
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a setting came from."""
+
+    name: str
+    """With dots for nested tables, as in `analyses.topology.cloud`."""
+    value: Any
+    """Without any secret."""
+    origin: str
+    """A variable's name, or a file's path."""
+
+
 def load_settings(home: str | os.PathLike[str] | None = None, **options: Any) -> Settings:
-    """The settings in force. `westphalia.toml` is the current folder's, or else the home's."""
-    options |= {"home": Path(home).expanduser().resolve()} if home else {}
+    """The settings in force."""
     try:
-        here = _read_toml(Path("westphalia.toml"))
-        folder = options.get("home") or Settings(**here).home
-        written = here or _read_toml(folder / "westphalia.toml")
-        # The simulated world is never read from the user's real servers, nor written to them.
-        apart = {"neo4j_uri": None, "publish_to": None} if _remembered(folder).get("simulated") else {}
-        return Settings(**_remembered(folder) | written).model_copy(update=apart | options | {"home": folder})
+        folder = Path(home).expanduser().resolve() if home else Settings(**_read_toml(Path(FILE))).home
+        written: dict[str, Any] = reduce(_overlaid, _files(folder).values(), {})
+        return Settings(**written).model_copy(update=_apart(folder) | options | {"home": folder})
     except ValidationError as error:
         raise invalid_settings(error) from None
     except SettingsError as error:
         raise WestphaliaError(f"A WESTPHALIA_ variable that holds a list must be JSON: {error}.") from None
+
+
+def origins(settings: Settings) -> list[Origin]:
+    """Each setting that a variable or a file gives, with the one that won."""
+    places = {keys: str(path) for path, layer in _files(settings.home).items() for keys, _ in _leaves(layer)}
+    for keys, _ in _leaves(EnvSettingsSource(Settings)()):
+        variable = f"WESTPHALIA_{'__'.join(keys)}".upper()
+        places[keys] = variable if variable in map(str.upper, os.environ) else f"WESTPHALIA_{keys[0].upper()}"
+    in_force = settings.model_dump(mode="json", exclude={"home", *_apart(settings.home)})
+    return [
+        Origin(name=".".join(keys), value=without_secrets(value) if isinstance(value, str) else value, origin=place)
+        for keys, value in _leaves(in_force)
+        if value is not None and (place := places.get(keys))
+    ]
+
+
+def without_secrets(address: str) -> str:
+    """An address that the user gave may hold a login before its host, or a token in its query."""
+    return re.sub(r"\?.*", "?***", re.sub(r"://.*@", "://***@", address))
 
 
 def remember(home: Path, **options: Any) -> None:
@@ -98,6 +153,36 @@ def invalid_settings(error: ValidationError, *section: str) -> WestphaliaError:
         for fault in error.errors()
     )
     return WestphaliaError(f"Bad settings. {'; '.join(faults)}.")
+
+
+def _files(home: Path) -> dict[Path, dict[str, Any]]:
+    """Each file's settings, the weakest first."""
+    at_home, here = _read_toml(home / FILE), _read_toml(Path(FILE))
+    if "neo4j_uri" in at_home and here.get("neo4j_uri") not in (None, at_home["neo4j_uri"]):
+        # The login for the home's server is not sent to another.
+        at_home = {name: value for name, value in at_home.items() if name not in _LOGIN}
+    return {home / REMEMBERED: _remembered(home), home / FILE: at_home, Path.cwd() / FILE: here}
+
+
+def _overlaid(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(below)
+    for name, value in above.items():
+        both_tables = isinstance(value, dict) and isinstance(below.get(name), dict)
+        merged[name] = _overlaid(below[name], value) if both_tables else value
+    return merged
+
+
+def _leaves(table: Mapping[str, Any], *above: str) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, *above, name)
+        else:
+            yield (*above, name), value
+
+
+def _apart(home: Path) -> dict[str, None]:
+    """The simulated world is never read from the user's real servers, nor written to them."""
+    return {"neo4j_uri": None, "publish_to": None} if _remembered(home).get("simulated") else {}
 
 
 def _remembered(home: Path) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def schedule(
                     print_json(facts)
                     return
                 say(f"The schedule is next due at {first:%Y-%m-%d %H:%M %Z}. Ctrl-C stops it.")
-                say(f"Files come from {folder or 'the publishers'}.")
+                say(f"Files come from {settings.files_come_from}.")
                 if own:
                     say(f"Prefect's UI is at {page}, and its password in {facts['password_file']}")
 

@@ -10,7 +10,7 @@ from westphalia.core.years import Years
 
 
 def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
-    """Show the sources with their versions and years, the results with their age, and any failures and conflicts.
+    """Show the sources with their versions and years, the results with their age, failures, conflicts and settings.
 
     Example: westphalia status --format json
     """
@@ -24,13 +24,19 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     if output is Format.JSON:
         print_json(report)
         return
-    say(f"Home    {report['home']}\nNeo4j   {report['server']}\nFiles   {report['folder'] or 'from the publishers'}\n")
+    say(f"Home    {report['home']}\nNeo4j   {report['server']}\nFiles   from {settings.files_come_from}\n")
+    if report["settings"]:
+        given = ([setting["name"], as_cell(setting["value"]), setting["origin"]] for setting in report["settings"])
+        print_table(["Setting", "Value", "From"], given)
+        say()
     if not report["sources"]:
         say("Nothing is loaded yet. Run `westphalia refresh`, or try `westphalia demo`.")
     else:
         print_table(["Source", "Version", "Years", "Rows", "Loaded"], map(_source, report["sources"]))
     if report["sources"] and report["not_loaded"]:
         say(f"Not loaded: {', '.join(report['not_loaded'])}")
+    if pinned := [source["name"] for source in report["sources"] if source["pinned"]]:
+        say(f"Pinned to one release, until the setting `addresses` names another: {', '.join(pinned)}")
     if report["results"]:
         say()
         results = ([run["analysis"], _age(run["finished_at"]), run["summary"]] for run in report["results"])
@@ -46,7 +52,9 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
 
 def _source(source: dict[str, Any]) -> list[Any]:
     years = Years(source["first_year"], source["last_year"]) if "first_year" in source else "present day"
-    age = _age(source["retrieved_at"]) + ", and its last update failed" * source["failing"]
+    age = _age(source["retrieved_at"])
+    if source["failing"]:
+        age += "; kept, as its last update failed"
     return [source["name"], source["version"], years, source["rows"], age]
 
 

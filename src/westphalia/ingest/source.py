@@ -40,6 +40,15 @@ class File:
     optional: bool = False
     recency: Callable[["RawFile"], Any] | None = None
     """Ranks several copies, where the version in the name does not. The highest is loaded."""
+    rolling: bool = False
+    """Its address always gives the publisher's current release."""
+    given: bool = False
+    """The address is the user's, from the setting `addresses`."""
+
+    @property
+    def pinned(self) -> bool:
+        """Its address names one release, so no refresh will find the next."""
+        return self.url is not None and not self.rolling
 
 
 @dataclass(frozen=True)
@@ -117,6 +126,10 @@ class Source:
     def builds_on(self) -> list[str]:
         """The sources whose nodes it writes to or whose files it reads. It is merged again when they change."""
         return sorted({"states", *self.needs, *(other.name for other in self.consults)} - {self.name})
+
+    @property
+    def pinned(self) -> bool:
+        return any(file.pinned for file in self.files.values())
 
     @property
     def url(self) -> str | None:

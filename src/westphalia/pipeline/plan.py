@@ -1,5 +1,6 @@
 """The steps of a job, in order, and the lock that lets one job run in a home at a time."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from westphalia.pipeline.publishing import publish, publish_to_postgres
 from westphalia.pipeline.steps import Step
 from westphalia.publish.postgres import check_address
 from westphalia.settings import Settings
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,15 @@ REFRESH = Job(sources=(), analyses=(), publish=True)
 def exclusively(settings: Settings, what: str = "refresh", *, wait: bool = False) -> Iterator[None]:
     """The operating system frees the lock when its holder dies, so it cannot go stale."""
     settings.home.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(settings.home / f"{what}.lock", blocking=wait)
+    lock = FileLock(settings.home / f"{what}.lock")
     try:
-        lock.acquire()
+        lock.acquire(blocking=False)
     except Timeout:
-        raise WestphaliaError(
-            f"Another {what} is already running in {settings.home}. Try again when it ends."
-        ) from None
+        busy = f"Another {what} is already running in {settings.home}."
+        if not wait:
+            raise WestphaliaError(f"{busy} Try again when it ends.") from None
+        log.warning("%s Waiting for it to end.", busy)
+        lock.acquire()
     try:
         yield
     finally:

@@ -1,6 +1,7 @@
 """The sources and the analyses, each in the order in which they run."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -8,7 +9,7 @@ from pydantic import ValidationError
 from westphalia.analytics import bayes, embeddings, forecast, gnn, signed, topology
 from westphalia.analytics.analysis import Analysis, Options, OptionsT
 from westphalia.core.elements import family
-from westphalia.core.errors import unknown
+from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.ingest.source import Source
 from westphalia.ingest.sources import (
     armed_conflicts,
@@ -47,6 +48,28 @@ ANALYSES: tuple[Analysis[Any], ...] = (
 
 
 def sources(settings: Settings) -> list[Source]:
+    """With the addresses that the settings give in place of the publishers'."""
+    declared = {source.name: source for source in _declared(settings)}
+    for name, addresses in settings.addresses.items():
+        for chosen in select("source in the setting `addresses`", list(declared), [name]):
+            declared[chosen] = _readdressed(declared[chosen], addresses)
+    return list(declared.values())
+
+
+def _readdressed(source: Source, addresses: str | Mapping[str, str]) -> Source:
+    """One address stands for all of the source's files, as an archive may hold them all."""
+    files = dict(source.files)
+    by_role = dict.fromkeys(files, addresses) if isinstance(addresses, str) else addresses
+    for role, address in by_role.items():
+        if role not in files:
+            raise unknown(f"file of {source.name} in the setting `addresses`", role, files)
+        if files[role].url is None:
+            raise WestphaliaError(f"{source.title} is never downloaded, so take it out of the setting `addresses`.")
+        files[role] = replace(files[role], url=address, given=True, rolling=False)
+    return replace(source, files=files)
+
+
+def _declared(settings: Settings) -> list[Source]:
     return [
         states.SOURCE,
         disputes.SOURCE,

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Any
 
 from westphalia.graphdb import catalog
@@ -9,28 +10,40 @@ from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.overrides import open_conflicts
 from westphalia.pipeline import registry
 from westphalia.pipeline.failures import read_failures
-from westphalia.settings import Settings
+from westphalia.settings import Settings, origins
 
 _JSON = {"files", "columns", "parameters", "input_hashes", "metrics"}
 
 
 def status(graph: Graph, settings: Settings) -> dict[str, Any]:
     sources, runs, conflicts = graph.read(lambda tx: (catalog.sources(tx), catalog.runs(tx), open_conflicts(tx)))
-    expected = [source.name for source in registry.sources(settings) if not source.optional]
+    declared = registry.sources(settings)
+    expected = [source.name for source in declared if not source.optional]
+    pinned = {source.name for source in declared if source.pinned and settings.asks_publishers}
     steps = {"refresh", "publish", *expected, *sources, *(analysis.name for analysis in registry.ANALYSES)}
     steps |= {"postgresql"} if settings.publish_to else set()
     failures = {name: failure for name, failure in read_failures(settings.home).items() if name in steps}
-    sources = {name: source | {"failing": name in failures} for name, source in sources.items()}
+    sources = {
+        name: source
+        | {"failing": name in failures, "pinned": name in pinned, "age_days": _days(source["retrieved_at"])}
+        for name, source in sources.items()
+    }
     return {
         "home": str(settings.home),
         "server": graph.uri,
         "folder": settings.folder and str(settings.folder),
+        "downloads": settings.asks_publishers,
+        "settings": [asdict(origin) for origin in origins(settings)],
         "sources": [_decoded(sources[name]) for name in dict.fromkeys([*expected, *sources]) if name in sources],
         "not_loaded": [name for name in expected if name not in sources],
         "results": [_decoded(run) for run in runs.values()],
         "failures": [{"step": name, **failure} for name, failure in failures.items()],
         "conflicts": [asdict(conflict) for conflict in conflicts],
     }
+
+
+def _days(since: str) -> int:
+    return (datetime.now(UTC) - datetime.fromisoformat(since)).days
 
 
 def _decoded(properties: dict[str, Any]) -> dict[str, Any]:

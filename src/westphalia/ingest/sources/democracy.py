@@ -76,6 +76,7 @@ SOURCE = Source(
             "electoral-democracy-index",
             {"": Release(34_228)},
             "https://ourworldindata.org/grapher/electoral-democracy-index.csv",
+            rolling=True,
         )
     },
     read=read,

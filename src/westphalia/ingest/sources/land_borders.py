@@ -77,6 +77,7 @@ SOURCE = Source(
             "https://naciscdn.org/naturalearth/50m/cultural/ne_50m_admin_0_countries.zip",
             suffixes=maps.SUFFIXES,
             recency=lambda file: -int(file.version),
+            rolling=True,
         )
     },
     read=read,

@@ -77,6 +77,7 @@ SOURCE = Source(
             "&typeNames=MarineRegions:eez&outputFormat=SHAPE-ZIP",
             archive=r"World_EEZ_v\d+.*",
             suffixes=maps.SUFFIXES,
+            rolling=True,
         )
     },
     read=read,

@@ -124,6 +124,7 @@ def source(code: str) -> Source:
                 {"": Release(217)},
                 f"https://api.worldbank.org/v2/en/indicator/{code}?downloadformat=csv",
                 recency=_recency,
+                rolling=True,
             )
         },
         read=partial(read, code),
