@@ -8,7 +8,9 @@ from westphalia.core.errors import WestphaliaError
 from westphalia.core.years import Years
 
 COVERED = {"alliances": Years(1900, 2003), "disputes": Years(1900, 2010)}
-UNDATED = dict.fromkeys(("start_date", "end_date", "start_month", "end_month", "ongoing"))
+UNDATED = dict.fromkeys(
+    ("start_date", "end_date", "start_month", "end_month", "ongoing", "start_precision", "end_precision")
+)
 
 
 def members(*years, joins=None):
@@ -54,6 +56,23 @@ def test_the_days_are_those_on_which_both_are_members_and_both_sources_have_data
 def test_a_spell_without_its_day_is_taken_at_the_longest(changed, first, last):
     days = days_with(1, alliances=[dated(date(2000, 2, 10), date(2000, 2, 12), **changed)])
     assert (days[0], days[-1]) == (first, last)
+
+
+@pytest.mark.parametrize(
+    ("last", "changed", "vague"),
+    [
+        (date(2000, 2, 29), {"end_precision": "day"}, 0),
+        (date(2000, 2, 29), {"end_precision": "month"}, 1),
+        (date(2000, 12, 31), {"end_precision": "year", "end_month": None}, 1),
+        (date(2000, 12, 31), {"end_precision": "year", "end_month": None, "ongoing": True}, 0),
+        (date(2000, 2, 20), {"end_precision": "month"}, 0),  # A user has supplied the day.
+    ],
+)
+def test_a_date_that_stands_in_for_an_unknown_day_makes_its_spell_vague(last, changed, vague):
+    alliance = dated(date(2000, 2, 10), last, **changed)
+    series = daily_series(PairRecord(("A", "B"), members(2000), [alliance], [], COVERED))
+    assert series.vague_spells == vague
+    assert series.days[series.signs == 1][-1] == last
 
 
 @pytest.mark.parametrize(

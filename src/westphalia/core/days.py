@@ -67,12 +67,17 @@ def daily_series(record: PairRecord) -> DailySeries:
 
 def _edge(spell: Row, side: str) -> tuple[np.datetime64, bool]:
     """The day, and whether it is known. The year decides where a user has corrected it and left the date."""
-    year, month, date = (
-        spell["from_year" if side == "start" else "to_year"],
-        spell[f"{side}_month"],
-        spell[f"{side}_date"],
-    )
+    year = spell["from_year" if side == "start" else "to_year"]
+    month, date = spell[f"{side}_month"], spell[f"{side}_date"]
+    # A date that a user has put in place of a vague one is known, whatever its precision still says.
+    if date and spell[f"{side}_precision"] in {"month", "year"} and date == _bound(side, date.year, month).item():
+        date = None
     if date and date.year == year:
         return np.datetime64(date, "D"), True
-    period = np.datetime64(f"{year:04}-{month:02}" if month and not date else f"{year:04}")
-    return (period.astype("datetime64[D]") if side == "start" else (period + 1).astype("datetime64[D]") - 1), False
+    return _bound(side, year, None if date else month), False
+
+
+def _bound(side: str, year: int, month: int | None) -> np.datetime64:
+    """The first or last day of the month, or of the year if there is none."""
+    period = np.datetime64(f"{year:04}-{month:02}" if month else f"{year:04}")
+    return period.astype("datetime64[D]") if side == "start" else (period + 1).astype("datetime64[D]") - 1

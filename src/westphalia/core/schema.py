@@ -16,13 +16,15 @@ SPELL = (
     Property("from_year", "integer", "First year"),
     Property("to_year", "integer", "Last year; for an open spell, the source's last year"),
     Property("ongoing", "flag", "The source leaves the spell open"),
+    Property("start_date", "date", "First day, or the earliest that it may be"),
+    Property("end_date", "date", "Last day, or the latest that it may be; for an open spell, the last day with data"),
+    Property("start_precision", "text", "What the source gives of the start: `day`, `month` or `year`"),
+    Property("end_precision", "text", "What it gives of the end; `year` where it gives none"),
 )
 DATED_SPELL = (
     *SPELL,
     Property("start_month", "integer", "Month of the start"),
     Property("end_month", "integer", "Month of the end, where the source gives one"),
-    Property("start_date", "date", "First day, where the source gives one"),
-    Property("end_date", "date", "Last day, where the source gives one"),
 )
 OBLIGATIONS = (
     Property("defense", "flag", "Military help is promised against an attack"),
@@ -491,7 +493,7 @@ CONTIGUOUS = Relationship(
     symmetric=True,
     key=("from_year",),
     properties=(
-        *DATED_SPELL[:-2],
+        *DATED_SPELL,
         Property("type", "integer", "1 land or river; 2 to 5 up to 12, 24, 150 and 400 miles of water"),
     ),
 )

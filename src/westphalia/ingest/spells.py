@@ -1,11 +1,16 @@
-"""Spells out of the year, month and day columns that publishers use."""
+"""Spells out of the year, month and day columns that publishers use.
 
+Every spell gets both dates. Where the publisher gives no day, it runs from the first day that it may include to the
+last, and its precision says so. An open spell ends with the source's last year, and its precision is `year`.
+"""
+
+import numpy as np
 import pandas as pd
 
 from westphalia.ingest.columns import refuse
 
-START = ["from_year", "start_month", "start_date"]
-END = ["to_year", "end_month", "end_date", "ongoing"]
+START = ["from_year", "start_month", "start_date", "start_precision"]
+END = ["to_year", "end_month", "end_date", "end_precision", "ongoing"]
 Parts = tuple[str, str, str]
 """The names of a year, a month and a day column."""
 
@@ -18,7 +23,7 @@ def dated_spells(
     still_open: pd.Series | None = None,
     last_year: int = 0,
 ) -> pd.DataFrame:
-    """The spell of each row of the file `name`. An open one ends in `last_year`, with no month or day."""
+    """The spell of each row of the file `name`. An open one ends with `last_year`."""
     still_open = pd.Series(False, rows.index) if still_open is None else still_open
     ends = rows[list(end)].mask(still_open)
     refuse(name, ends[end[0]].isna() & ~still_open, end[0], "the spell has no end, and is not marked as open")
@@ -32,28 +37,36 @@ def dated_spells(
             "end_date": _dates(name, ends),
             "ongoing": still_open,
         }
-    )
-    refuse(name, earliest(spells) > latest(spells), end[0], "the spell ends before it starts")
+    ).pipe(with_dates)
+    refuse(name, spells["start_date"] > spells["end_date"], end[0], "the spell ends before it starts")
     return spells
 
 
-def earliest(spells: pd.DataFrame) -> pd.Series:
-    """The first day that each spell may include, as the number YYYYMMDD."""
-    return spells["from_year"] * 10_000 + spells["start_month"].fillna(1) * 100 + spells["start_date"].dt.day.fillna(1)
+def with_dates(spells: pd.DataFrame) -> pd.DataFrame:
+    """With both dates and their precision, from the years and from whatever months and dates the spells have."""
+    unknown, filled = pd.Series(np.nan, spells.index), {}
+    for side, year, usual_month in (("start", "from_year", 1), ("end", "to_year", 12)):
+        months = spells.get(f"{side}_month", unknown)
+        dates = spells.get(f"{side}_date", unknown).astype("datetime64[s]")
+        since_1970 = (spells[year] - 1970) * 12 + months.fillna(usual_month) - 1
+        month = since_1970.to_numpy(int).astype("datetime64[M]")
+        bounds = month if side == "start" else month + 1 - np.timedelta64(1, "D")
+        filled[f"{side}_date"] = dates.where(dates.notna(), bounds.astype("datetime64[s]"))
+        filled[f"{side}_precision"] = np.select([dates.notna(), months.notna()], ["day", "month"], "year")
+    return spells.assign(**filled)
 
 
-def latest(spells: pd.DataFrame) -> pd.Series:
-    """The last day that each spell may include, as a number that sorts like YYYYMMDD."""
-    day = spells["to_year"] * 10_000 + spells["end_month"].fillna(12) * 100 + spells["end_date"].dt.day.fillna(31)
-    return day + spells["ongoing"]
+def _reach(spells: pd.DataFrame) -> pd.Series:
+    """The ends in an order in which an open spell outlasts one that closes on the same day."""
+    return spells["end_date"] + pd.to_timedelta(spells["ongoing"].astype(int), unit="s")
 
 
 def overlap(one: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
     """The common part of two aligned tables of spells, for the rows that have one."""
-    start = one[START].where(earliest(one) >= earliest(other), other[START], axis=0)
-    end = one[END].where(latest(one) <= latest(other), other[END], axis=0)
+    start = one[START].where(one["start_date"] >= other["start_date"], other[START], axis=0)
+    end = one[END].where(_reach(one) <= _reach(other), other[END], axis=0)
     common = start.join(end)
-    return common[earliest(common) <= latest(common)]
+    return common[common["start_date"] <= common["end_date"]]
 
 
 def couples(rows: pd.DataFrame, within: str, ordered_by: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -67,8 +80,8 @@ def span(spells: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """For each group, the spell from its first start to its last end."""
     spells = spells.reset_index(drop=True)
     groups = [spells[name] for name in by]
-    first = spells.loc[earliest(spells).groupby(groups).idxmin()].set_index(by)
-    last = spells.loc[latest(spells).groupby(groups).idxmax()].set_index(by)
+    first = spells.loc[spells["start_date"].groupby(groups).idxmin()].set_index(by)
+    last = spells.loc[_reach(spells).groupby(groups).idxmax()].set_index(by)
     return first[START].join(last[END])
 
 

@@ -9,7 +9,7 @@ from westphalia.core.table import Table
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Number, read_table, refuse, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
-from westphalia.ingest.spells import pair
+from westphalia.ingest.spells import pair, with_dates
 
 
 def read(files: Files) -> Dataset:
@@ -39,7 +39,7 @@ def read(files: Files) -> Dataset:
         end_month=(rows["end"] % 100).mask(ongoing),
         ongoing=ongoing,
     )
-    return Dataset([Table(schema.CONTIGUOUS, spells)], f"{rows['version'].max():g}", coverage, len(rows))
+    return Dataset([Table(schema.CONTIGUOUS, with_dates(spells))], f"{rows['version'].max():g}", coverage, len(rows))
 
 
 SOURCE = Source(

@@ -91,7 +91,7 @@ def _defenders(pairs: pd.DataFrame, members: pd.DataFrame) -> list[list[int]]:
     terms = {key: list(zip(rows["start_date"], rows["end_date"], strict=True)) for key, rows in owing}
 
     def owes(alliance: int, ccode: int, day: pd.Timestamp) -> bool:
-        return any(first <= day and not last < day for first, last in terms.get((alliance, ccode), ()))
+        return any(first <= day <= last for first, last in terms.get((alliance, ccode), ()))
 
     return [
         [

@@ -1,6 +1,6 @@
 """Militarized interstate disputes and their participants (MID 5).
 
-Where the day is unknown, a spell has its year and month and no date. A state can take part in one dispute several
+Months are always known, but days are not. A state can take part in one dispute several
 times, and on both sides. Crossing side A with side B would invent conflicts, so pairs come from Dyadic MID alone.
 """
 

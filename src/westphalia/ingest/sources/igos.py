@@ -16,6 +16,7 @@ from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Text, parse, read_whole, refuse_repeats, whole
 from westphalia.ingest.sheet import normalised, read_sheet
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source
+from westphalia.ingest.spells import with_dates
 
 STATUS = {1: "full", 2: "associate", 3: "observer"}
 NOT_IN_EXISTENCE = -1
@@ -38,7 +39,7 @@ def read(files: Files) -> Dataset:
     tables = (
         Table(schema.ORGANIZATION, organizations),
         Table(schema.STATE_YEAR, rows[["ccode", "year"]].assign(igos_unknown=rows[codes].isna().sum(axis=1))),
-        Table(schema.MEMBER_OF, spells.assign(ongoing=spells["to_year"] == coverage.last)),
+        Table(schema.MEMBER_OF, with_dates(spells).assign(ongoing=spells["to_year"] == coverage.last)),
     )
     return Dataset(tables, file.version, coverage, len(rows))
 

@@ -24,7 +24,7 @@ from westphalia.ingest.columns import (
     whole,
 )
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source
-from westphalia.ingest.spells import dated_spells, each_year
+from westphalia.ingest.spells import dated_spells, each_year, with_dates
 
 REGIONS = {
     0: "Americas",
@@ -98,7 +98,7 @@ def _codings(state_years: pd.DataFrame, last_year: int) -> pd.DataFrame:
     years = crosswalk.coded(state_years[["ccode", "year"]], on="ccode")
     spells = years.groupby(["ccode", "iso3", "same_territory"])["year"].agg(from_year="min", to_year="max")
     spells = spells.reset_index().rename(columns={"ccode": "start_ccode", "iso3": "end_iso3"})
-    return spells.assign(ongoing=spells["to_year"] == last_year)
+    return with_dates(spells).assign(ongoing=spells["to_year"] == last_year)
 
 
 SOURCE = Source(
