@@ -7,7 +7,7 @@ import pytest
 from tests.publish.totals import assert_keys_hold, assert_totals_agree
 from tests.support import run
 from westphalia.pipeline.plan import Job
-from westphalia.publish import copies
+from westphalia.publish import duck
 
 PUBLISH = Job(publish=True)
 
@@ -82,7 +82,7 @@ def test_a_publication_that_fails_leaves_the_whole_old_set_and_the_next_succeeds
     before = files()
     space.outside("MATCH (s:State {ccode: 2}) SET s.name = 'Renamed'")
     with monkeypatch.context() as patch:
-        patch.setattr(copies, "write_duckdb", full_disk)
+        patch.setattr(duck, "write_draft", full_disk)
         assert "No space left" in space.do(PUBLISH)["publish"].detail
     assert files() == before
     with pa.OSFile(str(exports / "tables/dim_state.parquet")) as held:

@@ -38,13 +38,17 @@ def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:
 
     if not (found := graph.read(read)):
         return Outcome("unchanged")
-    tables = publication.write_publication(
+    published = publication.write_publication(
         *found, settings.exports, captions, csv=settings.csv, simulated=settings.simulated
     )
+    if published.left_alone:
+        raise published.left_alone
     own = graph.read(catalog.users_own)
     notes = (f"Your own labels and types have no key to publish them by: {some(own)}.",) if own else ()
     return Outcome(
-        "done", f"{tables} tables as Parquet{', CSV' * settings.csv} and DuckDB, and the report", notes=notes
+        "done",
+        f"{published.tables} tables as Parquet{', CSV' * settings.csv} and DuckDB, and the report",
+        notes=(*notes, *published.notes),
     )
 
 

@@ -38,6 +38,17 @@ def replacing_folder(folder: Path, ours: Collection[str]) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+@contextmanager
+def scratch_folder(folder: Path) -> Iterator[Path]:
+    """Empty, whatever a killed process left in it, and gone afterwards. The caller must be its only user."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def _exchange(draft: Path, folder: Path, aside: Path) -> None:
     """In one step on Linux. Elsewhere the folder is absent between two renames, but never a mixture."""
     rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None

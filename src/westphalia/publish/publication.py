@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ import pyarrow.parquet as pq
 
 from westphalia import core, publish
 from westphalia.core.elements import Row
+from westphalia.core.errors import WestphaliaError
 from westphalia.files import read_record, replacing, sweep_drafts, write_if_changed
 from westphalia.publish.changes import changes_between, describe_state
 from westphalia.publish.contents import Contents
-from westphalia.publish.folders import replacing_folder
+from westphalia.publish.folders import replacing_folder, scratch_folder
+from westphalia.publish.spreadsheet import copy_to_csv
 
 RECORD, DATABASE, REPORT = "publication.json", "westphalia.duckdb", "report.html"
 Captions = Mapping[str, Mapping[str, str]]
@@ -42,11 +45,24 @@ def last_publication(exports: Path) -> Row:
 
 def is_published(exports: Path, wanted: str) -> bool:
     last = last_publication(exports)
-    return last.get("id") == wanted and all((exports / name).is_file() for name in last["files"])
+    return (
+        last.get("id") == wanted
+        and DATABASE in last["files"]
+        and all((exports / name).is_file() for name in last["files"])
+    )
 
 
 def star_files(exports: Path) -> list[Path]:
     return [exports / name for name in last_publication(exports)["files"] if name.startswith("tables/")]
+
+
+@dataclass(frozen=True)
+class Published:
+    tables: int
+    """How many the star schema has."""
+    notes: Sequence[str]
+    left_alone: WestphaliaError | None
+    """Why the DuckDB file alone was not replaced."""
 
 
 def write_publication(
@@ -57,9 +73,8 @@ def write_publication(
     *,
     csv: bool,
     simulated: bool,
-) -> int:
-    """How many tables the star schema has."""
-    from westphalia.publish import copies, star
+) -> Published:
+    from westphalia.publish import duck, star
     from westphalia.publish.report import write_report
 
     last, state = last_publication(exports), describe_state(contents, graph_files)
@@ -75,23 +90,36 @@ def write_publication(
         sweep_drafts(exports / name)
     with ExitStack() as stack:
         drafts = {name: stack.enter_context(replacing_folder(exports / name, names[name])) for name in written}
-        report, database = (stack.enter_context(replacing(exports / name)) for name in (REPORT, DATABASE))
+        report = stack.enter_context(replacing(exports / REPORT))
+        scratch = stack.enter_context(scratch_folder((exports / DATABASE).resolve().with_name(".westphalia.new")))
         for name, content in graph_files.items():
             (drafts["graph"] / f"{name}.parquet").write_bytes(content)
         star.write_star(contents, drafts["tables"])
         tables = [drafts["tables"] / name for name in names["tables"]]
-        copies.write_duckdb(tables, database)
-        if csv:
-            copies.write_csv_files(tables, drafts["csv"])
+        for table in tables if csv else ():
+            copy_to_csv(table, drafts["csv"] / f"{table.stem}.csv")
         write_report(report, contents, drafts["tables"], exports, captions, record["changes"], simulated=simulated)
-        # Should the process die among the renames, no record vouches for the files.
-        write_if_changed(exports / RECORD, json.dumps(last | {"id": None}).encode())
-        (exports / f"{DATABASE}.wal").unlink(missing_ok=True)  # A user's changes to the file that is replaced.
-    files = [DATABASE, REPORT, *(f"{folder}/{name}" for folder in written for name in names[folder])]
+        notes: list[str] = []
+        left_alone = None
+        try:
+            database = duck.write_draft(exports / DATABASE, tables, exports / "tables", scratch)
+            _withdraw(exports, last)
+            database.install()
+            notes += database.notes
+        except duck.LeftAlone as error:
+            _withdraw(exports, last)
+            left_alone = error
+    files = [REPORT, *(f"{folder}/{name}" for folder in written for name in names[folder])]
+    files += [] if left_alone else [DATABASE]
     for outdated in set(last.get("files", ())).intersection(f"csv/{name}" for name in names["csv"]) - set(files):
         (exports / outdated).unlink(missing_ok=True)
     write_if_changed(exports / RECORD, json.dumps({"id": contents.id, **record, "files": files}, indent=2).encode())
-    return len(tables)
+    return Published(len(tables), notes, left_alone)
+
+
+def _withdraw(exports: Path, last: Row) -> None:
+    """Should the process die among the renames that follow, no record vouches for the files."""
+    write_if_changed(exports / RECORD, json.dumps(last | {"id": None}).encode())
 
 
 @cache

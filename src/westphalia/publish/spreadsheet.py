@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from westphalia.core.errors import WestphaliaError
+from westphalia.publish import parquet
 from westphalia.publish.formulas import FORMULA, inert
 
 CHUNK = 50_000
@@ -29,6 +30,13 @@ def write_csv(table: pa.Table, out: BinaryIO, *, header: bool = True) -> None:
     frame = polars.from_arrow(safe, rechunk=False)
     assert isinstance(frame, polars.DataFrame)
     frame.write_csv(out, include_header=header)
+
+
+def copy_to_csv(source: Path, target: Path) -> None:
+    """From a Parquet file."""
+    with target.open("wb") as out:
+        for at, part in enumerate(parquet.parts(source)):
+            write_csv(part, out, header=at == 0)
 
 
 def as_csv(table: pa.Table) -> bytes:
