@@ -1,10 +1,11 @@
-"""A PostgreSQL server and a browser of the tests' own."""
+"""A PostgreSQL server, a browser and a small disk of the tests' own."""
 
 import os
 import secrets
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -85,3 +86,29 @@ def go(page, address):
         address,
     )
     drawn(page, address.partition("/")[0])
+
+
+@contextmanager
+def small_disk(folder, megabytes):
+    """A file system in memory, mounted on the folder. Its servers must have stopped when the block ends."""
+    folder.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", str(folder)]
+    if sys.platform != "linux" or subprocess.run(mount, capture_output=True, check=False).returncode:
+        pytest.skip("a really full disk needs a tmpfs, which only Linux's root may mount")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", str(folder)], check=True)
+
+
+@contextmanager
+def filled(disk, *, leaving):
+    """The small disk with only so many bytes free, until the block ends."""
+    assert disk.is_mount()
+    filler = disk / "filler"
+    with filler.open("wb") as file:
+        os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - leaving)
+    try:
+        yield
+    finally:
+        filler.unlink()

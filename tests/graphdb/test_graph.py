@@ -1,5 +1,8 @@
+import logging
+import re
 import threading
 
+import neo4j
 import py2neo
 import pytest
 from pydantic import SecretStr
@@ -89,6 +92,18 @@ def test_readers_never_see_half_of_a_large_commit(space):
     while writer.is_alive():
         spreads.add(space.api.query("MATCH (c:Cell) RETURN max(c.n) - min(c.n) AS spread")["spread"][0])
     assert spreads == {0}
+
+
+def test_a_read_carries_the_bookmark_of_what_another_client_has_just_committed(space, caplog):
+    """A member of a cluster waits until it has caught up with the bookmark."""
+    graph = space.graph
+    with space.driver.session(default_access_mode=neo4j.WRITE_ACCESS) as session:
+        session.run("CREATE (:Westphalia {schema_version: 0, revision: 0})").consume()
+        (committed,) = session.last_bookmarks().raw_values
+    with caplog.at_level(logging.DEBUG, "neo4j"):
+        graph.read(lambda transaction: transaction.run("RETURN 1").consume())
+    (began,) = re.findall(r"C: BEGIN .*'mode': 'r'.*", caplog.text)
+    assert committed in began
 
 
 def test_py2neo_reads_the_graph_as_an_outside_client(space):

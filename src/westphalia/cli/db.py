@@ -118,20 +118,24 @@ def _server(home: Path | None) -> tuple["LocalServer", bool]:
 
 
 def _show(server: "LocalServer", external: bool, output: Format) -> None:
-    facts = {}
-    if process := server.process():
+    process, fault = server.process(), server.fault()
+    facts: dict[str, object] = {"pid": process.pid} if process else {}
+    if process and not fault:
         address = server.address
         facts = {
             "uri": address.bolt,
             "browser": address.browser,
             "user": "neo4j",
             "password_file": server.password_file,
-            "pid": process.pid,
-        }
+        } | facts
     if output is Format.JSON:
-        print_json({"running": bool(process), "external": external} | facts)
+        state = {"running": bool(process), "available": bool(process) and not fault, "fault": fault}
+        print_json(state | {"external": external} | facts)
         return
-    say("The local Neo4j is running." if process else "The local Neo4j is stopped.")
+    if fault:
+        say(f"The local Neo4j is not available: {fault}. `westphalia db start` tries to recover it.")
+    else:
+        say("The local Neo4j is running." if process else "The local Neo4j is stopped.")
     for name, value in facts.items():
         say(f"  {name.replace('_', ' '):<15}{value}")
     if external:

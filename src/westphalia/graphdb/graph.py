@@ -3,22 +3,29 @@
 Neo4j isolates at read-committed, so a query can see half of a large commit. One marker node prevents that. A writer
 locks it and counts up its `revision`; the lock is released only when the commit is wholly applied. A reader takes
 the lock for an instant before and after reading, and reads again, holding it, if the revision has moved.
+
+In a cluster, a read may go to a member that lags. So each read first gets a bookmark from the leader, and the member
+waits until it has caught up with that. This covers what another process has just committed, too.
 """
 
+import asyncio
+import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Self, TypeVar
 
 import neo4j
-from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError, ServiceUnavailable
+from neo4j.exceptions import AuthError, ConfigurationError, DatabaseError, DriverError, Neo4jError, ServiceUnavailable
 
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
+from westphalia.graphdb import activity, room
 from westphalia.graphdb.cypher import quoted
 from westphalia.graphdb.migrations import MIGRATIONS
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import Settings
 
+log = logging.getLogger(__name__)
 Transaction = neo4j.Transaction
 T = TypeVar("T")
 MARKER = "Westphalia"
@@ -30,21 +37,10 @@ class Graph:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        if settings.neo4j_uri:
-            if "@" in settings.neo4j_uri:
-                raise WestphaliaError(
-                    "Put the user and password in WESTPHALIA_NEO4J_USER and _PASSWORD, not in the URI."
-                )
-            self.uri, self._database = settings.neo4j_uri, settings.neo4j_database
-            auth = settings.neo4j_user, settings.neo4j_password.get_secret_value()
-        else:
-            server = LocalServer(settings)
-            server.start()
-            self.uri, self._database, auth = server.address.bolt, "neo4j", ("neo4j", server.password)
-        with self._explained():
-            self._driver = neo4j.GraphDatabase.driver(
-                self.uri, auth=auth, telemetry_disabled=True, notifications_min_severity="OFF"
-            )
+        if "@" in (settings.neo4j_uri or ""):
+            raise WestphaliaError("Put the user and password in WESTPHALIA_NEO4J_USER and _PASSWORD, not in the URI.")
+        self._server = None if settings.neo4j_uri else LocalServer(settings)
+        self._connect()
         try:
             self._check_version()
         except BaseException:
@@ -61,20 +57,54 @@ class Graph:
         self._driver.close()
 
     @contextmanager
-    def session(self, *, write: bool = False) -> Iterator[neo4j.Session]:
-        """The server itself refuses a write in a session that is not for writing."""
-        mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-        with (
-            self._explained(),
-            self._driver.session(database=self._database, default_access_mode=mode) as session,
-        ):
-            yield session
+    def session(self, *, write: bool = False, label: activity.Label | None = None) -> Iterator[neo4j.Session]:
+        """For statements that commit by themselves. The server refuses a write in a session that is not for writing.
+
+        An interrupt ends the statement on the server too. Statements that carry `label` as their metadata say whose
+        lock they wait for. Use `transaction`, not the session's `begin_transaction`, whose exit outwaits an interrupt.
+        """
+        if self._server_was_stopped:
+            self.close()
+            self._connect()
+        label = label or activity.new_label()
+        with self._explained():
+            if not write:
+                with self.session(write=True) as leader:
+                    leader.run("RETURN 1").consume()
+            with self._session(write=write) as session, activity.telling_of_waits(self._session, label):
+                try:
+                    yield session
+                except (KeyboardInterrupt, SystemExit):
+                    self._abandon(session, label)
+                    raise
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[Transaction]:
+        """One transaction, without the graph's lock. It commits when the block ends without an error, if it fits."""
+        label = activity.new_label()
+        with self.session(write=write, label=label) as session:
+            transaction = session.begin_transaction(metadata=label)
+            yield transaction
+            if not transaction.closed():
+                if write and self._server and not room.is_ample(self._server.folder):
+                    # Changes take at most twice their memory on disk, in the store and its log together.
+                    self.require_room(activity.heap_bytes(self._session, label) // 2)
+                transaction.commit()
+
+    def require_room(self, expected_bytes: int = 0) -> None:
+        """Refuse in words, unless the local server's disk can take a store that grows by `expected_bytes`.
+
+        Neo4j stores a number in about 20 bytes, a relationship in 34, and a list in 128 for every 15 numbers. The room
+        for the transaction log is added here. The disk of any other server cannot be seen, and is not checked.
+        """
+        if self._server:
+            room.require_room(self._server.folder, expected_bytes)
 
     def read(self, work: Callable[[Transaction], T]) -> T:
         """What `work` reads from a graph that no write of Westphalia's changed meanwhile."""
 
         def attempt() -> T:
-            with self.session() as session, session.begin_transaction() as transaction:
+            with self.transaction() as transaction:
                 return work(transaction)
 
         with self._locked() as before:
@@ -91,18 +121,58 @@ class Graph:
             return result if after == before else attempt()
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
-        """One transaction, which commits when the block ends without an error."""
+    def write(self, *, expected_bytes: int = 0) -> Iterator[Transaction]:
+        """One transaction, which commits when the block ends without an error. See `require_room` for the bytes."""
+        self.require_room(expected_bytes)
         self._claim()
-        with self.session(write=True) as session, session.begin_transaction() as transaction:
+        with self.transaction(write=True) as transaction:
             _lock(transaction, "m.revision = m.revision + 1")
             yield transaction
 
     @contextmanager
     def _locked(self) -> Iterator[int | None]:
-        with self.session(write=True) as session, session.begin_transaction() as transaction:
-            yield _lock(transaction, "m.locked = true")
+        """It names no new property, as the name alone would be written, and a full disk can still be read."""
+        with self.transaction(write=True) as transaction:
+            yield _lock(transaction, "m.revision = m.revision + 0")
             transaction.rollback()
+
+    def _connect(self) -> None:
+        settings = self.settings
+        if self._server:
+            self._server.start()
+            self.uri, auth = self._server.address.bolt, ("neo4j", self._server.password)
+        else:
+            self.uri, auth = str(settings.neo4j_uri), (settings.neo4j_user, settings.neo4j_password.get_secret_value())
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._server_was_stopped = False
+        with self._explained():
+            self._driver = neo4j.GraphDatabase.driver(
+                self.uri,
+                auth=auth,
+                user_agent=activity.user_agent(),
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+            )
+
+    def _session(self, *, write: bool = True) -> neo4j.Session:
+        return self._driver.session(
+            database="neo4j" if self._server else self.settings.neo4j_database,
+            default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+            bookmark_manager=self._bookmarks,
+        )
+
+    def _abandon(self, session: neo4j.Session, label: activity.Label) -> None:
+        """Drop the session's connection, at which the server ends its transaction and frees its locks."""
+        # Any other exit waits for the running statement. This is the driver's one way to drop a connection.
+        session.__exit__(asyncio.CancelledError, None, None)
+        with suppress(Neo4jError, DriverError):
+            if not activity.outlasts_its_end(self._session, label):
+                return
+            if self._server and not activity.has_other_clients(self._session):
+                log.warning("Neo4j cannot end the query in the middle of an expression, so the server is stopped.")
+                self._server_was_stopped = self._server.stop(kill=True)
+            else:
+                log.warning("The query is undone and holds no lock, but Neo4j computes its expression to the end.")
 
     def _version(self) -> int | None:
         """The graph's schema version, or None if it has no marker. Whatever the local server holds is the user's."""
@@ -139,7 +209,7 @@ class Graph:
         with self.session(write=True) as session:
             present = set(session.run("SHOW CONSTRAINTS YIELD name").value())
             if missing := [label for label in _CONSTRAINTS if f"westphalia_{label}" not in present]:
-                with session.begin_transaction() as transaction:
+                with self.transaction(write=True) as transaction:
                     for label in missing:
                         key = ", ".join(f"n.{quoted(name)}" for name in _CONSTRAINTS[label])
                         transaction.run(
@@ -163,6 +233,12 @@ class Graph:
         except ConfigurationError:
             raise WestphaliaError(f"{self.uri} is not a Neo4j address such as bolt://localhost:7687.") from None
         except Neo4jError as error:
+            if isinstance(error, DatabaseError) and self._server and (fault := self._server.fault()):
+                self._server_was_stopped = self._server.stop()
+                raise WestphaliaError(
+                    f"Neo4j had to be stopped: {fault}. All that was committed is safe. If the disk that holds "
+                    f"{self._server.folder} is full, free some space. The next command starts Neo4j again."
+                ) from None
             raise WestphaliaError(f"Neo4j says: {error.message}") from None
         except DriverError as error:
             raise WestphaliaError(f"The connection to Neo4j at {self.uri} failed: {error}") from None

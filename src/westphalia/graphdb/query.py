@@ -12,6 +12,7 @@ from neo4j.spatial import Point
 from neo4j.time import Date, DateTime, Duration, Time
 
 from westphalia.core.errors import WestphaliaError
+from westphalia.graphdb import activity
 from westphalia.graphdb.graph import Graph
 
 _NEEDS_ITS_OWN_TRANSACTION = re.compile("ForbiddenDueToTransactionType|TransactionStartFailed|transactional subquery")
@@ -30,9 +31,14 @@ class _OwnTransactionError(Exception):
 
 
 def run_query(graph: Graph, statement: str, parameters: Mapping[str, Any], *, write: bool = False) -> Answer:
+    label = activity.new_label()
+
     def run(runner: neo4j.Transaction | neo4j.Session) -> Answer:
         try:
-            result = runner.run(statement, dict(parameters))
+            if isinstance(runner, neo4j.Session):
+                result = runner.run(neo4j.Query(statement, metadata=label), dict(parameters))
+            else:
+                result = runner.run(statement, dict(parameters))
             rows = [[_plain(value) for value in record] for record in result]
             counters = vars(result.consume().counters)
         except Neo4jError as error:
@@ -56,7 +62,7 @@ def run_query(graph: Graph, statement: str, parameters: Mapping[str, Any], *, wr
                 raise WestphaliaError("This query would delete Westphalia's own bookkeeping, and was undone.")
             return answer
     except _OwnTransactionError:
-        with graph.session(write=True) as session:
+        with graph.session(write=True, label=label) as session:
             return run(session)
 
 
