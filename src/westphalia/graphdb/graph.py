@@ -22,7 +22,7 @@ from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb import activity, room
 from westphalia.graphdb.cypher import quoted
 from westphalia.graphdb.migrations import MIGRATIONS
-from westphalia.graphdb.server import LocalServer
+from westphalia.graphdb.server import LocalServer, StoreError
 from westphalia.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -239,6 +239,8 @@ class Graph:
                     f"Neo4j had to be stopped: {fault}. All that was committed is safe. If the disk that holds "
                     f"{self._server.folder} is full, free some space. The next command starts Neo4j again."
                 ) from None
+            if isinstance(error, DatabaseError) and self._server:
+                raise StoreError(f"Neo4j says: {error.message}") from None
             raise WestphaliaError(f"Neo4j says: {error.message}") from None
         except DriverError as error:
             raise WestphaliaError(f"The connection to Neo4j at {self.uri} failed: {error}") from None

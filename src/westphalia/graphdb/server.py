@@ -56,8 +56,8 @@ _STRICT_RECOVERY = "internal.dbms.tx_log.fail_on_corrupted_log_files"
 _OUT_OF_ORDER = ("TransactionStartFailed", "DatabaseUnavailable")
 
 
-class DeadStoreError(WestphaliaError):
-    """Neo4j cannot open the home's database, though the disk has room."""
+class StoreError(WestphaliaError):
+    """Neo4j cannot open or read the home's database, though the disk has room."""
 
 
 @dataclass(frozen=True)
@@ -192,7 +192,7 @@ class LocalServer:
             fault = self._fault_once_up(self._launch(cut_torn_log=True))
         if fault:
             require_room(self.folder)
-            raise DeadStoreError(
+            raise StoreError(
                 f"Neo4j did not start: {fault}. Its output is in {self._console} and {self._debug_log}. If its files "
                 "are damaged, `westphalia db restore FILE` moves them aside and brings back a backup."
             )
