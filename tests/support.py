@@ -169,7 +169,8 @@ def setting(row, column, value):
 
 
 def read_source(source, folder, store, check_sizes=False):
-    found = {role: raw for role, file in source.files.items() if (raw := find(file, folder, store))}
+    consulted = {f"{other.name}.{role}": file for other in source.consults for role, file in other.files.items()}
+    found = {role: raw for role, file in {**source.files, **consulted}.items() if (raw := find(file, folder, store))}
     if not check_sizes:
         found = {role: replace(raw, release=replace(raw.release, rows=0)) for role, raw in found.items()}
     return source.read(found)

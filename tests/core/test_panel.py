@@ -176,9 +176,21 @@ def test_a_fatal_onset_counts_later_deaths_and_is_missing_where_they_are_unknown
     assert column(world, "fatal_onset") == [1, 0, 0, None, 0, 0]
 
 
-def test_hostility_is_unknown_and_not_shifted_when_a_user_moves_an_episodes_start():
-    moved = dispute(1, 2001, 2002) | {"from_year": 2000, "hostility_by_year": [4, 5]}
-    assert column(history(TWO, IN_DISPUTE_WITH=[moved]), "hostility", years=":2003") == [None, None, None, 0]
+def test_hostility_is_missing_in_the_years_that_are_not_coded():
+    partly_coded = dispute(1, 2000, 2003) | {"hostility_by_year": [None, 4, 3]}
+    assert column(history(TWO, IN_DISPUTE_WITH=[partly_coded]), "hostility") == [None, 4, 3, None, 0, 0]
+
+
+@pytest.mark.parametrize(("level", "of_year"), [(3, None), (4, 4)])
+def test_beside_a_dispute_that_is_not_coded_only_a_use_of_force_gives_the_years_hostility(level, of_year):
+    disputes = [dispute(1, 2000, 2003) | {"hostility_by_year": [4]}, dispute(2, 2002, 2002, level=level)]
+    assert column(history(TWO, IN_DISPUTE_WITH=disputes), "hostility", years=2002) == [of_year]
+
+
+def test_a_panel_with_polity2_says_that_it_is_state_2s_score():
+    world = history(TWO, columns=lambda ccode, year: {"polity": ccode})
+    assert "polity2 is state 2's score" in " ".join(panel(world, "polity").notes)
+    assert "polity2" not in " ".join(panel(world, "min_polity").notes)
 
 
 def test_a_users_dispute_after_the_coverage_brings_no_invented_values():

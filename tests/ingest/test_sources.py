@@ -17,6 +17,7 @@ from westphalia.ingest.sources import (
     dyadic_disputes,
     igos,
     states,
+    wars,
     worldbank,
 )
 
@@ -78,6 +79,7 @@ def test_an_episode_with_zeros_before_an_unknown_last_row_has_unknown_fatalities
         "dyadic",
         lambda rows: rows.assign(fatlev=np.where(rows["year"] == rows["endyear"], "-9", "0")),
     )
+    edit(folder, "dyadic*", "dyadic", lambda rows: rows.assign(disno="9" + rows["disno"].str[1:]))  # Not in MID 5
     episodes = frames(read(dyadic_disputes.SOURCE))["IN_DISPUTE_WITH"]
     assert (episodes["to_year"] > episodes["from_year"]).any()
     assert episodes["fatality"].isna().all()
@@ -89,6 +91,37 @@ def test_both_alliance_sources_tell_a_guarantee_from_a_pact(read, source):
     assert tables["ALLIED_WITH"].query("alliance == 9003")["defenders"].map(list).tolist() == [[2]]
     assert tables["NONAGGRESSION_WITH"]["alliance"].tolist() == [9004]
     assert 9004 not in set(tables["ALLIED_WITH"]["alliance"])
+
+
+def test_an_obligation_that_is_not_owed_to_every_member_ties_only_those_who_are_owed_it(read, folder):
+    def locarno(rows):
+        return rows[:4].assign(atopid="2130", member=["200", "220", "255", "325"], defense="1")
+
+    edit(folder, "atop*", "atop", locarno)
+    ties = frames(read(atop.SOURCE))["ALLIED_WITH"].set_index(["start_ccode", "end_ccode"])
+    assert ties["defenders"].map(list).to_dict() == {
+        (200, 220): [200],
+        (200, 255): [200],
+        (220, 255): [220],
+        (220, 325): [325],
+        (255, 325): [325],
+    }
+
+
+def test_coalitions_are_at_war_only_where_their_states_faced_each_other_and_from_then_on(read, folder):
+    episodes = frames(read(dyadic_disputes.SOURCE))["IN_DISPUTE_WITH"]
+    war = episodes.query("hostility == 5 and 1925 < from_year < 2000").iloc[0]
+    path = folder / "Inter-StateWarData_v4.0.csv"
+    coalitions = pd.read_csv(path)[:4].assign(
+        WarNum=1, ccode=[war.start_ccode, 998, war.end_ccode, 999], Side=[1, 1, 2, 2]
+    )
+    coalitions.assign(
+        StartYear1=war.from_year - 1, StartMonth1=1, StartDay1=1, EndYear1=war.to_year + 2, EndMonth1=1, EndDay1=1
+    ).to_csv(path, index=False)
+    ties = frames(read(wars.SOURCE))["AT_WAR_WITH"]
+    assert ties[["start_ccode", "end_ccode", "start_date", "to_year"]].to_numpy().tolist() == [
+        [war.start_ccode, war.end_ccode, war.start_date, war.to_year + 2]
+    ]
 
 
 @given(arrays(float, (8, 3), elements=st.sampled_from([np.nan, -1, 0, 1, 1, 1, 3])))

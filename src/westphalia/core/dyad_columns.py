@@ -89,11 +89,15 @@ _PAIR_COLUMNS = (
     _dispute("initiator", "flag", "State 1 begins an episode against state 2", symmetric=False),
     _episode("joiner", "flag", "In the dispute that stands for the year, at least one of the two is no originator"),
     _episode("fatal_onset", "flag", "An episode begins that will cost lives; missing if that is unknown"),
-    _dispute("hostility", "integer", "The year's highest level: 0 no dispute, 2 threat, 3 display, 4 force, 5 war"),
+    _dispute(
+        "hostility",
+        "integer",
+        "The year's highest level, where coded: 0 no dispute, 2 threat, 3 display, 4 force, 5 war",
+    ),
     _peace("peace_years", "Dyad-years without a dispute directly before this one", 1),
     _peace("peace_years_squared", "Peace years, squared", 2),
     _peace("peace_years_cubed", "Peace years, cubed", 3),
-    _war("war", "flag", "The two are on opposite sides of a COW inter-state war"),
+    _war("war", "flag", "The two are at war with each other, in a COW inter-state war"),
     _war("war_onset", "flag", "They come to be so in this year", default=False),
     _ucdp("ucdp_conflict", "flag", "The two are opposed primary parties of a UCDP interstate conflict"),
     _ucdp("ucdp_involved", "flag", "They have troops on opposite sides of a UCDP conflict, if only in support"),
@@ -116,7 +120,12 @@ _PAIR_COLUMNS = (
     _treaty("allied", "flag", "A treaty promises more than non-aggression"),
     *(_treaty(duty.name, "flag", f"{duty.meaning}, by either state") for duty in schema.OBLIGATIONS),
     _treaty("defends", "flag", "State 1 owes state 2 defence", symmetric=False),
-    _igo("shared_igos", "integer", "IGOs in which both are known to be full members", "organisations"),
+    _igo(
+        "shared_igos",
+        "integer",
+        "IGOs in which both are known to be full members; partly imputed before 1965",
+        "organisations",
+    ),
     DyadColumn(
         Property("either_major", "flag", "At least one is a major power"), Reads(("major",)), measures.either_major
     ),

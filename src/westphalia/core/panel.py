@@ -92,6 +92,10 @@ def dyad_panel(history: History, columns: Sequence[DyadColumn], design: Design) 
             f"Only {history.coverage['subgraphs']} can have rows. "
             "The key subgraphs were chosen with each year's disputes, so these rows are selected on the outcome."
         )
+    if "polity2" in (column.about.name for column in columns):
+        notes.append(
+            "The column polity2 is state 2's score, and polity1 is state 1's. Both hold what Polity calls polity2."
+        )
     notes += _lag_notes(history, rows) if design.lag else []
     parts = partial(_dyad_parts, history, columns, rows, design.lag)
     return Panel(parts, sum(int(chosen.sum()) for chosen in rows.values()), described, notes, used)

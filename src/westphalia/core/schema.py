@@ -105,7 +105,12 @@ STATE_YEAR = Node(
             Property("irst", "float", "Iron and steel production", "thousand tons"),
             Property("pec", "float", "Primary energy consumption", "thousand coal-ton equivalents"),
             Property("tpop", "float", "Population, by Correlates of War", "thousands"),
-            Property("upop", "float", "Urban population", "thousands"),
+            Property(
+                "upop",
+                "float",
+                "Urban population: in cities above 100,000 to 2001, in agglomerations above 300,000 from 2002",
+                "thousands",
+            ),
         ),
         Property(
             "igos_unknown",
@@ -410,13 +415,13 @@ IN_DISPUTE_WITH = Relationship(
     end=STATE,
     symmetric=True,
     key=("dispute", "from_year"),
-    inseparable=("from_year", "to_year", "hostility_by_year"),
+    inseparable=("from_year", "hostility_by_year"),
     properties=(
         Property("dispute", "integer", "MID number; a few have no `Dispute` node"),
         *DATED_SPELL,
         HOSTILITY,
-        Property("hostility_by_year", "integers", "Each year's own level, from `from_year` on"),
-        FATALITY,
+        Property("hostility_by_year", "integers", "Each year's own level, from `from_year` for as long as it is coded"),
+        replace(FATALITY, meaning=f"{FATALITY.meaning}, and the least that is known if partly so"),
         Property("initiator", "integer", "The state that began the episode; missing if both or neither did"),
         Property("mutual", "flag", "The source codes both states as initiators"),
         Property("originators", "flag", "Both took part on the dispute's first day"),
@@ -424,7 +429,7 @@ IN_DISPUTE_WITH = Relationship(
 )
 AT_WAR_WITH = Relationship(
     name="AT_WAR_WITH",
-    meaning="Two states on opposite sides of a COW inter-state war at the same time. They need not have met in battle.",
+    meaning="Two states on opposite sides of a COW inter-state war, from when they faced each other until one left it.",
     owners=("wars",),
     start=STATE,
     end=STATE,
@@ -457,7 +462,7 @@ SIGNED = Relationship(
 )
 ALLIED_WITH = Relationship(
     name="ALLIED_WITH",
-    meaning="Two members of a treaty that promises more than non-aggression. An obligation is either state's.",
+    meaning="Two members of a treaty, of whom one owes the other more than non-aggression. An obligation is either's.",
     owners=("alliances",),
     start=STATE,
     end=STATE,
@@ -473,7 +478,7 @@ NONAGGRESSION_WITH = replace(
 )
 MEMBER_OF = Relationship(
     name="MEMBER_OF",
-    meaning="Consecutive years of one status in an IGO.",
+    meaning="Consecutive years of one status in an IGO. Years before 1965 are partly imputed by the publisher.",
     owners=("igos",),
     start=STATE,
     end=ORGANIZATION,
@@ -527,7 +532,7 @@ def _land_and_sea(rows: Sequence[Row]) -> Row:
 
 BORDERS = Relationship(
     name="BORDERS",
-    meaning="A present-day border. It says nothing about past years.",
+    meaning="A present-day border, de facto: Natural Earth draws Crimea in Russia. It says nothing about past years.",
     owners=("land_borders", "sea_borders"),
     start=COUNTRY,
     end=COUNTRY,

@@ -15,6 +15,8 @@ from westphalia.core import schema
 from westphalia.core.history import Arrays, History, Reads
 from westphalia.core.system import Matrices, Matrix, System
 
+USE_OF_FORCE = 4
+
 
 def highest(blank: Matrix, spells: Arrays, values: Any, reverse: Any = None) -> Matrix:
     """Each pair's highest value over its spells; `reverse` gives the values from j to i, if others.
@@ -82,10 +84,14 @@ def disputes(system: System) -> Matrices:
             onset, np.where(uncoded, np.nan, (spells["initiator"] == spells[side]) | (spells["mutual"] == 1)), 0
         )
 
+    levels = _hostility(spells, system.year)
+    hostility = highest(blank, spells, levels)
+    # A threat or a display says little of a year in which another of the pair's disputes is not coded.
+    hostility[(highest(blank, spells, np.isnan(levels)) == 1) & (hostility < USE_OF_FORCE)] = np.nan
     return {
         "mid_ongoing": under_way(system),
         "mid_onset": highest(blank, spells, onset),
-        "hostility": highest(blank, spells, _hostility(spells, system.year)),
+        "hostility": hostility,
         "initiator": highest(blank, spells, began("start_ccode"), began("end_ccode")),
         # An episode's deaths are known only once it is over.
         "fatality": highest(blank, spells, np.where(ended, spells["fatality"], np.nan)),
@@ -115,13 +121,11 @@ def episodes(system: System) -> Matrices:
 
 
 def _hostility(spells: Arrays, year: int) -> NDArray[np.float64]:
-    """Each episode's level in this year. It is unknown if a user has moved the years and left the list as it was."""
+    """Each episode's level in this year. It is NaN where `hostility_by_year` has a gap or has ended."""
     levels = spells["hostility"].astype(float)
-    for at, (yearly, first, last) in enumerate(
-        zip(spells["hostility_by_year"], spells["from_year"], spells["to_year"], strict=True)
-    ):
+    for at, (yearly, first) in enumerate(zip(spells["hostility_by_year"], spells["from_year"], strict=True)):
         if yearly is not None:
-            levels[at] = yearly[year - first] if len(yearly) == last - first + 1 else np.nan
+            levels[at] = yearly[year - first] if year - first < len(yearly) else np.nan
     return levels
 
 

@@ -14,7 +14,7 @@ from westphalia.demo.world import simulate
 from westphalia.pipeline.plan import Job
 
 NETWORKS = ("classes", "latent", "subgraphs")
-SOURCES = ("states", "dyadic_disputes", "igos", "contiguity", "alliances", "ideal_points")
+SOURCES = ("states", "disputes", "dyadic_disputes", "igos", "contiguity", "alliances", "ideal_points")
 SMALL = {"first_year": 2000, "last_year": 2005, "steps": 1}
 
 

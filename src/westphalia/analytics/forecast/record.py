@@ -48,7 +48,8 @@ class Record:
             (self._last_hostility, events["hostility"]),
             (self._last_share, events["share"]),
         ):
-            last[block] = np.where(under_way, now, last[block])
+            # Where the year's hostility is not coded, the last that was is carried forward.
+            last[block] = np.where(under_way & ~np.isnan(now), now, last[block])
         self._years <<= 1
         self._years[block] |= under_way
 
@@ -96,7 +97,7 @@ def _events(system: System) -> Matrices:
     events = {name: ties.highest(blank, spells, values) for name, values in of_episodes.items()}
     events |= {
         "own_onsets": own_onsets + own_onsets.T,
-        "hostility": np.nan_to_num(disputes["hostility"]),
+        "hostility": disputes["hostility"],
         "force": (disputes["hostility"] >= FORCE).astype(np.float32),
         "initiated": (disputes["initiator"] == 1) * events["share"],
     }

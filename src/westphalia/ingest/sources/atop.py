@@ -2,18 +2,23 @@
 
 A member has a row per phase, each with its own obligations, so defence can be one-way. Two members are tied on the
 days that their rows share; an unknown day counts as the whole month. An exit in the year 0 means "has not left".
+
+The file says what a member promises, but not to whom. That is every other member, except in the treaties that `ERRATA`
+lists after ATOP's own dyad-year file. Two members of whom neither owes the other anything have no tie.
 """
 
 import numpy as np
 import pandas as pd
 
 from westphalia.core.references import article
-from westphalia.ingest.columns import CCODE, FLAG, MONTH, read_table, refuse, whole
-from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
+from westphalia.ingest.columns import CCODE, FLAG, MONTH, corrected, read_table, refuse, whole
+from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source, Terms
 from westphalia.ingest.spells import couples, dated_spells, overlap
 from westphalia.ingest.treaties import OBLIGATIONS, treaty_tables
 
 FIRST_YEAR = 1815
+SUCCESSIONS = [(255, 260), (678, 679), (679, 680)]
+"""Germany and Yemen join their treaties on the day that their predecessors leave, which ties no two states."""
 DUTIES = {
     "defense": "defense",
     "offense": "offense",
@@ -21,6 +26,42 @@ DUTIES = {
     "nonagg": "nonaggression",
     "consul": "consultation",
 }
+
+
+def _not_owed(reason: str, alliance: int, *duties: str, **between: int | tuple[int, ...]) -> Erratum:
+    """`between` may name the `partner` who is not owed them, and the `ccode` that does not owe them."""
+    return Erratum(reason, {"alliance": alliance, **between}, dict.fromkeys(duties, 0))
+
+
+ERRATA = (
+    _not_owed("The Quadruple Alliance of 1834 defends only Spain and Portugal.", 1100, "defense", partner=(200, 220)),
+    _not_owed(
+        "The London Convention of 1840 defends only the Ottoman Empire.", 1110, "defense", partner=(200, 255, 300, 365)
+    ),
+    _not_owed("That convention promises Prussia and Russia no help in an attack.", 1110, "offense", partner=(255, 365)),
+    _not_owed("The protocol of 1847 defends only Portugal.", 1120, "defense", partner=(200, 220, 230)),
+    _not_owed(
+        "The Crimean alliance of 1854 defends only the Ottoman Empire.", 1160, "defense", partner=(200, 220, 325)
+    ),
+    _not_owed("Argentina and Brazil guarantee Uruguay in 1859, not each other.", 1205, "defense", partner=(140, 160)),
+    _not_owed(
+        "In the German states' pact of 1862, neutrality is owed only to Austria.",
+        1227,
+        "neutrality",
+        partner=(240, 245, 269, 271, 275),
+    ),
+    _not_owed("In the Triple Alliance, Germany promises only Italy help in an attack.", 1350, "offense", partner=300),
+    _not_owed("Italy joins Romania's alliance in 1888 for consultation alone.", 1355, "defense", partner=325),
+    _not_owed(
+        "Britain and Italy are the guarantors of Locarno, and are promised nothing.",
+        2130,
+        "defense",
+        "nonaggression",
+        partner=(200, 325),
+    ),
+    _not_owed("Germany guarantees no other state at Locarno.", 2130, "defense", ccode=255),
+    _not_owed("At Sèvres in 1956, Britain promises neutrality only to Israel.", 3322, "neutrality", partner=220),
+)
 
 
 def read(files: Files) -> Dataset:
@@ -57,16 +98,20 @@ def read(files: Files) -> Dataset:
 
 def _pairs(members: pd.DataFrame) -> pd.DataFrame:
     one, other = couples(members, within="alliance", ordered_by="ccode")
-    pairs = np.maximum(one[OBLIGATIONS], other[OBLIGATIONS]).assign(
+    owes, is_owed = (
+        corrected(member.assign(partner=partner["ccode"]), ERRATA) for member, partner in ((one, other), (other, one))
+    )
+    pairs = np.maximum(owes[OBLIGATIONS], is_owed[OBLIGATIONS]).assign(
         alliance=one["alliance"],
         start_ccode=one["ccode"],
         end_ccode=other["ccode"],
         defenders=[
             [ccode for ccode in owing if ccode]
-            for owing in zip(one["ccode"] * one["defense"], other["ccode"] * other["defense"], strict=True)
+            for owing in zip(one["ccode"] * owes["defense"], other["ccode"] * is_owed["defense"], strict=True)
         ],
     )
-    return overlap(one, other).join(pairs)
+    succession = pairs.set_index(["start_ccode", "end_ccode"]).index.isin(SUCCESSIONS)
+    return overlap(one, other).join(pairs[pairs[OBLIGATIONS].any(axis=1) & ~succession], how="inner")
 
 
 SOURCE = Source(
@@ -93,4 +138,5 @@ SOURCE = Source(
         )
     },
     read=read,
+    errata=ERRATA,
 )

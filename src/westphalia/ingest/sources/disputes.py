@@ -32,6 +32,11 @@ ERRATA = (
         {"dispnum": 4598, "ongo2014": 1, "endyear": 2012},
         {"ongo2014": 0},
     ),
+    Erratum(
+        "Sweden has deaths in dispute 3093, over a stranded Soviet submarine in 1981, but the dispute has none.",
+        {"dispnum": 3093, "ccode": 380, "fatality": 1},
+        {"fatality": 0},
+    ),
 )
 
 

@@ -2,8 +2,9 @@
 
 The file has a row per direction and year. The rows of one dispute, pair and start date make an episode, and where
 they disagree the episode takes the latest end and the highest levels. Deaths stand on an episode's last row, with
-zeros before it, so an episode whose only other code is -9 has unknown fatalities. The publisher fills in unknown
-days: the dates look more exact than they are.
+zeros before it, so an episode whose only other code is -9 has unknown fatalities. So has one without deaths in which a
+state's own, which may count other opponents too, are not 0. The publisher fills in unknown days: the dates look more
+exact than they are. Ends and deaths are then reconciled with MID 5, in `ingest/reconciliation.py`.
 """
 
 import numpy as np
@@ -13,8 +14,10 @@ from westphalia.core import schema
 from westphalia.core.references import article
 from westphalia.core.table import Table
 from westphalia.ingest import cow
-from westphalia.ingest.columns import CCODE, DAY, FLAG, MONTH, read_table, refuse, whole
-from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source
+from westphalia.ingest.columns import CCODE, DAY, FLAG, MONTH, corrected, parse, read_whole, refuse, whole
+from westphalia.ingest.reconciliation import with_mid5_deaths, with_mid5_ends
+from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
+from westphalia.ingest.sources import disputes
 from westphalia.ingest.spells import dated_spells, pair, span
 
 EPISODE = ["start_ccode", "end_ccode", "dispute", "episode"]
@@ -40,6 +43,20 @@ ERRATA = (
 
 def read(files: Files) -> Dataset:
     file = files["dyads"]
+    rows = _read_rows(file)
+    mid5 = disputes.read({role: files[f"disputes.{role}"] for role in disputes.SOURCE.files})
+    nodes, parties = (table.frame for table in mid5.tables)
+    episodes = with_mid5_deaths(with_mid5_ends(_episodes(rows), parties), nodes, parties)
+    coverage = file.coverage(cow.FIRST_YEAR, rows["year"].max())
+    return Dataset([Table(schema.IN_DISPUTE_WITH, episodes)], file.version, coverage, len(rows))
+
+
+def published_episodes(file: RawFile) -> pd.DataFrame:
+    """The episodes as this file alone has them."""
+    return _episodes(_read_rows(file))
+
+
+def _read_rows(file: RawFile) -> pd.DataFrame:
     year = whole(cow.FIRST_YEAR, file.year_limit)
     columns = {
         **{"disno": whole(1, 99_999), "statea": CCODE, "stateb": CCODE, "year": year},
@@ -54,14 +71,18 @@ def read(files: Files) -> Dataset:
         **{"hihost": whole(1, 5), "fatlev": whole(0, 6, cow.UNKNOWN), "dyad_rolea": whole(1, 4)},
         **{"orignata": FLAG, "orignatb": FLAG, "ongo2014": whole(0, 1, optional=True)},
     }
-    rows = read_table(file, columns, ERRATA)
+    sheet = read_whole(file, columns)
+    own_deaths = {"fatleva": columns["fatlev"]} if "fatleva" in sheet.cells else {}
+    rows = corrected(parse(sheet, columns | own_deaths), ERRATA)
     spells = dated_spells(file.name, rows, ("strtyr", "strtmnth", "strtday"), ("endyear", "endmnth", "endday"))
     rows = rows.join(spells).join(pair(file.name, rows, "statea", "stateb"))
     rows = rows.assign(dispute=rows["disno"], episode=rows["start_date"], ongoing=rows["ongo2014"] == 1)
     _check_episodes(file.name, rows)
-    episodes = span(rows, EPISODE).join([_severity(rows), _roles(rows)]).reset_index().drop(columns="episode")
-    coverage = file.coverage(cow.FIRST_YEAR, rows["year"].max())
-    return Dataset([Table(schema.IN_DISPUTE_WITH, episodes)], file.version, coverage, len(rows))
+    return rows
+
+
+def _episodes(rows: pd.DataFrame) -> pd.DataFrame:
+    return span(rows, EPISODE).join([_severity(rows), _roles(rows)]).reset_index().drop(columns="episode")
 
 
 def _check_episodes(name: str, rows: pd.DataFrame) -> None:
@@ -78,14 +99,15 @@ def _check_episodes(name: str, rows: pd.DataFrame) -> None:
 
 
 def _severity(rows: pd.DataFrame) -> pd.DataFrame:
-    episodes = rows.assign(unknown=rows["fatlev"].isna()).groupby(EPISODE)
+    deaths = rows.filter(["fatlev", "fatleva"])  # The pair's, and the first state's own.
+    episodes = rows.assign(doubtful=(deaths != 0).any(axis=1)).groupby(EPISODE)
     fatality = episodes["fatlev"].max()
     by_year = rows.groupby([*EPISODE, "year"])["hihost"].max()
     return pd.DataFrame(
         {
             "hostility": episodes["hihost"].max(),
             "hostility_by_year": by_year.groupby(EPISODE).agg(list),
-            "fatality": fatality.mask((fatality == 0) & episodes["unknown"].any()),
+            "fatality": fatality.mask((fatality == 0) & episodes["doubtful"].any()),
         }
     )
 
@@ -132,4 +154,5 @@ SOURCE = Source(
     },
     read=read,
     errata=ERRATA,
+    consults=(disputes.SOURCE,),
 )

@@ -1,7 +1,9 @@
 """Correlates of War inter-state wars.
 
 The file lists participants, each with one or two periods, and a state that changed sides has two rows. It has no
-pairs, so two states are at war on the days when they were on opposite sides, whether or not they met in battle.
+pairs. Where both sides have several states, crossing them would set the Soviet Union against Japan in 1942, so Dyadic
+MID says which faced each other, and from when. They then stay at war until one leaves it, although that file may have
+no row for a year without a battle, as for Canada and Germany in 1941.
 """
 
 import pandas as pd
@@ -10,11 +12,27 @@ from westphalia.core import schema
 from westphalia.core.references import Reference
 from westphalia.core.table import Table
 from westphalia.ingest import cow
-from westphalia.ingest.columns import CCODE, Columns, Text, read_table, refuse, refuse_repeats, whole
-from westphalia.ingest.source import Dataset, File, Files, Release, Source
-from westphalia.ingest.spells import couples, dated_spells, overlap, pair
+from westphalia.ingest.columns import CCODE, Columns, Text, corrected, read_table, refuse, refuse_repeats, whole
+from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source
+from westphalia.ingest.sources import dyadic_disputes
+from westphalia.ingest.spells import START, couples, dated_spells, overlap, pair
 
 DOES_NOT_APPLY = -8
+WAR = 5
+"""The level of hostility."""
+ENDS = ["start_ccode", "end_ccode"]
+ERRATA = (
+    Erratum(
+        "Dyadic MID lacks Italy's war with the Soviet Union, where it had an army from 1941 to 1943.",
+        {"war": 139, "start_ccode": 325, "end_ccode": 365},
+        {"faced": True},
+    ),
+    Erratum(
+        "Dyadic MID lacks France's war with Japan, which they fought in Indochina in 1945.",
+        {"war": 139, "start_ccode": 220, "end_ccode": 740},
+        {"faced": True},
+    ),
+)
 
 
 def read(files: Files) -> Dataset:
@@ -37,7 +55,11 @@ def read(files: Files) -> Dataset:
         )
         periods.append(given[["warnum", "warname", "ccode", "side"]].join(dated_spells(file.name, given, start, end)))
     coverage = file.coverage(cow.FIRST_YEAR, rows["endyear1"].max())
-    table = Table(schema.AT_WAR_WITH, _opponents(file.name, pd.concat(periods, ignore_index=True)))
+    opposed = _opponents(file.name, pd.concat(periods, ignore_index=True))
+    episodes = dyadic_disputes.published_episodes(files["dyadic_disputes.dyads"])
+    # A state that stands alone faces everyone on the other side.
+    alone = rows.groupby(["warnum", "side"])["ccode"].nunique().groupby("warnum").min() == 1
+    table = Table(schema.AT_WAR_WITH, _faced(opposed.assign(faced=opposed["war"].map(alone)), episodes))
     return Dataset([table], file.version, coverage, len(rows))
 
 
@@ -47,6 +69,18 @@ def _opponents(name: str, periods: pd.DataFrame) -> pd.DataFrame:
     opposed = one.assign(opponent=other["ccode"]).query("ccode != opponent")
     pairs = pair(name, opposed, "ccode", "opponent").assign(war=opposed["warnum"], name=opposed["warname"])
     return overlap(one, other).join(pairs, how="inner")
+
+
+def _faced(opposed: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
+    """The pairs that are known to have `faced` each other, and the others from their first episode in a war."""
+    opposed = corrected(opposed, ERRATA)
+    faced = opposed.pop("faced").astype(bool)
+    in_wars = episodes[episodes.groupby("dispute")["hostility"].transform("max") == WAR]
+    met = opposed.loc[~faced, ENDS].reset_index(names="tie").merge(in_wars, on=ENDS)
+    crossed = opposed.loc[met["tie"]].set_axis(met.index)
+    starts = overlap(crossed, met)[START].assign(tie=met["tie"]).sort_values("start_date").drop_duplicates("tie")
+    confirmed = opposed.drop(columns=START).join(starts.set_index("tie"), how="inner")
+    return pd.concat([opposed[faced], confirmed])
 
 
 SOURCE = Source(
@@ -73,4 +107,6 @@ SOURCE = Source(
         )
     },
     read=read,
+    errata=ERRATA,
+    consults=(dyadic_disputes.SOURCE,),
 )
