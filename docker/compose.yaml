@@ -1,7 +1,8 @@
 name: westphalia
 
 x-westphalia: &westphalia
-  image: westphalia:local
+  # Each service builds under a name of its own, from the same cached layers. Two builds of one tag can collide.
+  platform: linux/amd64 # Not all of the libraries have wheels for Linux on ARM.
   pull_policy: build
   build:
     context: ..

@@ -44,17 +44,19 @@ def element(declared: Element) -> str:
 def source(declared: Source) -> str:
     files = [
         (
+            f"`{role}`",
             f"`{file.name}`" + " (optional)" * file.optional,
             ", ".join(f"{release.rows:,}" + f" ({name})" * bool(name) for name, release in file.releases.items()),
             f"<{file.url}>" if file.url else "never downloaded",
         )
-        for file in declared.files.values()
+        for role, file in declared.files.items()
     ]
+    header = ["Role", "File", "Rows (release)", "Address"]
     errata = "".join(f"- {erratum.reason}\n" for erratum in declared.errata)
     return (
         f"### `{declared.name}`: {declared.title}\n\n{'Optional. ' * declared.optional}Covers {declared.coverage}. "
         f"{declared.terms.text}\n\n"
-        f"Cite: {' '.join(map(str, declared.references))}\n\n{table(['File', 'Rows (release)', 'Address'], files)}"
+        f"Cite: {' '.join(map(str, declared.references))}\n\n{table(header, files)}"
         + (f"\nErrata:\n\n{errata}" if errata else "")
     )
 

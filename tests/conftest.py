@@ -11,7 +11,8 @@ from hypothesis import settings as hypothesis_settings
 
 import westphalia
 from tests import servers
-from tests.support import INSTALLS, ROOT, Publisher, Workspace, demo_installed_from, run, uv
+from tests.publishers import Publisher
+from tests.support import INSTALLS, ROOT, Workspace, demo_installed_from, run, uv
 from westphalia.demo import write_world
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.server import LocalServer

@@ -1,21 +1,17 @@
-"""Ways to run the product, and the stand-in for its publishers."""
+"""Ways to run the product."""
 
-import hashlib
 import io
 import json
 import os
 import shutil
 import subprocess
 import sys
-import threading
 import time
 import zipfile
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import neo4j
 import pandas as pd
@@ -206,56 +202,3 @@ def member(ccode, first, last):
 
 def spell(a, b, first, last, **properties):
     return {"start_ccode": a, "end_ccode": b, "from_year": first, "to_year": last, **properties}
-
-
-class Publisher(ThreadingHTTPServer):
-    """Serves a folder at the publishers' paths on loopback. `faults` maps part of a path to its next answers."""
-
-    def __init__(self, folder, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.folder, self.faults, self.requests = folder, {}, []
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
-        if tls:
-            self.socket = tls.wrap_socket(self.socket, server_side=True)
-        self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
-
-    def __exit__(self, *details):
-        self.closing.set()
-        self.shutdown()
-        super().__exit__(*details)
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        name = urlsplit(self.path).path.rpartition("/")[2]
-        name = {"wfs": "EEZ", "14098429": "Idealpoint"}.get(name, name)
-        found = [path for path in self.server.folder.iterdir() if name in path.name]
-        fault = next(
-            (answers.pop(0) for part, answers in self.server.faults.items() if part in self.path and answers), None
-        )
-        body = b"<!DOCTYPE html><p>Sorry</p>" if fault == "page" or not found else found[0].read_bytes()
-        etag = f'"{hashlib.sha256(body).hexdigest()}"'
-        status = (
-            fault
-            if isinstance(fault, int)
-            else 404
-            if not found
-            else 304
-            if self.headers["if-none-match"] == etag
-            else 200
-        )
-        self.server.requests.append((name, status))
-        if fault == "stall":
-            self.server.closing.wait(5)
-            return
-        half = body[: len(body) // 2]
-        self.send_response(status)
-        self.send_header("etag", etag)
-        self.send_header("content-length", str(len(half if fault == "half a zip" else body)))
-        self.end_headers()
-        if status != 304:
-            self.wfile.write(half if fault in {"cut", "half a zip"} else body)
-
-    def log_message(self, *_):
-        pass

@@ -180,9 +180,9 @@ def _leaves(table: Mapping[str, Any], *above: str) -> Iterator[tuple[tuple[str, 
             yield (*above, name), value
 
 
-def _apart(home: Path) -> dict[str, None]:
-    """The simulated world is never read from the user's real servers, nor written to them."""
-    return {"neo4j_uri": None, "publish_to": None} if _remembered(home).get("simulated") else {}
+def _apart(home: Path) -> dict[str, Any]:
+    """The simulated world is never read from the user's real servers or the publishers, nor written to them."""
+    return {"neo4j_uri": None, "publish_to": None, "download": False} if _remembered(home).get("simulated") else {}
 
 
 def _remembered(home: Path) -> dict[str, Any]:

@@ -143,7 +143,7 @@ def test_a_refresh_killed_while_it_writes_leaves_the_graph_whole_and_blocks_no_o
     [
         (["load", "--from", "nowhere"], "is not a folder"),
         (["refresh", "--from", "."], "holds no file of any source"),
-        (["load", "--from", ".", "--download"], "either"),
+        (["load", "--from", "nowhere", "--download"], "is not a folder"),
         (["panel", "dyads", "--out", "panel.doc"], "extensions"),
         (["panel", "dyads", "--out", "panel.csv"], "holds no states yet"),
     ],

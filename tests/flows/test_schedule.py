@@ -9,7 +9,8 @@ import httpx
 import psutil
 import pytest
 
-from tests.support import COMMAND, LIFE, Publisher, edit, setting
+from tests.publishers import Publisher
+from tests.support import COMMAND, LIFE, edit, setting
 from westphalia.pipeline.plan import Job
 
 ONLY_SMALL_MODELS = """

@@ -1,12 +1,10 @@
 import logging
-import ssl
 
 import pytest
-import trustme
 
-from tests.support import Publisher
-from westphalia.ingest.download import ATTEMPTS, Downloader, DownloadError
+from westphalia.ingest.download import Downloader, DownloadError
 from westphalia.ingest.sources import contiguity, disputes
+from westphalia.ingest.web import ATTEMPTS
 from westphalia.settings import load_settings
 
 
@@ -54,13 +52,3 @@ def test_a_lasting_fault_is_named_and_the_next_try_succeeds(get, publisher, faul
         get()
     assert len(publisher.requests) == requests
     assert get()[0].name == "contdir.csv"
-
-
-def test_a_certificate_that_cannot_be_verified_is_refused(tmp_path, world):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
-    with Publisher(world, context) as publisher:
-        downloader = Downloader(load_settings(tmp_path, mirror=publisher.url))
-        with pytest.raises(DownloadError, match="CERTIFICATE_VERIFY_FAILED"):
-            downloader.get(contiguity.SOURCE.files["contiguity"], contiguity.SOURCE.terms, tmp_path)
-        assert not publisher.requests

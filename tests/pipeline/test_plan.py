@@ -73,7 +73,7 @@ def test_every_source_can_come_from_its_publisher_and_is_then_only_asked_after(s
     assert having(first, "done") == list(first)
     publisher.requests.clear()
     assert having(space.load(folder=None, mirror=publisher.url), "unchanged") == list(first)
-    assert 200 not in dict(publisher.requests).values()
+    assert {name for name, status in publisher.requests if status == 200} == {"listing"}
 
 
 def test_cow_alliances_are_never_downloaded(space, publisher):

@@ -1,5 +1,6 @@
 """The command line. Commands parse, call and print; they import what they call late, so that `--help` is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -57,7 +58,16 @@ def westphalia(
         os.environ["WESTPHALIA_HOME"] = str(home)
 
 
+def _write_utf8() -> None:
+    """Windows gives redirected output a code page that lacks letters such as ρ. Scheduled runs inherit the variable."""
+    os.environ["PYTHONIOENCODING"] = "utf-8"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def main() -> None:
+    _write_utf8()
     debug = bool(os.environ.get("WESTPHALIA_DEBUG"))
     ours = logging.getLogger("westphalia")
     ours.addHandler(ProgressHandler())

@@ -127,9 +127,10 @@ def job_settings(
     """The settings, and those of the options that are to be remembered."""
     from westphalia.settings import load_settings
 
-    if folder and download:
-        raise WestphaliaError("Pass either --from or --download.")
-    lasting: dict[str, Any] = {"folder": folder and folder.expanduser().resolve()} if folder or download else {}
+    folder = folder and folder.expanduser().resolve()
+    if folder and not folder.is_dir():
+        raise WestphaliaError(f"{folder} is not a folder. Name one with --from DIR.")
+    lasting: dict[str, Any] = {"folder": folder, "download": bool(folder) and download} if folder or download else {}
     lasting |= {"alliances": alliances.value} if alliances else {}
     return load_settings(home, **lasting, **({"check_sizes": False} if accept else {})), lasting
 

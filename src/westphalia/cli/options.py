@@ -31,9 +31,11 @@ Home = Annotated[
 ]
 From = Annotated[
     Path | None,
-    typer.Option("--from", metavar="DIR", help="Take the files from this folder, and download nothing. Remembered."),
+    typer.Option("--from", metavar="DIR", help="Take the files from this folder, not the publishers. Remembered."),
 ]
-Download = Annotated[bool, typer.Option("--download", help="Go back to downloading from the publishers.")]
+Download = Annotated[
+    bool, typer.Option("--download", help="Download what --from lacks or, without --from, everything. Remembered.")
+]
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
 AsRows = Annotated[RowFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
 Columns = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these columns, beside the keys.")]

@@ -38,8 +38,11 @@ def schedule(
 
             times, first = cron_schedule(cron, timezone)
             remember(settings.home, **lasting)
-            if (folder := load_settings(settings.home).folder) != settings.folder:
-                raise WestphaliaError(f"The setting `folder` says {folder}, and every run would obey it. Change that.")
+            for name in lasting:
+                if (value := getattr(load_settings(settings.home), name)) != getattr(settings, name):
+                    raise WestphaliaError(
+                        f"The setting `{name}` says {value}, and every run would obey it. Change that."
+                    )
             os.environ["WESTPHALIA_HOME"] = str(settings.home)
             page = os.environ["PREFECT_API_URL"].removesuffix("/api") if own else None
             facts = {"next_run": first, "ui": page, "password_file": password_file(settings.home) if own else None}

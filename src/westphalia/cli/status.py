@@ -36,7 +36,7 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     if report["sources"] and report["not_loaded"]:
         say(f"Not loaded: {', '.join(report['not_loaded'])}")
     if pinned := [source["name"] for source in report["sources"] if source["pinned"]]:
-        say(f"Pinned to one release, until the setting `addresses` names another: {', '.join(pinned)}")
+        say(f"Pinned to one release, by their address or a file in your folder: {', '.join(pinned)}")
     if report["results"]:
         say()
         results = ([run["analysis"], _age(run["finished_at"]), run["summary"]] for run in report["results"])

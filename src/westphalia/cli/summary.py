@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import subprocess
 from dataclasses import asdict
 from typing import Any
 
@@ -33,6 +34,14 @@ class Summary:
     def _idle(self) -> bool:
         return all(outcome.state == "skipped" for outcome in self._outcomes)
 
+    @property
+    def _program(self) -> str:
+        """How to begin a command for this home."""
+        home = self._settings.home
+        usual = "WESTPHALIA_HOME" not in os.environ and home == load_settings().home
+        quoted = subprocess.list2cmdline([home]) if os.name == "nt" else shlex.quote(str(home))
+        return "westphalia" if usual else f"westphalia --home {quoted}"
+
     def add(self, outcome: Outcome) -> None:
         self._outcomes.append(outcome)
         detail = (
@@ -40,7 +49,7 @@ class Summary:
         )
         if outcome.changes and outcome.state == "done":
             detail += f"; {outcome.changes}"
-        state = f"  {outcome.state:<10}", STYLES.get(outcome.state, "dim")
+        state = f"  {outcome.state:<10}", STYLES.get(outcome.state, "yellow" if outcome.error else "dim")
         say(Text.assemble(state, plain(f"{outcome.name:<31} {detail}".rstrip())), progress=True)
         for note in outcome.notes:
             say(f"{'':<14}{note}", "dim", progress=True)
@@ -61,6 +70,8 @@ class Summary:
             self._tell()
         if self.stopped:
             self._complain()
+        elif advice := self._advice():
+            say(f"\nEarlier copies were used. {advice}", "yellow", progress=True)
         if self.stopped or self._idle:
             raise typer.Exit(1)
 
@@ -82,9 +93,6 @@ class Summary:
         if not done:
             say("Nothing changed.")
             return
-        home = self._settings.home
-        usual = "WESTPHALIA_HOME" not in os.environ and home == load_settings().home
-        program = "westphalia" if usual else f"westphalia --home {shlex.quote(str(home))}"
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
         for example in (
             "report",
@@ -92,23 +100,29 @@ class Summary:
             "panel dyads --relevant --out dyads.csv",
             'query "MATCH (s:State) RETURN s.name LIMIT 5"',
         ):
-            say(f"  {program} {example}")
+            say(f"  {self._program} {example}")
+
+    def _advice(self) -> str:
+        """What to do about the downloads that failed, if any did."""
+        by_address: dict[str, list[str]] = {}
+        for outcome in self._outcomes:
+            for file in outcome.error.missing if isinstance(outcome.error, DownloadError) else ():
+                by_address.setdefault(file.url, []).append(str(file))
+        if not by_address:
+            return ""
+        listed = "".join(f"\n  {', '.join(names)}\n    {url}" for url, names in by_address.items())
+        folder = f"the folder {self._settings.folder}" if self._settings.folder else "one folder"
+        return (
+            f"These files could not be downloaded:{listed}\nSave them from a browser into {folder}, zipped or not, "
+            f"and run `{self._program} refresh --from FOLDER --download`."
+        )
 
     def _complain(self) -> None:
-        undelivered: dict[str | None, list[str]] = {}
         for outcome in self._outcomes:
-            if isinstance(outcome.error, DownloadError):
-                for file, cause in outcome.error.missing:
-                    undelivered.setdefault(file.url, []).append(f"{file.name} ({cause})")
-            elif outcome.state == "failed":
+            if outcome.state == "failed" and not isinstance(outcome.error, DownloadError):
                 complain(f"{outcome.name}: {outcome.detail}")
-        if undelivered:
-            listed = "".join(f"\n  {', '.join(names)}\n    {url}" for url, names in undelivered.items())
-            complain(
-                f"These files could not be downloaded:{listed}\n"
-                "Save them from a browser into one folder, zipped or not, and run `westphalia refresh --from FOLDER`.\n"
-                "To try Westphalia without any publisher, run `westphalia demo`."
-            )
+        if advice := self._advice():
+            complain(f"{advice}\nTo try Westphalia without any publisher, run `westphalia demo`.")
         failed = [outcome.name for outcome in self._outcomes if outcome.state == "failed"]
         blocked = [f"{outcome.name} ({outcome.detail})" for outcome in self._outcomes if outcome.state == "blocked"]
         lists = "".join(

@@ -42,6 +42,6 @@ def _row(outcome: Outcome) -> dict[str, object]:
         "step": outcome.name,
         "state": outcome.state,
         "changes": str(changed),
-        "detail": outcome.detail or outcome.standing,
+        "detail": outcome.told or outcome.standing,
         "seconds": outcome.seconds,
     }

@@ -51,7 +51,7 @@ def scheduled_refresh() -> State:
 
 def _tell(outcome: Outcome) -> None:
     if outcome.state != "unchanged":
-        print(f"{now()}  {outcome.state:<10}{outcome.name}: {outcome.detail}", file=sys.stderr, flush=True)
+        print(f"{now()}  {outcome.state:<10}{outcome.name}: {outcome.told}", file=sys.stderr, flush=True)
 
 
 def cron_schedule(cron: str, timezone: str) -> tuple[CronSchedule, datetime]:

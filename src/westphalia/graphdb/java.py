@@ -15,6 +15,8 @@ from westphalia.core.errors import WestphaliaError
 
 log = logging.getLogger(__name__)
 SUPPORTED = {17, 21}
+LAUNCHERS = {"java", "java.exe"}
+"""Not `java.dll`, which lies beside it on Windows."""
 
 
 def find_java(cache: Path) -> str:
@@ -39,7 +41,7 @@ def _installed(cache: Path) -> str:
             with ThreadPoolExecutor(1) as pool:
                 pool.submit(asyncio.run, _install(prefix, cache / "conda")).result()
             (prefix / "complete").touch()
-    return str(next(path for path in prefix.glob("**/jvm/bin/java*") if path.stem == "java"))
+    return str(next(path for path in prefix.glob("**/jvm/bin/java*") if path.name in LAUNCHERS))
 
 
 async def _install(prefix: Path, scratch: Path) -> None:

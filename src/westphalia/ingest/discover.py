@@ -1,4 +1,4 @@
-"""Finding a source's files in a folder: bare, unpacked, or in zips within zips."""
+"""Finding a source's files in a folder: bare, unpacked, in zips within zips, or in the publisher's tar."""
 
 import gzip
 import hashlib
@@ -6,13 +6,14 @@ import io
 import lzma
 import os
 import re
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any, cast
 
 from westphalia.core.errors import WestphaliaError
 from westphalia.files import write_if_changed
@@ -24,6 +25,7 @@ MAX_DEPTH = 3
 """How far the search goes into folders, and into zips."""
 _UNPACKERS: dict[str, Callable[[io.BytesIO], Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _COPY = r"(?: ?\(\d+\))?"  # what a browser adds to the name of a second download
+_DBF_DAY = bytes([100, 1, 1])  # 1 January 2000
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,22 @@ def keep(store: Path, name: str, content: bytes) -> str:
 
 def kept(file: File, store: Path, name: str, sha256: str) -> RawFile:
     """Where a file lies in the store. An unknown release must be as large as the smallest known one."""
-    match = _match(file.stem, PurePosixPath(name))
-    version = (match and match.groupdict().get("version")) or ""
+    version = version_in(file, name)
     release = file.releases.get(version) or Release(min(known.rows for known in file.releases.values()))
     return RawFile(name, store / sha256 / name, sha256, version, release)
+
+
+def version_in(file: File, name: str) -> str:
+    match = _match(file.stem, PurePosixPath(name))
+    return (match and match.groupdict().get("version")) or ""
+
+
+def may_hold(file: File, name: str) -> bool:
+    """Whether the name is that of the file or of the publisher's tar, compressed or not."""
+    path = PurePosixPath(name)
+    if path.suffix.lower() in _UNPACKERS:
+        path = path.with_suffix("")
+    return _is_its_tar(file, path) or (path.suffix.lower() in file.suffixes and is_called(file, path.name))
 
 
 def is_called(file: File, name: str) -> bool:
@@ -105,6 +119,10 @@ def _match(stem: str | None, path: PurePosixPath) -> re.Match[str] | None:
     return re.fullmatch(f"(?:{stem}){_COPY}", path.stem, re.IGNORECASE) if stem else None
 
 
+def _is_its_tar(file: File, path: PurePosixPath) -> bool:
+    return bool(re.fullmatch(rf"\.tar{_COPY}", path.suffix, re.IGNORECASE) and _match(file.archive, path))
+
+
 def _walk(folder: Path, home: Path) -> Iterator[_Entry]:
     """The home's own copies, and the demo's files in it, are not the user's downloads."""
     own = {home, *(home / name for name in ("raw", "demo", "downloads", "exports"))}
@@ -125,6 +143,21 @@ def _search(file: File, entries: list[_Entry], depth: int) -> Iterator[tuple[str
             yield from _search(file, [_Entry(entry.path.with_suffix(""), 0, partial(_unpacked, entry))], 0)
         elif suffix == ".zip" and depth:
             yield from _search_zip(file, entry, depth)
+        elif _is_its_tar(file, entry.path):
+            yield from _search_tar(file, entry)
+
+
+def _search_tar(file: File, entry: _Entry) -> Iterator[tuple[str, bytes]]:
+    def read(member: tarfile.TarInfo) -> bytes:
+        return cast(IO[bytes], archive.extractfile(member)).read()
+
+    try:
+        with tarfile.open(fileobj=io.BytesIO(entry.read()), mode="r:") as archive:
+            members = [member for member in archive if member.isfile()]
+            entries = [_Entry(PurePosixPath(member.name), member.size, partial(read, member)) for member in members]
+            yield from _search(file, entries, 0)
+    except tarfile.TarError:
+        raise WestphaliaError(f"{entry.path.name} is damaged or cut short. Download it again.") from None
 
 
 def _search_zip(file: File, entry: _Entry, depth: int) -> Iterator[tuple[str, bytes]]:
@@ -164,7 +197,7 @@ def _unpacked(entry: _Entry) -> bytes:
 
 
 def _shapefile(main: _Entry, entries: Iterable[_Entry]) -> tuple[str, bytes]:
-    """A shapefile's parts as one zip, with the same bytes wherever they were found."""
+    """A shapefile's parts as one zip, with the same bytes wherever and whenever they were found."""
     prefix = f"{main.path.with_suffix('')}."
     parts = [entry for entry in entries if str(entry.path).startswith(prefix) and entry.path.suffix.lower() != ".zip"]
     check_bytes(main.path.name, sum(part.size for part in parts))
@@ -172,5 +205,8 @@ def _shapefile(main: _Entry, entries: Iterable[_Entry]) -> tuple[str, bytes]:
     with zipfile.ZipFile(packed, "w") as archive:
         for part in sorted(parts, key=lambda entry: entry.path):
             if part.path.suffix.lower() in {".shp", ".shx", ".dbf", ".prj", ".cpg", ".txt"}:
-                archive.writestr(zipfile.ZipInfo(part.path.name), part.read())
+                content = part.read()
+                if part.path.suffix.lower() == ".dbf":  # A map server writes the day of the request in its header.
+                    content = content[:1] + _DBF_DAY + content[4:]
+                archive.writestr(zipfile.ZipInfo(part.path.name), content)
     return f"{main.path.stem}.zip", packed.getvalue()

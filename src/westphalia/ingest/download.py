@@ -1,34 +1,48 @@
-"""Fetching files from their publishers, with retries and conditional requests."""
+"""Fetching a file's current release from its publisher into the home's `downloads/`, unless it is there already."""
 
 import hashlib
 import json
 import logging
 import shutil
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from email.message import Message
+from functools import partial
+from pathlib import Path, PurePosixPath
 
 import httpx
-import tenacity
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from westphalia.core.errors import WestphaliaError
-from westphalia.files import write_if_changed
-from westphalia.ingest.discover import find, looks_like_a_page
+from westphalia.files import read_record, write_if_changed
+from westphalia.ingest import discover
 from westphalia.ingest.limits import check_bytes
-from westphalia.ingest.source import File, RawFile, Terms
-from westphalia.settings import Settings
+from westphalia.ingest.source import File, Link, RawFile, Terms
+from westphalia.ingest.web import Web
+from westphalia.settings import Settings, without_secrets
 
 log = logging.getLogger(__name__)
-ATTEMPTS = 3
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
+_VALIDATORS_FILE, _STAMP_FILE = "validators.json", "stamp.json"
+_ZIP, _GZIP = b"PK", b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class Undelivered:
+    name: str
+    url: str
+    """Without any secret."""
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.cause})"
 
 
 class DownloadError(WestphaliaError):
-    """Files that did not arrive, each with its cause."""
-
-    def __init__(self, missing: list[tuple[File, str]]) -> None:
-        super().__init__("Could not download " + ", ".join(f"{file.name} ({cause})" for file, cause in missing) + ".")
+    def __init__(self, missing: Sequence[Undelivered]) -> None:
+        super().__init__(f"Could not download {', '.join(map(str, missing))}.")
         self.missing = missing
 
 
@@ -36,68 +50,110 @@ class Downloader:
     """Asks for each address once in its life, and keeps the answer in the home for the next time."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._mirror = settings.mirror
+        self._downloads = settings.home / "downloads"
+        self._web = Web(settings.download_timeout)
         self._causes: dict[str, str | None] = {}
         self._shown: set[Terms] = set()
 
-    def get(self, file: File, terms: Terms, store: Path) -> RawFile:
-        assert file.url
-        folder = self._settings.home / "downloads" / hashlib.sha256(file.url.encode()).hexdigest()[:16]
+    def get(self, file: File, terms: Terms, store: Path, loaded: RawFile | None = None) -> RawFile:
+        """The publisher's current release, kept in `store`. `loaded` is the one that the graph holds."""
+        link = self._current(file, loaded)
+        folder = self._downloads / hashlib.sha256(link.url.encode()).hexdigest()[:16]
         if not folder.exists() and terms not in self._shown:
             self._shown.add(terms)
             log.info("Terms of %s: %s", terms.publisher, terms.text)
-        if file.url not in self._causes:
-            self._causes[file.url] = self._try(file.url, folder, file.name)
-        cause = self._causes[file.url]
+        if link.url not in self._causes:
+            self._causes[link.url] = self._try(file, link, folder)
+        cause = self._causes[link.url]
         try:
-            if not cause and (raw := find(file, folder, store)):
+            if not cause and (raw := discover.find(file, folder, store)):
                 return raw
         except WestphaliaError as error:
             # Forget the validators too, or the publisher would answer "not modified" to a broken copy.
             shutil.rmtree(folder)
-            cause = self._causes[file.url] = str(error).removesuffix(". Download it again.")
-        raise DownloadError([(file, cause or "the download does not hold it")])
+            cause = self._causes[link.url] = str(error).removesuffix(". Download it again.")
+        if not cause:  # Ask for the whole file next time, in case it was deleted from the folder.
+            for record in (_VALIDATORS_FILE, _STAMP_FILE):
+                (folder / record).unlink(missing_ok=True)
+        shown = without_secrets(link.url) if file.given else link.url
+        raise DownloadError([Undelivered(link.name, shown, cause or "the download does not hold it")])
 
-    def _try(self, url: str, folder: Path, name: str) -> str | None:
-        retrying = tenacity.Retrying(
-            stop=tenacity.stop_after_attempt(ATTEMPTS),
-            wait=_pause,
-            retry=tenacity.retry_if_exception(_may_pass),
-            reraise=True,
-        )
-        try:
-            retrying(self._fetch, url, folder, name)
-        except httpx.HTTPStatusError as error:
-            return f"HTTP {error.response.status_code}"
-        except httpx.TimeoutException:
-            return f"no answer in {self._settings.download_timeout:g} s"
-        except (httpx.HTTPError, WestphaliaError) as error:
-            return str(error).rstrip(".") or type(error).__name__
+    def earlier(self, file: File, store: Path) -> RawFile | None:
+        """The copy that was downloaded last, from whatever address. No request is made."""
+        folders = [folder for folder in self._downloads.glob("*") if folder.is_dir()]
+        for folder in sorted(folders, key=lambda folder: folder.stat().st_mtime_ns, reverse=True):
+            with suppress(WestphaliaError):
+                if raw := discover.find(file, folder, store):
+                    return raw
         return None
 
-    def _fetch(self, url: str, folder: Path, name: str) -> None:
-        mirror = self._settings.mirror
-        address = f"{mirror.rstrip('/')}/{url.partition('://')[2]}" if mirror else url
-        validators, draft = folder / "validators.json", folder.with_suffix(".part")
-        headers = {"user-agent": f"westphalia/{version('westphalia')}"}
-        headers |= json.loads(validators.read_bytes()) if validators.is_file() else {}
-        timeout = self._settings.download_timeout
-        with httpx.stream("GET", address, headers=headers, timeout=timeout, follow_redirects=True) as response:
-            if response.status_code == httpx.codes.NOT_MODIFIED:
-                return
-            response.raise_for_status()
-            log.info("Downloading %s", name)
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            _save(response, draft, name)
+    def _current(self, file: File, loaded: RawFile | None) -> Link:
+        assert file.url
+        try:
+            if file.current:
+                return file.current(lambda url: self._web.glance(self._mirrored(url)), loaded)
+        except WestphaliaError as error:
+            cause = f"the search for a new release failed: {str(error).rstrip('.')}"
+            if loaded and loaded.name != file.name:  # The known address might give an older one.
+                raise DownloadError([Undelivered(file.name, file.url, cause)]) from None
+            log.warning("Asking for %s, as %s.", file.name, cause)
+        return Link(file.url, file.name)
+
+    def _mirrored(self, url: str) -> str:
+        return f"{self._mirror.rstrip('/')}/{url.partition('://')[2]}" if self._mirror else url
+
+    def _try(self, file: File, link: Link, folder: Path) -> str | None:
+        """The cause of a failure."""
+        if link.stamp and read_record(folder / _STAMP_FILE) == {"stamp": link.stamp}:
+            return None
+        address = link.url if file.given else self._mirrored(link.url)
+        try:
+            self._web.get(address, partial(_receive, file, link, folder), read_record(folder / _VALIDATORS_FILE))
+        except WestphaliaError as error:
+            return str(error).rstrip(".")
+        if link.stamp:
+            write_if_changed(folder / _STAMP_FILE, json.dumps({"stamp": link.stamp}).encode())
+        return None
+
+
+def _receive(file: File, link: Link, folder: Path, response: httpx.Response) -> None:
+    if response.status_code == httpx.codes.NOT_MODIFIED:
+        return
+    response.raise_for_status()
+    log.info("Downloading %s", link.name)
+    draft = folder.with_suffix(".part")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        _save(response, draft, link.name)
         with draft.open("rb") as saved:
             opening = saved.read(200)
-        if looks_like_a_page(opening):
+        if discover.looks_like_a_page(opening):
             raise WestphaliaError("the answer was a web page, not data")
+        name = _name(file, link, response, opening)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        draft.replace((folder / name).with_suffix(".zip") if opening.startswith(b"PK") else folder / name)
-        known = {ask: response.headers[given] for given, ask in _VALIDATORS.items() if given in response.headers}
-        write_if_changed(validators, json.dumps(known).encode())
+        draft.replace(folder / name)
+    finally:
+        draft.unlink(missing_ok=True)
+    validators = {ask: response.headers[given] for given, ask in _VALIDATORS.items() if given in response.headers}
+    write_if_changed(folder / _VALIDATORS_FILE, json.dumps(validators).encode())
+
+
+def _name(file: File, link: Link, response: httpx.Response, opening: bytes) -> str:
+    """What to save an answer as. A name says which release it is, so the user's address must supply its own."""
+    if opening.startswith(_ZIP) and not httpx.URL(link.url).path.endswith(".xlsx"):
+        return Path(link.name).with_suffix(".zip").name
+    header = Message()
+    header["content-disposition"] = response.headers.get("content-disposition", "")
+    for path in (header.get_filename(""), httpx.URL(link.url).path):
+        name = PurePosixPath(path.replace("\\", "/")).name
+        if discover.may_hold(file, name):
+            # A server may pass a .gz file off as compressed for the journey, which unpacks it on arrival.
+            return name if opening.startswith(_GZIP) else name.removesuffix(".gz")
+    if file.given and discover.version_in(file, link.name):
+        raise WestphaliaError("the name at that address is not the publisher's, so its release is unknown")
+    return link.name
 
 
 def _save(response: httpx.Response, path: Path, name: str) -> None:
@@ -114,16 +170,3 @@ def _save(response: httpx.Response, path: Path, name: str) -> None:
             out.write(chunk)
             check_bytes(name, out.tell())
             progress.update(task, completed=response.num_bytes_downloaded)
-
-
-def _may_pass(error: BaseException) -> bool:
-    if isinstance(error, httpx.HTTPStatusError):
-        return error.response.is_server_error or error.response.status_code == httpx.codes.TOO_MANY_REQUESTS
-    return isinstance(error, httpx.TransportError) and "CERTIFICATE_VERIFY_FAILED" not in str(error)
-
-
-def _pause(state: tenacity.RetryCallState) -> float:
-    """What the publisher asks for, up to a minute; otherwise half a second, doubling."""
-    error = state.outcome.exception() if state.outcome else None
-    asked = error.response.headers.get("retry-after", "") if isinstance(error, httpx.HTTPStatusError) else ""
-    return min(float(asked), 60) if asked.isdecimal() else 0.25 * 2**state.attempt_number

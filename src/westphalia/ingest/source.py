@@ -12,6 +12,8 @@ from westphalia.core.words import count
 from westphalia.core.years import Years
 
 TABULAR = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
+SHORTFALL = 0.05
+"""The share of its rows that a file whose publisher adds and drops countries may lack, if it was not cut."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,20 @@ class Release:
 
     rows: int
     last_year: int | None = None
+
+
+@dataclass(frozen=True)
+class Link:
+    """Where a release of a file is, and what it is called."""
+
+    url: str
+    name: str
+    stamp: str = ""
+    """Changes when the file does, for a server that cannot say so itself."""
+
+
+Glance = Callable[[str], bytes]
+"""Gives the beginning of what is at an address, or nothing if there is no such file."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +58,17 @@ class File:
     """Ranks several copies, where the version in the name does not. The highest is loaded."""
     rolling: bool = False
     """Its address always gives the publisher's current release."""
+    current: Callable[[Glance, "RawFile | None"], Link] | None = None
+    """Finds the current release, given the one that is loaded."""
+    page: str | None = None
+    """Where the publisher lists the releases."""
     given: bool = False
     """The address is the user's, from the setting `addresses`."""
 
     @property
     def pinned(self) -> bool:
         """Its address names one release, so no refresh will find the next."""
-        return self.url is not None and not self.rolling
+        return self.url is not None and not (self.rolling or self.current)
 
 
 @dataclass(frozen=True)
@@ -61,10 +81,11 @@ class RawFile:
     version: str
     release: Release
 
-    def check_size(self, rows: int) -> None:
-        """Refuse a file that was cut short, even if neatly between two rows."""
-        if rows < max(1, self.release.rows):
-            expected = f", where at least {self.release.rows:,} are expected" if self.release.rows else ""
+    def check_size(self, rows: int, *, ends_as_usual: bool = False) -> None:
+        """Refuse a file that was cut short, even if neatly between two rows. One that ends as usual was not."""
+        least = round(self.release.rows * (1 - SHORTFALL)) if ends_as_usual else self.release.rows
+        if rows < max(1, least):
+            expected = f", where at least {least:,} are expected" if least else ""
             consent = " If it is short on purpose, pass --accept." if rows else ""
             raise WestphaliaError(f"{self.name} has {count(rows, 'row')}{expected}. Download it again.{consent}")
 
@@ -94,6 +115,8 @@ class Dataset:
     rows: int
     notes: Sequence[str] = ()
     """What was left out, for the user to read."""
+    references: Sequence[Reference] = ()
+    """What to cite in place of the source's references, where that depends on the release."""
 
 
 Files = Mapping[str, RawFile]

@@ -35,6 +35,6 @@ def watched(home: Path, name: str, run: Callable[[], Outcome]) -> Outcome:
     except Exception as error:
         note_failure(home, name, error)
         raise
-    if outcome.state in {"done", "unchanged"}:
-        note_failure(home, name, None)
+    if outcome.error or outcome.state in {"done", "unchanged"}:
+        note_failure(home, name, outcome.error)
     return outcome

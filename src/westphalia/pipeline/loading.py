@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
@@ -18,10 +20,10 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import load_tables
 from westphalia.ingest import discover
-from westphalia.ingest.download import Downloader, DownloadError
 from westphalia.ingest.source import Dataset, Files, RawFile, Source
 from westphalia.pipeline.steps import Outcome, now
-from westphalia.settings import Settings
+from westphalia.pipeline.supply import Supply
+from westphalia.settings import Settings, without_secrets
 
 WITHDRAWN = 0.02
 """The share of its rows that a publisher may take out of a file without a new release."""
@@ -34,35 +36,54 @@ class Loader:
         self._graph = graph
         self._accept = accept
         self._settings = settings
-        self._store = settings.home / "raw"
-        self._downloader = Downloader(settings)
+        self._supply = Supply(settings, settings.home / "raw")
 
     def load(self, source: Source, *, required: bool = False) -> Outcome:
-        """From the folder or the publisher. A file that is not offered is the one that was loaded last."""
+        """From the folder or the publisher. A file that is not offered is the one that was loaded last.
+
+        That goes for a failed download too, unless the source is `required`: the user asked for it by name.
+        """
         loaded = self._graph.read(catalog.sources)
-        kept = self._kept(source, loaded)
-        offered = self._offered(source)
-        absent = [file.name for role, file in source.files.items() if not (file.optional or role in offered | kept)]
+        offered = self._supply.offered(source, self._supply.kept(source, loaded))
+        if offered.failure and required:
+            raise offered.failure
+        outcome = self._load_files(source, offered.files, loaded, required=required)
+        loaded = self._graph.read(catalog.sources)
+        self._supply.prune(source, loaded)
+        if not offered.failure or outcome.stopped:
+            return outcome
+        return replace(
+            outcome,
+            state="done" if outcome.state == "done" else "kept",
+            detail=f"{outcome.detail}, {_age(loaded[source.name])}",
+            notes=(*outcome.notes, str(offered.failure)),
+            error=offered.failure,
+        )
+
+    def _load_files(self, source: Source, offered: Files, loaded: Mapping[str, Row], *, required: bool) -> Outcome:
+        files = {**self._supply.kept(source, loaded), **offered}
+        absent = [file.name for role, file in source.files.items() if not (file.optional or role in files)]
         if not offered and not (required or absent):
             return self.revisit(source)
         if not offered and not (required or source.name in loaded) and source.url:
             return Outcome("missing", "not in the folder")
         if absent or not offered:
             raise self._lacking(source, absent or [file.name for file in source.files.values() if not file.optional])
-        return self._merge(source, kept | offered, loaded)
+        return self._merge(source, files, loaded)
 
     def peek(self, source: Source) -> Dataset:
-        """What the source's files hold, without loading it."""
-        offered = self._offered(source)
-        if absent := [file.name for role, file in source.files.items() if not (file.optional or role in offered)]:
-            raise self._lacking(source, absent)
-        discover.check_same_release(offered)
-        return source.read({role: self._vetted(file, None) for role, file in offered.items()})
+        """What the source's files hold, without loading or keeping them."""
+        with tempfile.TemporaryDirectory() as store:
+            offered = Supply(self._settings, Path(store)).offered(source, {}).files
+            if absent := [file.name for role, file in source.files.items() if not (file.optional or role in offered)]:
+                raise self._lacking(source, absent)
+            discover.check_same_release(offered)
+            return source.read({role: self._vetted(file, None) for role, file in offered.items()})
 
     def revisit(self, source: Source) -> Outcome:
         """Read the kept files again if the state list or the readers have changed since."""
         loaded = self._graph.read(catalog.sources)
-        kept = self._kept(source, loaded)
+        kept = self._supply.kept(source, loaded)
         if kept and all(file.path.is_file() for file in kept.values()):
             outcome = self._merge(source, kept, loaded)
             if outcome.state == "done":
@@ -72,7 +93,7 @@ class Loader:
     def restore(self, source: Source) -> Outcome:
         """Put back the publisher's values from the files that were loaded last."""
         loaded = self._graph.read(catalog.sources)
-        if not (kept := self._kept(source, loaded)):
+        if not (kept := self._supply.kept(source, loaded)):
             return Outcome("missing", "not loaded")
         return self._merge(source, kept, loaded, restore=True)
 
@@ -82,39 +103,15 @@ class Loader:
         )
         return WestphaliaError(f"{source.title} needs {' and '.join(files)}, which is not {place}.")
 
-    def _kept(self, source: Source, loaded: Mapping[str, Row]) -> dict[str, RawFile]:
-        """Empty if the name was last loaded from another publisher, as `alliances` may be."""
-        listed = json.loads(loaded[source.name]["files"]) if source.name in loaded else {}
-        return {
-            role: discover.kept(file, self._store, **listed[role])
-            for role, file in source.files.items()
-            if role in listed and discover.is_called(file, listed[role]["name"])
-        }
-
     def _consulted(self, source: Source, loaded: Mapping[str, Row]) -> dict[str, RawFile]:
         """The files that the sources which it consults were last loaded from."""
         files = {}
         for other in source.consults:
-            for role, file in self._kept(other, loaded).items():
+            for role, file in self._supply.kept(other, loaded).items():
                 if not file.path.is_file():
                     raise WestphaliaError(f"This home lacks {file.name}. Run `westphalia load {other.name}` first.")
                 files[f"{other.name}.{role}"] = self._vetted(file, file)
         return files
-
-    def _offered(self, source: Source) -> dict[str, RawFile]:
-        offered, missing = {}, []
-        for role, file in source.files.items():
-            if self._settings.folder:
-                if found := discover.find(file, self._settings.folder, self._store):
-                    offered[role] = found
-            elif file.url:
-                try:
-                    offered[role] = self._downloader.get(file, source.terms, self._store)
-                except DownloadError as error:
-                    missing += [] if file.optional else error.missing
-        if missing:
-            raise DownloadError(missing)
-        return offered
 
     def _merge(self, source: Source, files: Files, loaded: Mapping[str, Row], *, restore: bool = False) -> Outcome:
         last = loaded.get(source.name, {})
@@ -129,7 +126,7 @@ class Loader:
         if fingerprint == last.get("fingerprint") and not restore:
             return Outcome("unchanged", last["version"], Changes())
         discover.check_same_release(files)
-        kept = self._kept(source, loaded)
+        kept = self._supply.kept(source, loaded)
         vetted = {role: self._vetted(file, kept.get(role)) for role, file in files.items()}
         dataset = source.read(vetted | self._consulted(source, loaded))
         if last.get("title") == source.title and last["sha256"] != sha256 and not self._accept:
@@ -162,11 +159,11 @@ class Loader:
     def _entry(self, source: Source, files: Files, dataset: Dataset) -> Row:
         listed = {role: {"name": files[role].name, "sha256": files[role].sha256} for role in sorted(files)}
         dataset = replace(dataset, version="simulated") if self._settings.simulated else dataset
-        return described(dataset, source.references) | {
+        return described(dataset, dataset.references or source.references) | {
             "name": source.name,
             "title": source.title,
             "files": json.dumps(listed),
-            "url": source.url,
+            "url": _address(source, files),
             "licence": source.terms.text,
         }
 
@@ -183,6 +180,21 @@ def described(dataset: Dataset, references: Sequence[Reference]) -> Row:
         "citation": " ".join(map(str, references)),
         "bibtex": "\n\n".join(reference.bibtex() for reference in references),
     }
+
+
+def _address(source: Source, files: Files) -> str | None:
+    """Of the first file. The publisher's page stands in where the declared address is another release's."""
+    role, file = next(iter(source.files.items()))
+    if file.url and file.given:
+        return without_secrets(file.url)
+    if file.page and files[role].name != file.name:
+        return file.page
+    return file.url
+
+
+def _age(entry: Row) -> str:
+    retrieved = datetime.fromisoformat(entry["retrieved_at"])
+    return f"the copy of {retrieved:%Y-%m-%d}, {count((datetime.now(UTC) - retrieved).days, 'day')} old"
 
 
 def _hold_back(source: Source, dataset: Dataset, last: Row) -> None:

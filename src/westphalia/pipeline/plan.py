@@ -76,6 +76,8 @@ def check(job: Job, settings: Settings) -> None:
         raise WestphaliaError("--restore discards your corrections, so name the sources that it is for.")
     if job.sources is None or job.restore or not (folder := settings.folder):
         return
+    if settings.download:  # The publishers and the kept copies can do without the folder.
+        return
     if not folder.is_dir():
         raise WestphaliaError(f"{folder} is not a folder. Name one with --from DIR, or pass --download.")
     if not any(discover.mentions(file, folder, settings.home) for source in sources for file in source.files.values()):
@@ -94,9 +96,11 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
     if job.analyses is not None:
         options = registry.analysis_options(settings)
         chosen = registry.select("analysis", list(options), job.analyses)
+        # A source that fails keeps its last good data, so only one that was never loaded can block an analysis.
+        loaded = set(graph.read(catalog.sources))
         for analysis in (analysis for analysis in registry.ANALYSES if analysis.name in chosen):
             run = partial(analyze, graph, copy, settings, analysis, options[analysis.name], force=job.force)
-            needs = analysis.reads(options[analysis.name]).owners - set(analysis.dispensable)
+            needs = analysis.reads(options[analysis.name]).owners - set(analysis.dispensable) - loaded
             steps.append(Step(analysis.name, "analysis", run, needs))
     if job.publish:
         steps.append(Step("publish", "publish", partial(publish, graph, copy, settings)))

@@ -65,7 +65,7 @@ def _readdressed(source: Source, addresses: str | Mapping[str, str]) -> Source:
             raise unknown(f"file of {source.name} in the setting `addresses`", role, files)
         if files[role].url is None:
             raise WestphaliaError(f"{source.title} is never downloaded, so take it out of the setting `addresses`.")
-        files[role] = replace(files[role], url=address, given=True, rolling=False)
+        files[role] = replace(files[role], url=address, given=True, rolling=False, current=None)
     return replace(source, files=files)
 
 

@@ -8,6 +8,8 @@ from typing import Any
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.overrides import open_conflicts
+from westphalia.ingest.discover import mentions
+from westphalia.ingest.source import Source
 from westphalia.pipeline import registry
 from westphalia.pipeline.failures import read_failures
 from westphalia.settings import Settings, origins
@@ -19,7 +21,7 @@ def status(graph: Graph, settings: Settings) -> dict[str, Any]:
     sources, runs, conflicts = graph.read(lambda tx: (catalog.sources(tx), catalog.runs(tx), open_conflicts(tx)))
     declared = registry.sources(settings)
     expected = [source.name for source in declared if not source.optional]
-    pinned = {source.name for source in declared if source.pinned and settings.asks_publishers}
+    pinned = {source.name for source in declared if _pinned(source, settings)}
     steps = {"refresh", "publish", *expected, *sources, *(analysis.name for analysis in registry.ANALYSES)}
     steps |= {"postgresql"} if settings.publish_to else set()
     failures = {name: failure for name, failure in read_failures(settings.home).items() if name in steps}
@@ -40,6 +42,14 @@ def status(graph: Graph, settings: Settings) -> dict[str, Any]:
         "failures": [{"step": name, **failure} for name, failure in failures.items()],
         "conflicts": [asdict(conflict) for conflict in conflicts],
     }
+
+
+def _pinned(source: Source, settings: Settings) -> bool:
+    """By its address, or by a file in the folder, which is taken before the publisher's."""
+    if not settings.asks_publishers:
+        return False
+    folder = settings.folder
+    return source.pinned or any(folder and mentions(file, folder, settings.home) for file in source.files.values())
 
 
 def _days(since: str) -> int:

@@ -14,7 +14,7 @@ from westphalia.core.merge import Changes
 
 log = logging.getLogger(__name__)
 State = Literal["done", "unchanged", "kept", "missing", "skipped", "blocked", "failed"]
-"""`kept` and `missing`: a source that was not offered, with and without earlier data.
+"""`kept` and `missing`: a source that was not offered or not delivered, with and without earlier data.
 `skipped`: its input was never loaded. `blocked`: its input failed in this run."""
 
 
@@ -28,9 +28,15 @@ class Outcome:
     standing: str = ""
     """The summary of a result that did not have to be computed again."""
     error: Exception | None = None
+    """Why it failed, or why an earlier copy had to do."""
     name: str = ""
     kind: str = ""
     seconds: float = 0
+
+    @property
+    def told(self) -> str:
+        """The detail, with the reason why an earlier copy had to do."""
+        return f"{self.detail}. {self.error}" if self.error and not self.stopped else self.detail
 
     @property
     def stopped(self) -> bool:

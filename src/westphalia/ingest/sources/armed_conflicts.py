@@ -12,15 +12,42 @@ from typing import Any
 import pandas as pd
 
 from westphalia.core import crosswalk, schema
-from westphalia.core.references import article
+from westphalia.core.references import Reference, article, dataset
 from westphalia.core.table import Table
 from westphalia.ingest.columns import Text, read_table, refuse, refuse_repeats, whole
-from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
+from westphalia.ingest.source import Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
 
 INTERSTATE = 2
 PARTIES = ("gwno_a", "gwno_a_2nd", "gwno_b", "gwno_b_2nd")
 SAME = ["conflict", "start_ccode", "end_ccode", "interstate", "supporters", "intensity"]
 """A spell lasts as long as these stay as they are."""
+PAGE = "https://ucdp.uu.se/downloads/"
+KNOWN_RELEASE = 26
+"""Releases are numbered by their year: 26.1 came out in 2026, and covers 2025."""
+YEARLY_ARTICLES = {
+    25: article(
+        "davies2025organized",
+        "Shawn Davies and Therése Pettersson and Margareta Sollenberg and Magnus Öberg",
+        2025,
+        "Organized Violence 1989–2024",
+        "Journal of Peace Research 62(4)",
+    ),
+    26: Reference(
+        "article",
+        "davies2026organized",
+        "Shawn Davies and Therése Pettersson and Magnus Öberg",
+        2026,
+        "Organized Violence 1989–2025, and Violent Political Protests",
+        {"journal": "Journal of Peace Research", "doi": "10.1093/jopres/xjag046"},
+    ),
+}
+FIRST_ARTICLE = article(
+    "gleditsch2002armed",
+    "Nils Petter Gleditsch and Peter Wallensteen and Mikael Eriksson and Margareta Sollenberg and Håvard Strand",
+    2002,
+    "Armed Conflict 1946–2001",
+    "Journal of Peace Research 39(5)",
+)
 
 
 def read(files: Files) -> Dataset:
@@ -45,7 +72,8 @@ def read(files: Files) -> Dataset:
     spells = years.assign(run=run).groupby([*SAME, "run"])["year"].agg(from_year="min", to_year="max").reset_index()
     spells = spells.assign(ongoing=spells["to_year"] == coverage.last, supporters=spells["supporters"].map(list))
     table = Table(schema.IN_ARMED_CONFLICT_WITH, spells.drop(columns="run"))
-    return Dataset([table], file.version.replace("_", "."), coverage, len(rows))
+    version = file.version.replace("_", ".")
+    return Dataset([table], version, coverage, len(rows), references=_references(version))
 
 
 def _opponents(row: Any) -> Iterator[tuple[Any, ...]]:
@@ -59,35 +87,41 @@ def _opponents(row: Any) -> Iterator[tuple[Any, ...]]:
         yield row.conflict_id, *pair, row.type_of_conflict == INTERSTATE, supporters, row.intensity_level, row.year
 
 
+def _references(version: str) -> list[Reference]:
+    """Each release has an article. Where that is not known here, the data set is cited by its version."""
+    release = int(version.partition(".")[0])
+    title = f"UCDP/PRIO Armed Conflict Dataset, version {version}"
+    itself = dataset(f"ucdp{2000 + release}", "{Uppsala Conflict Data Program}", 2000 + release, title, PAGE)
+    return [YEARLY_ARTICLES.get(release, itself), FIRST_ARTICLE]
+
+
+def _link(release: int) -> Link:
+    return Link(f"{PAGE}ucdpprio/ucdp-prio-acd-{release}1-csv.zip", f"UcdpPrioConflict_v{release}_1.csv")
+
+
+def _current(glance: Glance, loaded: RawFile | None) -> Link:
+    """Later years' addresses are tried until one has no zip with a file of that release."""
+    release = max(KNOWN_RELEASE, int(loaded.version.partition("_")[0]) if loaded else 0)
+    while (answer := glance(_link(release + 1).url)).startswith(b"PK") and f"_v{release + 1}_".encode() in answer:
+        release += 1
+    return _link(release)
+
+
 SOURCE = Source(
     name="armed_conflicts",
     title="UCDP/PRIO Armed Conflict Dataset",
     terms=Terms("UCDP", "CC BY 4.0."),
-    references=[
-        article(
-            "davies2025organized",
-            "Shawn Davies and Therése Pettersson and Margareta Sollenberg and Magnus Öberg",
-            2025,
-            "Organized Violence 1989–2024",
-            "Journal of Peace Research 62(4)",
-        ),
-        article(
-            "gleditsch2002armed",
-            "Nils Petter Gleditsch and Peter Wallensteen and Mikael Eriksson and Margareta Sollenberg and "
-            "Håvard Strand",
-            2002,
-            "Armed Conflict 1946–2001",
-            "Journal of Peace Research 39(5)",
-        ),
-    ],
+    references=_references(f"{KNOWN_RELEASE}.1"),
     coverage="1946 onward",
     files={
         "conflicts": File(
-            "UcdpPrioConflict_v26_1.csv",
+            _link(KNOWN_RELEASE).name,
             r"UcdpPrioConflict_v(?P<version>\d+_\d+)",
             {"25_1": Release(2752, 2024)},
-            "https://ucdp.uu.se/downloads/ucdpprio/ucdp-prio-acd-261-csv.zip",
+            _link(KNOWN_RELEASE).url,
             archive=r"ucdp-prio-acd-\d+-csv",
+            current=_current,
+            page=PAGE,
         )
     },
     read=read,

@@ -4,6 +4,8 @@ The export gives a country its ruler's score for the years before independence; 
 away. Former states have no ISO code, so they go straight to their COW codes by name: a join on ISO would lose them.
 """
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from westphalia.core import crosswalk, schema
@@ -11,10 +13,12 @@ from westphalia.core.references import dataset
 from westphalia.core.table import Table
 from westphalia.core.words import some
 from westphalia.core.years import Years
-from westphalia.ingest.columns import Columns, Number, Text, read_table, refuse_repeats, whole
+from westphalia.ingest.columns import Columns, Number, Text, parse, refuse_repeats, whole
+from westphalia.ingest.sheet import read_best_sheet
 from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
 
-SCORE = "electoral_democracy_index"
+SCORES = ("electdem_vdem_estimate_best", "electoral_democracy_index")
+"""The column's lasting name, which the download asks for, and the chart's label, which a browser gets."""
 ENTITIES = {
     **{"Hanover": 240, "Bavaria": 245, "West Germany": 260, "East Germany": 265, "Baden": 267, "Saxony": 269},
     **{"Wurttemberg": 271, "Hesse Electoral": 273, "Hesse Grand Ducal": 275, "Mecklenburg Schwerin": 280},
@@ -27,17 +31,25 @@ PREDECESSORS = {"AUT": (300, 1918), "KOR": (730, 1905)}
 AVERAGES = r"(?i)(?:world|africa|asia|europe|north america|south america|oceania)(?: \(.*\))?"
 
 
+def _lacking(header: Sequence[str]) -> list[str]:
+    return [names[-1] for names in (("entity",), ("code",), ("year",), SCORES) if not set(names) & set(header)]
+
+
 def read(files: Files) -> Dataset:
     file = files["index"]
+    sheet = read_best_sheet(file.path, _lacking, SCORES)
+    score = next(name for name in SCORES if name in sheet.cells)
     columns: Columns = {
         "entity": Text(),
         "code": Text(optional=True),
         "year": whole(1700, 2100),
-        SCORE: Number(0, 1, optional=True),
+        score: Number(0, 1, optional=True),
     }
-    rows = read_table(file, columns)
+    rows = parse(sheet, columns)
+    last_row = rows[["code", "year"]].tail(1).to_numpy().tolist()
+    file.check_size(len(rows), ends_as_usual=last_row == [["ZWE", rows["year"].max()]])
     refuse_repeats(file.name, rows, "entity", "year")
-    scores = rows.assign(iso3=rows["code"].str.upper(), democracy=rows[SCORE]).dropna(subset=SCORE)
+    scores = rows.assign(iso3=rows["code"].str.upper(), democracy=rows[score]).dropna(subset=score)
     named = scores["entity"].str.casefold().map({name.casefold(): ccode for name, ccode in ENTITIES.items()})
     parts = [
         scores.assign(ccode=named).dropna(subset="ccode"),
@@ -75,7 +87,8 @@ SOURCE = Source(
             "electoral-democracy-index.csv",
             "electoral-democracy-index",
             {"": Release(34_228)},
-            "https://ourworldindata.org/grapher/electoral-democracy-index.csv",
+            "https://ourworldindata.org/grapher/electoral-democracy-index.csv"
+            "?v=1&csvType=full&useColumnShortNames=true",
             rolling=True,
         )
     },

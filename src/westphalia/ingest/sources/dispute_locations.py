@@ -3,7 +3,7 @@
 import pandas as pd
 
 from westphalia.core import schema
-from westphalia.core.references import article
+from westphalia.core.references import article, dataset
 from westphalia.core.table import Table
 from westphalia.ingest import cow
 from westphalia.ingest.columns import Columns, Number, Text, read_table, refuse_repeats, whole
@@ -48,7 +48,14 @@ SOURCE = Source(
             2010,
             "MIDLOC: Introducing the Militarized Interstate Dispute (MID) Location Dataset",
             "Journal of Peace Research 47(1): 91–98",
-        )
+        ),
+        dataset(
+            "bezerra2019midloc",
+            "Paul Bezerra and Alex Braithwaite",
+            2019,
+            "Codebook for the Militarized Interstate Dispute Location (MIDLOC-A/I) Dataset, v2.1",
+            "https://correlatesofwar.org",
+        ),
     ],
     coverage="1816–2010",
     files={

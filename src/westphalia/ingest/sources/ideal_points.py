@@ -1,25 +1,36 @@
 """States' ideal points, estimated from their votes in the UN General Assembly.
 
-The year is the session plus 1945; there was no voting in 1964. The join is on `ccode`, as the file's ISO codes are
-unreliable. Each release estimates all years anew and with hindsight, so a load replaces them all.
+The download is the series from votes on final passage, by calendar year. Releases before 2025, which a user may
+supply, rest on all votes and go by session; their year is the one in which the session opened. The join is on `ccode`,
+as the file's ISO codes are unreliable. Each release estimates all years anew and with hindsight, so a load replaces
+them all.
 """
 
+import json
+import re
 from collections.abc import Sequence
 
 from westphalia.core import schema
+from westphalia.core.errors import WestphaliaError
 from westphalia.core.references import article
 from westphalia.core.table import Table
 from westphalia.ingest.columns import CCODE, Number, parse, refuse_repeats, whole
 from westphalia.ingest.sheet import read_best_sheet
-from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
+from westphalia.ingest.source import TABULAR, Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
 
-SCORES = ("idealpoint", "idealpointall", "idealpointfp")
-"""The score's name in successive releases. The one from all votes is preferred to that from final passage."""
+SCORES = {"idealpointfp": "final passage", "idealpointall": "all votes", "idealpoint": "all votes"}
+"""The score's name in successive releases, in order of preference, and the votes that it rests on."""
+STEM = r"Idealpoint(?:estimate)?s(?P<version>\w*)"
+SUFFIXES = (*TABULAR, ".tab")
+"""Dataverse turns many tables into tab-separated text."""
+DOI = "10.7910/DVN/LEJUQZ"
+API = "https://dataverse.harvard.edu/api"
+KNOWN_RELEASE = Link(f"{API}/access/datafile/14098429", "IdealpointestimatesFP_2026FP.csv")
 BEFORE_SESSION_ONE = 1945
 
 
 def _lacking(header: Sequence[str]) -> list[str]:
-    return [names[0] for names in (("ccode",), ("session", "year"), SCORES) if not set(names) & set(header)]
+    return [names[0] for names in (("ccode",), ("session", "year"), tuple(SCORES)) if not set(names) & set(header)]
 
 
 def read(files: Files) -> Dataset:
@@ -38,13 +49,40 @@ def read(files: Files) -> Dataset:
         un_votes=rows.get(votes),
     )
     coverage = file.coverage(1946, points["year"].max())
-    return Dataset([Table(schema.STATE_YEAR, points)], file.version.strip("_") or "undated", coverage, len(rows))
+    series = f"{SCORES[score]}, by {'calendar year' if 'year' in rows else 'session'}"
+    version = f"{file.version.strip('_') or 'undated'} ({series})"
+    return Dataset([Table(schema.STATE_YEAR, points)], version, coverage, len(rows))
+
+
+def _year_in(name: str) -> int:
+    return max(map(int, re.findall(r"20\d\d", name)), default=0)
+
+
+def _current(glance: Glance, loaded: RawFile | None) -> Link:
+    """The estimates that Dataverse names for the latest year, but for those from all votes."""
+    try:
+        listing = json.loads(glance(f"{API}/datasets/:persistentId/?persistentId=doi:{DOI}"))
+        files = [entry["dataFile"] for entry in listing["data"]["latestVersion"]["files"]]
+        names = {int(file["id"]): str(file["filename"]) for file in files}
+    except (ValueError, LookupError, TypeError):
+        raise WestphaliaError("Dataverse gave no list of its files") from None
+    estimates = [
+        (_year_in(name), number, name)
+        for number, name in names.items()
+        if re.fullmatch(rf"{STEM}(?:{'|'.join(map(re.escape, SUFFIXES))})", name, re.IGNORECASE)
+        and "all" not in name.lower()
+        and _year_in(name) >= _year_in(f"{KNOWN_RELEASE.name} {loaded.name if loaded else ''}")
+    ]
+    if not estimates:
+        raise WestphaliaError("Dataverse lists no recent estimates under their usual name")
+    _, number, name = max(estimates)
+    return Link(f"{API}/access/datafile/{number}", name)
 
 
 SOURCE = Source(
     name="ideal_points",
     title="United Nations General Assembly ideal points",
-    terms=Terms("Bailey, Strezhnev and Voeten", "Cite the article, and see https://doi.org/10.7910/DVN/LEJUQZ"),
+    terms=Terms("Bailey, Strezhnev and Voeten", f"Cite the article, and see https://doi.org/{DOI}"),
     references=[
         article(
             "bailey2017ideal",
@@ -54,13 +92,16 @@ SOURCE = Source(
             "Journal of Conflict Resolution 61(2)",
         )
     ],
-    coverage="1946 onward",
+    coverage="1946 onward, by calendar year, from votes on final passage",
     files={
         "estimates": File(
-            "IdealpointestimatesFP_2026FP.csv",
-            r"Idealpointestimates(?P<version>\w*)",
+            KNOWN_RELEASE.name,
+            STEM,
             {"All_Apr2020": Release(10_469)},
-            "https://dataverse.harvard.edu/api/access/datafile/14098429",
+            KNOWN_RELEASE.url,
+            suffixes=SUFFIXES,
+            current=_current,
+            page=f"https://doi.org/{DOI}",
         )
     },
     read=read,

@@ -5,16 +5,19 @@ territories share a border when their zones touch, or when both are parties to o
 zone around a single territory, as Ukraine's and Taiwan's are, is that territory's own.
 """
 
+import hashlib
 from itertools import combinations
 
 import pandas as pd
 
 from westphalia.core import schema
-from westphalia.core.references import dataset
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.references import Reference, dataset
 from westphalia.core.table import Table
 from westphalia.ingest import maps
 from westphalia.ingest.columns import corrected
-from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source, Terms
+from westphalia.ingest.discover import looks_like_a_page
+from westphalia.ingest.source import Dataset, Erratum, File, Files, Glance, Link, RawFile, Release, Source, Terms
 
 PARTS = {
     **dict.fromkeys(["GLP", "GUF", "MTQ", "MYT", "REU"], "FRA"),
@@ -23,6 +26,14 @@ PARTS = {
 }
 """Territories with a code of their own that the land map draws as part of another country."""
 PARTIES = [f"iso_{role}{number}" for number in (1, 2, 3) for role in ("ter", "sov")]
+LAYER = (
+    "https://geo.vliz.be/geoserver/MarineRegions/wfs?service=WFS&version=2.0.0&request=GetFeature"
+    "&typeNames=MarineRegions:eez"
+)
+SHAPES = Link(f"{LAYER}&outputFormat=SHAPE-ZIP", "eez.shp")
+ATTRIBUTES = f"{LAYER}&outputFormat=csv&propertyName=mrgid,pol_type,territory1,area_km2,{','.join(PARTIES)}"
+RELEASES = {"12": Release(285), "11": Release(267)}
+DOIS = {"12": (2023, "10.14284/632"), "11": (2019, "10.14284/386")}
 ERRATA = (
     Erratum(
         "The South China Sea claim lists China alone, although six other countries claim parts of it.",
@@ -47,7 +58,29 @@ def read(files: Files) -> Dataset:
         maps.countries(bordering.merge(held.dropna(subset="name"), how="left")),
         Table(schema.BORDERS, borders),
     )
-    return Dataset(tables, file.version or "undated", None, len(shapes))
+    # The map server's files name no version, but each version has its own number of zones.
+    version = file.version or next((name for name, release in RELEASES.items() if release.rows == len(shapes)), "")
+    return Dataset(tables, version or "undated", None, len(shapes), references=[_reference(version)])
+
+
+def _reference(version: str) -> Reference:
+    title = "Maritime Boundaries Geodatabase: Maritime Boundaries and Exclusive Economic Zones (200NM)"
+    year, doi = DOIS.get(version, (None, None))
+    return dataset(
+        "marineregions",
+        "{Flanders Marine Institute}",
+        year,
+        f"{title}, version {version}" if version else title,
+        f"https://doi.org/{doi}" if doi else "https://www.marineregions.org",
+    )
+
+
+def _current(glance: Glance, _: RawFile | None) -> Link:
+    """The server packs the large shapes anew for each request. The zones' parties and areas show if they changed."""
+    attributes = glance(ATTRIBUTES)
+    if not attributes or looks_like_a_page(attributes):
+        raise WestphaliaError("the map server gave no list of its zones")
+    return Link(SHAPES.url, SHAPES.name, stamp=hashlib.sha256(attributes).hexdigest())
 
 
 SOURCE = Source(
@@ -58,26 +91,17 @@ SOURCE = Source(
         "CC BY 4.0. The zones have no legal value, and the publisher asks that they not be offered for download "
         "elsewhere. See https://www.marineregions.org/disclaimer.php",
     ),
-    references=[
-        dataset(
-            "marineregions",
-            "{Flanders Marine Institute}",
-            None,
-            "Maritime Boundaries Geodatabase: Maritime Boundaries and Exclusive Economic Zones (200NM)",
-            "https://www.marineregions.org",
-        )
-    ],
+    references=[_reference("12")],
     coverage="present day",
     files={
         "zones": File(
-            "eez.shp",
+            SHAPES.name,
             r"eez(?:Polygon)?(?:_v(?P<version>\d+))?(?:_lowres)?(?:_simplified)?",
-            {"12": Release(285), "11": Release(267)},
-            "https://geo.vliz.be/geoserver/MarineRegions/wfs?service=WFS&version=2.0.0&request=GetFeature"
-            "&typeNames=MarineRegions:eez&outputFormat=SHAPE-ZIP",
+            RELEASES,
+            SHAPES.url,
             archive=r"World_EEZ_v\d+.*",
             suffixes=maps.SUFFIXES,
-            rolling=True,
+            current=_current,
         )
     },
     read=read,

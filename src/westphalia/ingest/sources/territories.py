@@ -1,8 +1,9 @@
 """Historical borders and capitals, from CShapes 2.0.
 
-Two editions are read: the R package's, with COW or Gleditsch-Ward codes, and the website's, which has only the latter
-and lacks microstates. The first and last day of the data are limits, not events. Dependencies that never became states
-are left out. A state-year takes the capital of its last territory in that year.
+The download is the authors' R package, for its edition with COW codes. Its other edition and the website's maps are
+read too; they have Gleditsch-Ward codes and lack microstates. The first and last day of the data are limits, not
+events. Dependencies that never became states are left out. A state-year takes the capital of its last territory in that
+year.
 """
 
 import pandas as pd
@@ -74,6 +75,8 @@ def read(files: Files) -> Dataset:
     )
     never = len(shapes) - len(held)
     notes = [f"Left out {count(never, 'shape')} of units that never were states."] if never else []
+    if "cowcode" not in shapes:
+        notes.append("This edition lacks the microstates, which get no capital. The one with COW codes has them.")
     return Dataset(
         tables, "2.0, " + ("COW" if "cowcode" in shapes else "Gleditsch-Ward") + " codes", coverage, len(shapes), notes
     )
@@ -96,10 +99,11 @@ SOURCE = Source(
     coverage="1886–2019",
     files={
         "shapes": File(
-            "CShapes-2.0.geojson",
+            "cshapes_2_cow.topojson",
             r"cshapes[-_]2(?:\.0|_(?P<version>cow|gw))",
             {"cow": Release(805, 2019), "gw": Release(710, 2019), "": Release(710, 2019)},
-            "https://icr.ethz.ch/data/cshapes/CShapes-2.0.geojson",
+            "https://icr.ethz.ch/data/cshapes/cshapes_2.0.tar.gz",
+            archive=r"cshapes_2[\d.]*",
             suffixes=maps.SUFFIXES,
             recency=lambda file: file.version.lower() == "cow",
         )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from westphalia.core.dyad_columns import TRADE
 from westphalia.core.elements import Series
-from westphalia.core.references import article
+from westphalia.core.references import article, dataset
 from westphalia.core.table import series_table
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Number, read_table, refuse, whole
@@ -41,13 +41,20 @@ SOURCE = Source(
     title="Bilateral Trade",
     terms=cow.TERMS,
     references=[
+        dataset(
+            "barbieri2016trade",
+            "Katherine Barbieri and Omar M. G. Keshk",
+            2016,
+            "Correlates of War Project Trade Data Set Codebook, Version 4.0",
+            "https://correlatesofwar.org",
+        ),
         article(
             "barbieri2009trading",
             "Katherine Barbieri and Omar M. G. Keshk and Brian Pollins",
             2009,
             "Trading Data: Evaluating our Assumptions and Coding Rules",
             "Conflict Management and Peace Science 26(5): 471–491",
-        )
+        ),
     ],
     coverage="1870–2014",
     files={

@@ -52,7 +52,8 @@ def read(code: str, files: Files) -> Dataset:
     refuse_repeats(file.name, rows, "country_code")
     known = {country.alpha_3 for country in pycountry.countries} | set(crosswalk.BEYOND_ISO)
     economies = rows[rows["iso3"].isin(known)]
-    file.check_size(len(economies))  # Aggregates come and go, so they are not counted.
+    # Aggregates come and go, so they are not counted.
+    file.check_size(len(economies), ends_as_usual=economies["iso3"].tail(1).tolist() == ["ZWE"])
     values = economies.melt("iso3", years, "year").dropna().astype({"year": int})
     if values.empty:
         raise WestphaliaError(f"{file.name} has no value for any country.")

@@ -1,0 +1,76 @@
+"""Where a source's files come from: the user's folder, the publisher, or what the home already has."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from westphalia.core.elements import Row
+from westphalia.files import read_record, write_if_changed
+from westphalia.ingest import discover
+from westphalia.ingest.download import Downloader, DownloadError, Undelivered
+from westphalia.ingest.source import Files, RawFile, Source
+from westphalia.settings import Settings
+
+IN_USE = "raw-in-use.json"
+"""The checksums that each graph of this home rests on. A home has several if `neo4j_uri` is sometimes changed."""
+
+
+@dataclass(frozen=True)
+class Offered:
+    files: Files
+    failure: DownloadError | None
+    """The downloads that failed, for which earlier copies stand in."""
+
+
+class Supply:
+    def __init__(self, settings: Settings, store: Path) -> None:
+        self._settings = settings
+        self._store = store
+        self._downloader = Downloader(settings)
+
+    def kept(self, source: Source, loaded: Mapping[str, Row]) -> dict[str, RawFile]:
+        """The files that it was last loaded from. Empty if that was from another publisher, as `alliances` may be."""
+        listed = json.loads(loaded[source.name]["files"]) if source.name in loaded else {}
+        return {
+            role: discover.kept(file, self._store, **listed[role])
+            for role, file in source.files.items()
+            if role in listed and discover.is_called(file, listed[role]["name"])
+        }
+
+    def offered(self, source: Source, kept: Files) -> Offered:
+        """Each file from the folder, else from its publisher, else, unless it is `kept`, from an earlier download."""
+        files: dict[str, RawFile] = {}
+        undelivered: dict[str, Undelivered] = {}
+        folder = self._settings.folder
+        for role, file in source.files.items():
+            raw = discover.find(file, folder, self._store) if folder else None
+            if not raw and file.url and self._settings.asks_publishers:
+                try:
+                    raw = self._downloader.get(file, source.terms, self._store, kept.get(role))
+                except DownloadError as error:
+                    (undelivered[role],) = error.missing
+            if not raw and file.url and role not in kept:
+                raw = self._downloader.earlier(file, self._store)
+            if raw:
+                files[role] = raw
+        needed = {role for role in undelivered if not source.files[role].optional}
+        failure = DownloadError(list(undelivered.values()))
+        if needed - {*files, *kept}:
+            raise failure
+        return Offered(files, failure if needed else None)
+
+    def prune(self, source: Source, loaded: Mapping[str, Row]) -> None:
+        """Remove the source's files that nothing loaded rests on. Users' tables, which may be unique, stay."""
+        settings = self._settings
+        graph = hashlib.sha256(f"{settings.neo4j_uri} {settings.neo4j_database}".encode()).hexdigest()[:16]
+        checksums = {file["sha256"] for entry in loaded.values() for file in json.loads(entry["files"]).values()}
+        in_use = read_record(settings.home / IN_USE) | {graph: sorted(checksums)}
+        write_if_changed(settings.home / IN_USE, json.dumps(in_use).encode())
+        spared = set().union(*in_use.values())
+        for folder in (folder for folder in self._store.glob("*") if folder.name not in spared):
+            names = [path.name for path in folder.glob("*")]
+            if names and all(any(discover.is_called(file, name) for file in source.files.values()) for name in names):
+                shutil.rmtree(folder, ignore_errors=True)

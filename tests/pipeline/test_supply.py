@@ -1,0 +1,102 @@
+"""Files from the folder, the publishers and the home, and what stays in `raw/`."""
+
+import shutil
+
+import pytest
+
+from tests.publishers import Publisher
+from tests.support import LIFE, edit, setting
+from westphalia.ingest.discover import keep
+from westphalia.ingest.sources import worldbank
+from westphalia.pipeline.plan import Job
+from westphalia.pipeline.status import status
+from westphalia.pipeline.supply import Supply
+
+FEW = {"indicators": ("SP.DYN.LE00.IN",)}
+
+
+@pytest.fixture
+def publisher(space):
+    with Publisher(space.folder) as server:
+        yield server
+
+
+def stored(space, pattern):
+    return list(space.home.glob(f"raw/*/{pattern}"))
+
+
+def test_a_folder_is_completed_from_earlier_downloads_without_a_request(space, publisher, tmp_path):
+    publisher.faults["States2024"] = [403]
+    first = space.do(Job(sources=["states", "alliances", "territories"]), folder=None, mirror=publisher.url)
+    assert first["alliances"].state == "blocked"
+    saved = tmp_path / "saved"
+    saved.mkdir()
+    shutil.copy(space.folder / "States2024.zip", saved)
+    publisher.requests.clear()
+    second = space.load(folder=saved, mirror=publisher.url)
+    assert [name for name, outcome in second.items() if outcome.state == "done"] == list(first)
+    assert publisher.requests == []
+
+
+def test_a_folder_comes_before_the_publisher_and_pins_its_sources(space, publisher, tmp_path):
+    saved = tmp_path / "saved"
+    saved.mkdir()
+    shutil.copy(next(space.folder.glob("*LE00*")), saved)
+    both = {"folder": saved, "download": True, "mirror": publisher.url}
+    space.load("states", LIFE, "SP.POP.TOTL", **both)
+    assert [name for name, _ in publisher.requests] == ["States2024.zip", "MajorPowers2024.zip", "SP.POP.TOTL"]
+    sources = status(space.graph, space.settings(**both))["sources"]
+    assert [source["name"] for source in sources if source["pinned"]] == ["states", LIFE]
+
+
+def test_a_failed_download_keeps_the_loaded_copy_with_its_age_and_the_analyses_run(space, publisher):
+    online = FEW | {"folder": None, "mirror": publisher.url}
+    space.load(**online)
+    space.outside("MATCH (s:Source {name: 'igos'}) SET s.retrieved_at = toString(datetime() - duration('P40DT1H'))")
+    publisher.faults["correlatesofwar.org"] = [403] * 99
+    outcomes = space.do(Job(sources=(), analyses=["topology"]), analyses={"topology": {"first_year": 2010}}, **online)
+    assert outcomes["igos"].state == "kept"
+    assert outcomes["igos"].detail.endswith("40 days old")
+    assert "state_year_formatv3.csv (HTTP 403)" in outcomes["igos"].notes[0]
+    assert outcomes["topology"].state == "done"
+    (igos,) = (source for source in status(space.graph, space.settings())["sources"] if source["name"] == "igos")
+    assert igos["failing"]
+    assert igos["age_days"] == 40
+
+    publisher.faults.clear()
+    edit(space.folder, "state_year*", "state_year", setting(0, "year", "soon"))
+    outcomes = space.do(Job(sources=(), analyses=["topology"]), analyses={"topology": {"first_year": 2011}}, **online)
+    assert outcomes["igos"].state == "failed"
+    assert outcomes["topology"].state == "done"
+    assert [failure["step"] for failure in status(space.graph, space.settings())["failures"]] == ["igos"]
+
+
+def test_a_replaced_file_leaves_the_store_and_the_loaded_one_can_still_be_restored(space):
+    space.load("states", LIFE)
+    edit(space.folder, "*LE00*", "API", setting(0, "1960", "50"))
+    space.load(LIFE)
+    assert len(stored(space, "API_*")) == 1
+    assert len(stored(space, "statelist*")) == 1
+    space.outside("MATCH ()-[m:MEASURED {year: 1960, value: 50.0}]->() SET m.value = 51.0")
+    assert space.do(Job(sources=[LIFE], restore=True))[LIFE].state == "done"
+
+
+def test_users_tables_and_another_graphs_files_stay_in_the_store(space):
+    name, store, source = (
+        "API_SP.DYN.LE00.IN_DS2_en_csv_v2_7.csv",
+        space.home / "raw",
+        worldbank.source("SP.DYN.LE00.IN"),
+    )
+
+    def entry(content):
+        return {"files": f'{{"table": {{"sha256": "{keep(store, name, content)}"}}}}'}
+
+    keep(store, "mine.csv", b"a table that was replaced")
+    Supply(space.settings(neo4j_database="other"), store).prune(source, {LIFE: entry(b"in the other graph")})
+    keep(store, name, b"superseded")
+    Supply(space.settings(), store).prune(source, {"user:copy": entry(b"added under the publisher's name")})
+    assert {path.read_bytes() for path in stored(space, "*")} == {
+        b"a table that was replaced",
+        b"in the other graph",
+        b"added under the publisher's name",
+    }
