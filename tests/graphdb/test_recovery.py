@@ -140,6 +140,23 @@ def test_a_log_that_stopping_a_panicked_server_has_torn_is_recovered(restored, d
     assert list(Path(caplog.text.partition("as a zip in ")[2].splitlines()[0].removesuffix(".")).glob("*.zip"))
 
 
+def test_a_restore_that_cannot_fit_is_refused_before_it_deletes_anything(restored, disk):
+    before = notes(restored)
+    with filled(disk, leaving=RESERVE + 3 * MEGABYTE):
+        refused = run("db", "restore", disk / "backup.zip", "--home", restored)
+    assert "is too full" in refused.stderr
+    assert notes(restored) == before
+
+
+def test_a_dead_store_is_moved_aside_whole_and_the_backup_restored(restored, disk):
+    server_of(restored).stop()
+    damaged = Path("databases/neo4j/neostore")
+    (restored / "neo4j/data" / damaged).write_bytes(b"damaged" * 2000)
+    report = json.loads(run("db", "restore", disk / "backup.zip", "--home", restored, "--format", "json").stdout)
+    assert notes(restored) == {"in the backup"}
+    assert (Path(report["set_aside"]) / damaged).read_bytes() == b"damaged" * 2000
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows moves no folder that is in use")
 def test_a_home_that_is_moved_while_it_runs_keeps_its_data_and_leaves_no_server_behind(own_home):
     before, first, moved = notes(own_home), server_of(own_home).process(), own_home.with_name("moved")

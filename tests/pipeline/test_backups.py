@@ -1,11 +1,14 @@
 import json
+import math
 import zipfile
 
 import pytest
 
 from tests.support import edit, setting
+from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
-from westphalia.graphdb import cypher
+from westphalia.graphdb import backup, cypher, weighing
+from westphalia.graphdb.graph import Graph
 from westphalia.pipeline import backups
 from westphalia.pipeline.plan import Job
 
@@ -78,3 +81,67 @@ def test_an_interrupted_restore_is_never_read_and_can_be_finished(space, tmp_pat
             space.api.query("MATCH (n:Note) RETURN n", write=write)
     assert backups.restore_backup(space.graph, file, backups.read_manifest(file)).replaced is None
     assert (space.dump(), len(list(space.home.glob("backups/*.zip")))) == (before, 1)
+
+
+def restore(space, file):
+    return backups.restore_backup(space.graph, file, backups.read_manifest(file))
+
+
+def test_a_backup_as_release_0_2_wrote_it_is_restored_and_migrated(space, tmp_path):
+    marker, first, second = (f"4:390cb200-1f0e-4f6b-8d53-0d8f3e6a7c11:{number}" for number in (7, 0, 12))
+    lines = [
+        [first, ["Note"], {"text": "é", "nan": math.nan, "day": {"date": "1648-10-24"}, "raw": {"bytes": "AAE="}}],
+        [marker, ["Westphalia"], {"schema_version": 2, "revision": 9}],
+        [second, [], {}],
+        [first, "ON", {"weights": [1.0, 2.5]}, second],
+        [marker, "KEEPS", {}, first],
+    ]
+    index = {"my_notes": "CREATE RANGE INDEX `my_notes` FOR (n:`Note`) ON (n.`whole`)"}
+    manifest = {"format": 1, "schema_version": 2, "made_at": "2026-12-01T00:00:00+00:00", "nodes": 3}
+    manifest |= {"relationships": 2, "files": 0, "definitions": {"CONSTRAINT": {}, "INDEX": index}}
+    with zipfile.ZipFile(tmp_path / "old.zip", "w") as archive:
+        archive.writestr("graph.jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+        archive.writestr("westphalia-backup.json", json.dumps(manifest))
+    restore(space, tmp_path / "old.zip")
+    Graph(space.settings()).close()
+    assert space.outside(
+        "MATCH (m:Westphalia)-[:KEEPS]->(n:Note)-[on:ON]->() "
+        "RETURN m.schema_version, n.text, isNaN(n.nan), n.day.year, n.raw, on.weights"
+    ) == [(schema.VERSION, "é", True, 1648, b"\0\1", [1.0, 2.5])]
+    assert space.outside(INDEXES) == [("my_notes",)]
+    space.outside("DROP INDEX my_notes")
+
+
+def test_a_graph_of_many_batches_comes_back_the_same_with_its_constraints(space, tmp_path, monkeypatch):
+    monkeypatch.setattr(weighing, "IDS_AT_ONCE", 64)
+    monkeypatch.setattr(weighing, "BATCH_WEIGHT", 3000)
+    monkeypatch.setattr(backup, "BATCH_BYTES", 5000)
+    space.api.query(
+        "UNWIND range(1, 300) AS i CREATE (a:Note {id: i, raw: CASE i % 50 WHEN 0 THEN $raw END})"
+        "-[:SERIES {id: i, values: [year IN range(1, i % 30) | rand()]}]->(:Other {id: i}), (a)-[:SELF]->(a)",
+        raw=bytes(range(256)) * 40,
+        write=True,
+    )
+    space.outside("CREATE CONSTRAINT one_series FOR ()-[s:SERIES]-() REQUIRE s.id IS UNIQUE")
+    before = space.dump()
+    backups.write_backup(space.graph, tmp_path / "all.zip")
+    space.outside("DROP CONSTRAINT one_series")
+    restore(space, tmp_path / "all.zip")
+    assert space.dump() == before
+    space.outside("DROP CONSTRAINT one_series")
+
+
+def test_a_backup_that_an_outside_write_overlaps_is_made_again_or_not_at_all(space, tmp_path, monkeypatch):
+    def overlapped(runner, pattern):
+        if pattern == weighing.RELATIONSHIPS and next(writes, False):
+            space.outside("CREATE (:Note)-[:ON]->(:Note)")
+        return weighing.id_batches(runner, pattern)
+
+    space.api.query("CREATE (:Note)", write=True)
+    monkeypatch.setattr(backup, "id_batches", overlapped)
+    writes = iter([True])
+    assert backups.write_backup(space.graph, tmp_path / "once.zip")["nodes"] == len(space.outside("MATCH (n) RETURN 1"))
+    writes = iter([True] * 10)
+    with pytest.raises(WestphaliaError, match="keeps writing"):
+        backups.write_backup(space.graph, tmp_path / "always.zip")
+    assert not list(tmp_path.glob("*always*"))

@@ -87,20 +87,21 @@ def restore(
 
     Example: westphalia db restore westphalia.zip
     """
-    from westphalia.graphdb.graph import Graph
-    from westphalia.pipeline.backups import read_manifest, restore_backup
+    from westphalia.pipeline.backups import read_manifest, restore_home
     from westphalia.pipeline.plan import exclusively
     from westphalia.settings import load_settings
 
     settings, manifest = load_settings(home), read_manifest(file)
-    with exclusively(settings), Graph(settings) as graph:
-        restored = restore_backup(graph, file, manifest)
+    with exclusively(settings):
+        restored = restore_home(settings, file, manifest)
     if output is Format.JSON:
-        print_json({"replaced": restored.replaced, **restored.manifest})
+        print_json({"replaced": restored.replaced, "set_aside": restored.set_aside, **restored.manifest})
         return
     say(f"Restored {_sizes(manifest)}, as of {manifest['made_at']}. `westphalia publish` brings the exports in line.")
     if restored.replaced:
         say(f"What was there before is in {restored.replaced}")
+    if restored.set_aside:
+        say(f"The files of the damaged database are in {restored.set_aside}")
 
 
 def _sizes(manifest: dict[str, Any]) -> str:

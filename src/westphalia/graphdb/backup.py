@@ -1,75 +1,90 @@
-"""The whole graph as lines of JSON, and back. It goes through Cypher, so the server stays up and may be any one."""
+"""The whole graph as lines of JSON, and back. It goes through Cypher, so the server stays up and may be any one.
 
-import base64
+Both ways it moves a batch of bounded size at a time, so that no memory grows with the graph. A second thread turns one
+batch into text, or text into one, while the server works on another.
+"""
+
 import json
 import re
+import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
-from datetime import UTC
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import IO, Any
 
-import pytz
-from neo4j.spatial import CartesianPoint, Point, WGS84Point
-from neo4j.time import Date, DateTime, Duration, Time
+import neo4j
 
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import MARKER, Graph, Transaction
+from westphalia.graphdb.json_lines import Entry, from_lines, to_lines
+from westphalia.graphdb.weighing import NODES, RELATIONSHIPS, id_batches
 
+BATCH_BYTES = 2_000_000
 DEFINITIONS = {
     "CONSTRAINT": "SHOW CONSTRAINTS YIELD name, createStatement RETURN name, createStatement",
     "INDEX": "SHOW INDEXES YIELD name, type, owningConstraint, createStatement "
     "WHERE owningConstraint IS NULL AND type <> 'LOOKUP' RETURN name, createStatement",
 }
 _CREATES_ONE = re.compile(r"CREATE (\w+ )?(INDEX|CONSTRAINT) ")
-_GEOGRAPHIC = {4326, 4979}
 Definitions = dict[str, dict[str, str]]
 """By kind and name, the statement that creates it."""
 
 
-def dump_graph(transaction: Transaction, out: BinaryIO) -> tuple[int, int]:
-    """A line per node and then per relationship; and how many there are of each."""
-    out.seek(0)
-    out.truncate()
-    sizes = []
-    for match, values in (
-        ("MATCH (x)", ["elementId(x)", "labels(x)", "properties(x)"]),
-        ("MATCH (a)-[x]->(b)", ["elementId(a)", "type(x)", "properties(x)", "elementId(b)"]),
-    ):
-        rows = cypher.collect(transaction, match, values)
-        out.writelines(json.dumps([*row[:2], _encoded(row[2]), *row[3:]]).encode() + b"\n" for row in rows)
-        sizes.append(len(rows))
+class OverlapError(WestphaliaError):
+    """Something was committed while the graph was being read."""
+
+
+def dump_graph(graph: Graph, transaction: Transaction, out: IO[bytes]) -> tuple[int, int]:
+    """Write a line per node and then per relationship, and give how many there are of each.
+
+    The graph's lock holds off only Westphalia's own writes. The bookmark tells of anyone's, and `OverlapError` is
+    raised if it moved, as the lines may then be of no one state.
+    """
+    before, sizes = _last_commit(graph), []
+    with ThreadPoolExecutor(1) as writer:
+        writing = writer.submit(lambda: 0)
+        for pattern, entry in (
+            (NODES, ["id(x)", "labels(x)", "properties(x)"]),
+            (RELATIONSHIPS, ["id(a)", "type(x)", "properties(x)", "id(b)"]),
+        ):
+            sizes.append(0)
+            for ids in id_batches(transaction, pattern):
+                entries = cypher.collect(transaction, f"MATCH {pattern} WHERE id(x) IN $ids", entry, ids=ids)
+                sizes[-1] += len(entries)
+                writing.result()
+                writing = writer.submit(_write_lines, entries, out)
+        writing.result()
+    if _last_commit(graph) != before:
+        raise OverlapError("Another client keeps writing to the graph, so no backup was made. Try again when it stops.")
     return sizes[0], sizes[1]
 
 
-def restore_graph(graph: Graph, lines: Iterable[bytes], definitions: Definitions) -> None:
+def restore_graph(graph: Graph, lines: IO[bytes], definitions: Definitions) -> None:
     """In many transactions, as one would not fit the heap. Until the last, the marker turns every command away."""
-    nodes: dict[tuple[str, ...], list[Any]] = defaultdict(list)
-    links: dict[str, list[Any]] = defaultdict(list)
-    for line in lines:
-        start, kind, properties, *end = json.loads(line)
-        (links[kind] if end else nodes[tuple(kind)]).append([start, _decoded(properties), *end])
-    ((marker, marked),) = nodes.pop((MARKER,), [[None, {"schema_version": schema.VERSION}]])
     if not is_half_restored(graph):
         with graph.write() as transaction:
             transaction.run(f"MATCH (m:{MARKER}) SET m.restoring = true").consume()
-    _drop_definitions(graph, definitions)
-    with graph.session(write=True) as session:
-        for old in ("MATCH ()-[x]->()", f"MATCH (x) WHERE NOT x:{MARKER}"):
-            session.run(f"{old} CALL (x) {{ DELETE x }} IN TRANSACTIONS").consume()
-        new = {marker: session.run(f"MATCH (m:{MARKER}) RETURN elementId(m)").value()[0]}
-        for labels, rows in nodes.items():
-            create = f"CREATE (x{''.join(':' + cypher.quoted(label) for label in labels)}) SET x = row[1]"
-            for batch in cypher.batches(rows):
-                new |= dict(
-                    session.run(f"UNWIND $rows AS row {create} RETURN row[0], elementId(x)", rows=batch).values()
-                )
-        for kind, rows in links.items():
-            ends = "MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[2]"
-            create = f"CREATE (a)-[x:{cypher.quoted(kind)}]->(b) SET x = row[1]"
-            placed = [[new[start], properties, new[end]] for start, properties, end in rows]
-            cypher.unwind(session, f"{ends} {create}", placed)
+    # An index is built far quicker in one go than kept up through every deletion and creation.
+    _drop_definitions(graph, definitions | {"INDEX": {}})
+    marked = {"schema_version": schema.VERSION}
+    with graph.session(write=True) as session, closing(_NewIds()) as new_ids:
+        for pattern, spared in ((RELATIONSHIPS, ""), (NODES, f"AND NOT x:{MARKER}")):
+            for ids in id_batches(session, pattern):
+                graph.require_room(BATCH_BYTES)
+                session.run(f"MATCH {pattern} WHERE id(x) IN $ids {spared} DELETE x", ids=ids).consume()
+        for entries in _read_ahead(lines):
+            graph.require_room(2 * BATCH_BYTES)
+            nodes, relationships = _by_kind(entries)
+            for old_id, _, properties in nodes.pop((MARKER,), ()):
+                marked = properties
+                new_ids.add([old_id], session.run(f"MATCH (m:{MARKER}) RETURN id(m) LIMIT 1").value())
+            for labels, group in nodes.items():
+                _create_nodes(session, labels, group, new_ids)
+            for kind, group in relationships.items():
+                _create_relationships(session, kind, group, new_ids)
         _create_definitions(graph, definitions)
         finish = "WITH m, m.revision + 1 AS revision SET m = $marked SET m.revision = revision"
         session.run(f"MATCH (m:{MARKER}) {finish}", marked=marked).consume()
@@ -89,6 +104,74 @@ def read_definitions(graph: Graph) -> Definitions:
         return {kind: dict(session.run(show).values()) for kind, show in DEFINITIONS.items()}
 
 
+class _NewIds:
+    """The id that each of the file's nodes has now. It is kept in a temporary file, as it grows with the graph."""
+
+    def __init__(self) -> None:
+        self._table = sqlite3.connect("")
+        self._table.execute("CREATE TABLE node (old PRIMARY KEY, new) WITHOUT ROWID")
+
+    def add(self, old_ids: Sequence[int | str], new_ids: Sequence[int]) -> None:
+        with self._table:
+            self._table.executemany("INSERT INTO node VALUES (?, ?)", zip(old_ids, new_ids, strict=True))
+
+    def of(self, old_ids: set[int | str]) -> dict[int | str, int]:
+        select = "SELECT old, new FROM node WHERE old IN (SELECT value FROM json_each(?))"
+        new_ids = dict(self._table.execute(select, [json.dumps(list(old_ids))]))
+        if len(new_ids) < len(old_ids):
+            raise WestphaliaError("The backup has a relationship to a node that it lacks. Restore another.")
+        return new_ids
+
+    def close(self) -> None:
+        self._table.close()
+
+
+def _last_commit(graph: Graph) -> frozenset[str]:
+    with graph.session(write=True) as session:
+        session.run("RETURN 1").consume()
+        return session.last_bookmarks().raw_values
+
+
+def _write_lines(entries: Sequence[Entry], out: IO[bytes]) -> int:
+    return out.write(to_lines(entries))
+
+
+def _read_ahead(lines: IO[bytes]) -> Iterator[list[Entry]]:
+    def read() -> list[Entry]:
+        return from_lines(lines.readlines(BATCH_BYTES))
+
+    with ThreadPoolExecutor(1) as reader:
+        reading = reader.submit(read)
+        while entries := reading.result():
+            reading = reader.submit(read)
+            yield entries
+
+
+def _by_kind(entries: Sequence[Entry]) -> tuple[dict[tuple[str, ...], list[Entry]], dict[str, list[Entry]]]:
+    """The nodes by their labels, and the relationships by their type."""
+    nodes, relationships = defaultdict(list), defaultdict(list)
+    for entry in entries:
+        if isinstance(entry[1], str):
+            relationships[entry[1]].append(entry)
+        else:
+            nodes[tuple(entry[1])].append(entry)
+    return nodes, relationships
+
+
+def _create_nodes(session: neo4j.Session, labels: Sequence[str], nodes: Sequence[Entry], new_ids: _NewIds) -> None:
+    labelled = "".join(f":{cypher.quoted(label)}" for label in labels)
+    create = f"UNWIND $rows AS row CREATE (x{labelled}) SET x = row RETURN collect(id(x))"
+    created = session.run(create, rows=[properties for _, _, properties in nodes]).value()[0]
+    new_ids.add([old_id for old_id, _, _ in nodes], created)
+
+
+def _create_relationships(session: neo4j.Session, kind: str, relationships: Sequence[Entry], new_ids: _NewIds) -> None:
+    new_id = new_ids.of({end for entry in relationships for end in (entry[0], entry[3])})
+    rows: list[Any] = [[new_id[start], new_id[end], properties] for start, _, properties, end in relationships]
+    ends = "MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1]"
+    cypher.unwind(session, f"{ends} CREATE (a)-[x:{cypher.quoted(kind)}]->(b) SET x = row[2]", rows)
+
+
 def _drop_definitions(graph: Graph, wanted: Definitions) -> None:
     with graph.session(write=True) as session:
         for kind, present in read_definitions(graph).items():
@@ -103,50 +186,4 @@ def _create_definitions(graph: Graph, wanted: Definitions) -> None:
                 if not _CREATES_ONE.match(statement):
                     raise WestphaliaError(f"The backup's definition of {name} creates no index or constraint.")
                 session.run(statement).consume()
-        session.run("CALL db.awaitIndexes()").consume()
-
-
-def _encoded(properties: dict[str, Any]) -> dict[str, Any]:
-    """A property is never a map, so a map can stand for the types that JSON lacks."""
-
-    def encode(value: Any) -> Any:
-        match value:
-            case Point():
-                return {"point": [value.srid, *value]}
-            case Duration():
-                return {"duration": [value.months, value.days, value.seconds, value.nanoseconds]}
-            case DateTime():
-                return {"datetime": [value.iso_format(), getattr(value.tzinfo, "zone", None)]}
-            case Date() | Time():
-                return {type(value).__name__.lower(): value.iso_format()}
-            case bytes():
-                return {"bytes": base64.b64encode(value).decode()}
-            case list():
-                return [encode(item) for item in value]
-        return value
-
-    return {name: encode(value) for name, value in properties.items()}
-
-
-def _decoded(properties: dict[str, Any]) -> dict[str, Any]:
-    def decode(value: Any) -> Any:
-        match value:
-            case list():
-                return [decode(item) for item in value]
-            case {"point": [srid, *coordinates]}:
-                return (WGS84Point if srid in _GEOGRAPHIC else CartesianPoint)(coordinates)
-            case {"duration": [months, days, seconds, nanoseconds]}:
-                return Duration(months=months, days=days, seconds=seconds, nanoseconds=nanoseconds)
-            case {"datetime": [text, zone]}:
-                moment = DateTime.from_iso_format(text)
-                # The driver calls the offset Z by the name of the zone UTC, which Neo4j tells apart.
-                return moment.as_timezone(UTC if zone == "UTC" else pytz.timezone(zone)) if zone else moment
-            case {"date": text}:
-                return Date.from_iso_format(text)
-            case {"time": text}:
-                return Time.from_iso_format(text)
-            case {"bytes": text}:
-                return base64.b64decode(text)
-        return value
-
-    return {name: decode(value) for name, value in properties.items()}
+        session.run("CALL db.awaitIndexes(86400)").consume()

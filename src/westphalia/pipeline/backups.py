@@ -3,24 +3,28 @@
 Settings files stay out of it, as they may hold passwords.
 """
 
+import io
 import json
 import logging
 import shutil
-import tempfile
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
+
+import tenacity
 
 from westphalia.core import schema
 from westphalia.core.elements import Row
 from westphalia.core.errors import WestphaliaError
 from westphalia.files import replacing
 from westphalia.graphdb import backup
-from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.graph import Graph, Transaction
+from westphalia.graphdb.server import LocalServer, StoreError
 from westphalia.pipeline import failures, registry
 from westphalia.pipeline.steps import now
-from westphalia.settings import REMEMBERED, load_settings, remember
+from westphalia.settings import REMEMBERED, Settings, load_settings, remember
 
 log = logging.getLogger(__name__)
 FORMAT = 1
@@ -33,6 +37,8 @@ class Restored:
     manifest: Row
     replaced: Path | None
     """A backup of what was there before."""
+    set_aside: Path | None = None
+    """The files of a database that Neo4j could not read, and so could not back up."""
 
 
 def write_backup(graph: Graph, path: Path) -> Row:
@@ -43,20 +49,14 @@ def write_backup(graph: Graph, path: Path) -> Row:
     if not graph.read(backup.holds_data):
         raise WestphaliaError(f"The graph at {graph.uri} is empty, so nothing was saved. Is {home} the right home?")
     files = [file for name in KEPT for file in [home / name, *(home / name).rglob("*")] if file.is_file()]
-    with (
-        replacing(path) as draft,
-        tempfile.TemporaryFile(dir=draft.parent) as lines,
-        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
-    ):
-        nodes, relationships = graph.read(lambda transaction: backup.dump_graph(transaction, lines))
-        lines.seek(0)
-        with archive.open(GRAPH, "w", force_zip64=True) as member:
-            shutil.copyfileobj(lines, member)
-        for file in files:
-            archive.write(file, file.relative_to(home))
-        manifest = {"format": FORMAT, "schema_version": schema.VERSION, "made_at": now()}
-        manifest |= {"nodes": nodes, "relationships": relationships, "files": len(files)}
-        archive.writestr(MANIFEST, json.dumps(manifest | {"definitions": backup.read_definitions(graph)}))
+    with replacing(path) as draft:
+        nodes, relationships, definitions = _write_graph(graph, draft)
+        with _archive(draft, "a") as archive:
+            for file in files:
+                archive.write(file, file.relative_to(home))
+            manifest = {"format": FORMAT, "schema_version": schema.VERSION, "made_at": now()}
+            manifest |= {"nodes": nodes, "relationships": relationships, "files": len(files)}
+            archive.writestr(MANIFEST, json.dumps(manifest | {"definitions": definitions}))
     return manifest
 
 
@@ -78,23 +78,61 @@ def read_manifest(path: Path) -> Row:
     return manifest
 
 
+def restore_home(settings: Settings, path: Path, manifest: Row) -> Restored:
+    """As `restore_backup`, even where the local database is beyond use. Its files are then moved aside, and kept."""
+    try:
+        with Graph(settings) as graph:
+            return restore_backup(graph, path, manifest)
+    except StoreError as error:
+        log.debug("The database is beyond use: %s", error)
+    aside = settings.home / "backups" / f"damaged-store-{_stamp()}"
+    log.warning("Neo4j cannot use this home's database. Moving its files to %s.", aside)
+    LocalServer(settings).start_on_new_store(aside)
+    with Graph(settings) as graph:
+        return replace(restore_backup(graph, path, manifest), set_aside=aside)
+
+
 def restore_backup(graph: Graph, path: Path, manifest: Row) -> Restored:
     """A graph of an older schema is migrated when it is next opened, as any other."""
     home, replaced = graph.settings.home, None
     if not backup.is_half_restored(graph) and graph.read(backup.holds_data):
-        replaced = home / "backups" / f"before-restore-{now()[:19].replace(':', '')}.zip"
+        replaced = home / "backups" / f"before-restore-{_stamp()}.zip"
+        log.info("Saving what is there now.")
         write_backup(graph, replaced)
     with zipfile.ZipFile(path) as archive:
-        with archive.open(GRAPH) as lines:
-            backup.restore_graph(graph, lines, manifest["definitions"])
+        # The store takes about as many bytes as the text of its values.
+        graph.require_room(sum(member.file_size for member in archive.infolist()))
+        with archive.open(GRAPH) as member:
+            backup.restore_graph(graph, io.BufferedReader(member, 2**20), manifest["definitions"])  # type: ignore[type-var]
         for name in (REMEMBERED, failures.FILE):
             (home / name).unlink(missing_ok=True)
         for name in (name for name in archive.namelist() if name.startswith(KEPT) and ".." not in Path(name).parts):
-            with replacing(home / name) as draft:
-                draft.write_bytes(archive.read(name))
+            with replacing(home / name) as draft, archive.open(name) as member, draft.open("wb") as file:
+                shutil.copyfileobj(member, file)
     if graph.settings.neo4j_uri:  # A home that is marked as the demo's would turn away from this server.
         remember(home, simulated=False)
     if (folder := load_settings(home).folder) and not folder.is_dir():
         log.warning("The backup's files came from %s, which is not here. Name another with --from.", folder)
         remember(home, folder=graph.settings.folder)
     return Restored({name: value for name, value in manifest.items() if name != "definitions"}, replaced)
+
+
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(backup.OverlapError), stop=tenacity.stop_after_attempt(3), reraise=True
+)
+def _write_graph(graph: Graph, path: Path) -> tuple[int, int, backup.Definitions]:
+    """A new zip with the graph's lines. It gives the numbers of nodes and relationships, and the definitions."""
+
+    def write(transaction: Transaction) -> tuple[int, int, backup.Definitions]:
+        with _archive(path, "w") as archive, archive.open(GRAPH, "w", force_zip64=True) as member:
+            return *backup.dump_graph(graph, transaction, member), backup.read_definitions(graph)
+
+    return graph.read(write)
+
+
+def _archive(path: Path, mode: Literal["w", "a"]) -> zipfile.ZipFile:
+    return zipfile.ZipFile(path, mode, zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False)
+
+
+def _stamp() -> str:
+    return now()[:19].replace(":", "")
