@@ -274,7 +274,17 @@ def choose_dyad_columns(offer: Offer, names: Sequence[str] | None, directed: boo
             )
         elif name not in {key.name for key in DYAD_KEYS}:
             raise unknown("dyad column", name, known)
+    if not directed:
+        chosen = [column for name in chosen for column in _with_reverse(name, offer)]
     return [known[name] for name in dict.fromkeys(chosen)]
+
+
+def _with_reverse(name: str, offer: Offer) -> list[str]:
+    """A user's directed series needs both its columns where a pair has one row, or half its values are lost."""
+    for series in offer.series.values():
+        if not series.symmetric and series.name != TRADE and name in (both := [series.name, f"{series.name}_reverse"]):
+            return [name, *both]
+    return [name]
 
 
 def model_columns(offer: Offer, names: Iterable[str]) -> list[DyadColumn]:
