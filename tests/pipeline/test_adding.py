@@ -7,7 +7,7 @@ import pytest
 from tests.support import edit
 from westphalia.core.errors import WestphaliaError
 from westphalia.ingest import limits
-from westphalia.ingest.user_table import Choices
+from westphalia.ingest.user_choices import Choices
 from westphalia.pipeline.adding import add_table
 from westphalia.pipeline.plan import Job
 from westphalia.pipeline.storing import remove_source
@@ -156,7 +156,7 @@ def test_a_table_that_cannot_be_right_is_refused_and_changes_nothing(space, add,
     before = space.dump()
     for content, choices, message in [
         ("country,year,x\nUSA,2000,1\nUnited States,2000,1\n", {}, "rows 2 and 3 are duplicates"),
-        ("country,2000\nUSA,1\nUSA,2\n", {}, "row 3.*duplicate"),
+        ("country,2000\nUSA,1\nUSA,2\n", {}, "rows 2 and 3 are duplicates"),
         ("ccode1,ccode2,year,x\n2,200,2000,1\n200,2,2000,1\n", {"directed": False}, "duplicates"),
         ("country,year,CINC\nUSA,2000,1\n", {}, "cinc, a built-in column"),
         ("country,year,mid_onset\nUSA,2000,1\n", {}, "built-in"),

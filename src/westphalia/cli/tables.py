@@ -1,80 +1,147 @@
 """`add` and `remove`: a user's own tables."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from westphalia.cli.options import AsFormat, Codes, Columns, Format, Home, listed
 from westphalia.cli.output import print_json, say
-from westphalia.core.words import count
+from westphalia.core.words import count, some
 
-SHOWN = 40
+if TYPE_CHECKING:
+    from westphalia.pipeline.adding import Added
+
+SHOWN = 8
+FILE, KEYS, SHAPE, VALUES = "The file", "Countries and years", "Rows", "Values"
+
+
+def _option(panel: str, metavar: str, meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning, rich_help_panel=panel, show_default=False)
+
+
+Text = str | None
+Texts = list[str] | None
 
 
 def add(
-    file: Annotated[Path, typer.Argument(help="A state-year or dyad-year table: CSV, Excel, Stata or Parquet.")],
-    name: Annotated[str | None, typer.Option(help="By default, the file's. The same name replaces a table.")] = None,
+    file: Annotated[Path, typer.Argument(help="A table of states or pairs: text, Excel, Stata, SPSS, R or Parquet.")],
+    name: Annotated[Text, typer.Option(help="By default, the file's. The same name replaces a table.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how the file is read, and write nothing.")] = False,
+    sheet: Annotated[Text, _option(FILE, "NAME", "The sheet of a workbook, or the object in an .rda file.")] = None,
+    encoding: Annotated[Text, _option(FILE, "NAME", "That of a text file, such as cp1250.")] = None,
+    decimal: Annotated[Text, _option(FILE, "MARK", "The decimal mark: . or ,")] = None,
+    country: Annotated[Texts, _option(KEYS, "COLUMN", "The country column; twice for pairs.")] = None,
     codes: Codes = None,
-    country: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="The country column; twice for dyads.")
+    mapped: Annotated[
+        Texts, _option(KEYS, "LABEL=COUNTRY", "What a label means; LABEL= leaves it out.", "--map")
     ] = None,
-    year: Annotated[str | None, typer.Option(metavar="COLUMN", help="The year column.")] = None,
-    columns: Columns = None,
-    missing: Annotated[list[str] | None, typer.Option(metavar="CODE", help="A code for no value, such as -99.")] = None,
+    territory: Annotated[Text, _option(KEYS, "today|then", "Whether the values describe today's territories.")] = None,
+    year: Annotated[Text, _option(KEYS, "COLUMN", "The column of years or dates.")] = None,
+    start: Annotated[Text, _option(KEYS, "COLUMN", "Where a spell begins.")] = None,
+    end: Annotated[Text, _option(KEYS, "COLUMN", "Its last year or day.")] = None,
+    years: Annotated[Text, _option(KEYS, "FIRST:LAST", "The years that the table covers.")] = None,
+    where: Annotated[Texts, _option(SHAPE, "COLUMN=VALUE", "Read only these rows.")] = None,
+    variable: Annotated[Text, _option(SHAPE, "COLUMN", "The column that names each row's variable.")] = None,
+    aggregate: Annotated[Text, _option(SHAPE, "HOW", "Combine a year's rows: count, sum, mean, max or min.")] = None,
+    fill: Annotated[float | None, _option(SHAPE, "NUMBER", "The value of a covered year without a row.")] = None,
     directed: Annotated[
-        bool | None, typer.Option("--directed/--undirected", help="Whether a pair's value holds one way or both.")
+        bool | None, _option(SHAPE, "", "Whether a pair's value holds one way or both.", "--directed/--undirected")
     ] = None,
+    columns: Columns = None,
+    missing: Annotated[Texts, _option(VALUES, "MARK", "A mark or code for no value, such as -99.")] = None,
+    text: Annotated[Texts, _option(VALUES, "COLUMN", "Keep this column as it is written, NA included.")] = None,
+    rename: Annotated[Texts, _option(VALUES, "OLD=NEW", "Another name for a column; #3 is the third.")] = None,
+    prefix: Annotated[Text, _option(VALUES, "WORD", "Put this before the name of every variable.")] = None,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:
     """Load a table of your own. Its columns then appear in Cypher, panels and snapshots, and survive refreshes.
 
-    Example: westphalia add coups.csv --codes iso3
+    Example: westphalia add coups.csv --aggregate count --fill 0
     """
     from westphalia.graphdb.graph import Graph
-    from westphalia.ingest.user_table import Choices
+    from westphalia.ingest.user_choices import Choices, assignments
     from westphalia.pipeline.adding import add_table
     from westphalia.pipeline.plan import exclusively
     from westphalia.settings import load_settings
 
     settings = load_settings(home)
-    choices = Choices(name or file.stem, codes, country or (), year, listed(columns), missing or (), directed)
-    with exclusively(settings), Graph(settings) as graph:
-        added = add_table(graph, settings, file, choices, named=bool(name))
-    read, (table,) = added.read, added.read.dataset.tables
-    kinds = {each.name: each.kind for each in table.added}
-    if output is Format.JSON:
-        facts = {
-            "source": added.source,
-            "unit": read.unit,
-            "codes": read.identified.system,
-            "rows": read.rows,
-            "columns": kinds,
-            "dropped": added.dropped,
-            "conflicts": added.loaded.conflicts,
-        }
-        unmatched = [asdict(each) for each in read.identified.unmatched]
-        print_json(facts | asdict(added.loaded.changes) | {"notes": read.dataset.notes, "unmatched": unmatched})
-        return
-    say(
-        f"{'Replaced' if added.replaced else 'Added'} {added.source}: {count(read.rows, read.unit)}, "
-        f"{read.dataset.coverage}, with countries read as {read.identified.system}."
+    choices = Choices(
+        name or file.stem,
+        sheet=sheet,
+        encoding=encoding,
+        decimal=decimal,
+        country=country or (),
+        codes=codes,
+        map=assignments("map", mapped),
+        territory=territory,
+        year=year,
+        start=start,
+        end=end,
+        years=years,
+        where=assignments("where", where),
+        variable=variable,
+        aggregate=aggregate,
+        fill=fill,
+        directed=directed,
+        columns=listed(columns),
+        missing=missing or (),
+        text=text or (),
+        rename=assignments("rename", rename),
+        prefix=prefix,
     )
-    say(f"Columns: {', '.join(f'{column} ({kind})' for column, kind in kinds.items())}")
-    if added.replaced:
-        say(f"{added.loaded.changes}." + (f" Dropped the columns {', '.join(added.dropped)}." if added.dropped else ""))
-    if added.loaded.conflicts:
-        say(f"Kept {count(added.loaded.conflicts, 'value')} that you set by hand, against the file's. See `status`.")
+    with nullcontext() if dry_run else exclusively(settings), Graph(settings) as graph:
+        added = add_table(graph, settings, file, choices, named=bool(name), dry_run=dry_run)
+    if output is Format.JSON:
+        print_json(_facts(added))
+    else:
+        _tell(added)
+
+
+def _facts(added: "Added") -> dict[str, Any]:
+    read, loaded = added.read, added.loaded
+    return {
+        "source": added.source,
+        "dry_run": loaded is None,
+        "unit": read.unit,
+        "codes": read.system,
+        "rows": read.rows,
+        "columns": {column.name: column.kind for column in read.dataset.tables[0].added},
+        "dropped": added.dropped,
+        **({"conflicts": loaded.conflicts, **asdict(loaded.changes)} if loaded else {}),
+        "reading": read.reading,
+        "notes": read.dataset.notes,
+        "unmatched": [asdict(label) for label in read.unmatched],
+        "left_out": added.left_out and str(added.left_out),
+    }
+
+
+def _tell(added: "Added") -> None:
+    read, loaded = added.read, added.loaded
+    done, planned = ("Replaced", "Would replace") if added.replaced else ("Added", "Would add")
+    say(f"{done if loaded else planned} {added.source}: {count(read.rows, read.unit)}, {read.dataset.coverage}.")
+    say(f"Columns: {some([f'{column.name} ({column.kind})' for column in read.dataset.tables[0].added], 40)}")
+    for line in read.reading:
+        say(f"  {line}")
+    if loaded and added.replaced:
+        say(f"{loaded.changes}.")
+    if added.dropped:
+        say(f"{'Dropped' if loaded else 'Would drop'} the columns {', '.join(added.dropped)}.")
+    if loaded and loaded.conflicts:
+        say(f"Kept {count(loaded.conflicts, 'value')} that you set by hand, against the file's. See `status`.")
     for note in read.dataset.notes:
         say(note)
-    # Those that the user can mend come first.
-    unmatched_rows = sorted(read.identified.unmatched, key=lambda each: not each.suggestions)
-    for each in unmatched_rows[:SHOWN]:
-        say(f"  {each}")
-    if len(unmatched_rows) > SHOWN:
-        say(f"  and {len(unmatched_rows) - SHOWN:,} more, which --format json lists.")
+    if read.unmatched:
+        say("Labels without a state (--map LABEL=COUNTRY says what one means):")
+    for label in read.unmatched[:SHOWN]:
+        say(f"  {label}")
+    if len(read.unmatched) > SHOWN:
+        say(f"  and {len(read.unmatched) - SHOWN:,} more, which --format json lists.")
+    if added.left_out:
+        say(f"The rows left out are listed in {added.left_out}.")
 
 
 def remove(
@@ -87,6 +154,7 @@ def remove(
     Example: westphalia remove coups
     """
     from westphalia.graphdb.graph import Graph
+    from westphalia.pipeline.adding import left_out_file
     from westphalia.pipeline.plan import exclusively
     from westphalia.pipeline.storing import remove_source
     from westphalia.settings import load_settings
@@ -94,6 +162,7 @@ def remove(
     settings = load_settings(home)
     with exclusively(settings), Graph(settings) as graph:
         source, loaded = remove_source(graph, settings, name)
+        left_out_file(settings, source).unlink(missing_ok=True)
     if output is Format.JSON:
         print_json({"source": source, "removed": loaded.changes.removed, "kept": loaded.conflicts})
     else:

@@ -65,6 +65,26 @@ CODINGS = (
 CURRENT = {coding.ccode: coding.iso3 for coding in CODINGS if coding.to_year == NOW}
 """Today's states and their ISO codes."""
 
+OTHER_TERRITORY_UNTIL = {coding.ccode: coding.to_year for coding in CODINGS if not coding.same_territory}
+"""The last year in which a state was another piece of land than the country that has its ISO code today."""
+FORMER_NAME_UNTIL = (
+    {coding.ccode: ALWAYS for coding in CODINGS if coding.from_year != ALWAYS}
+    | OTHER_TERRITORY_UNTIL
+    | {255: 1870, 325: 1860, 345: 2005}
+)
+"""Until when Prussia, Sardinia, Yugoslavia and the like are the state, in a table that also has today's country."""
+KIN = (
+    {240, 245, 255, 260, 265, 267, 269, 271, 273, 275, 280},  # Germany
+    {300, 305},  # Austria
+    {315, 316},  # Czechia
+    {325, 327, 329, 332, 335, 337},  # Italy
+    {510, 511},  # Tanzania
+    {678, 679, 680},  # Yemen
+    {730, 732},  # Korea
+    {816, 817},  # Vietnam
+)
+"""The states that publishers file under one of today's countries."""
+
 FORMER_CAPITALS = {
     240: (9.7, 52.4),  # Hanover
     245: (11.6, 48.1),  # Munich
@@ -99,14 +119,15 @@ BEYOND_ISO = {"XKX": "Kosovo", "CHI": "Channel Islands"}
 
 
 _GLEDITSCH_WARD = {340: 345, 970: 946, 971: 970, 972: 955, 973: 947}
-_UNIFIED = {260: 255, 678: 679}
+UNIFIED = {260: 255, 678: 679}
+"""West Germany and North Yemen, and the states that they became in 1990."""
 
 
 def from_gleditsch_ward(code: int, year: int) -> int | None:
     """The two lists share most codes. Gleditsch and Ward let West Germany and North Yemen carry on from 1990."""
     if code in {679, 946, 947, 955} or (code == 255 and year > 1945):
         return None
-    return _UNIFIED[code] if code in _UNIFIED and year >= 1990 else _GLEDITSCH_WARD.get(code, code)
+    return UNIFIED[code] if code in UNIFIED and year >= 1990 else _GLEDITSCH_WARD.get(code, code)
 
 
 def coded(rows: pd.DataFrame, on: str) -> pd.DataFrame:

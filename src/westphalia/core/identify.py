@@ -22,7 +22,9 @@ Mention = tuple[str, int]
 Reading = Mapping[Mention, set[int]]
 RIVAL = 0.9
 """The share of the best system's labels that another must know to count as a possible reading."""
-_AMBIGUOUS, _OUTSIDE = "ambiguous", "not a member of the state system then"
+SUGGESTED = 300
+"""How many unmatched labels are compared with every name, which is slow."""
+AMBIGUOUS, OUTSIDE, UNKNOWN = "ambiguous", "not a member of the state system then", "unknown"
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ def identify(
     for mention, found in reading.items():
         if len(found) > 1 and found - USUAL <= taken and len(found & USUAL) == 1:
             reading[mention] = found & USUAL
+    reading |= _by_company(reading)
     states = {mention: min(found) for mention, found in reading.items() if len(found) == 1}
     return Identified(system, states, _unmatched(index, system, reading))
 
@@ -75,7 +78,7 @@ def identify_argument(index: StateIndex, label: str, years: Years, codes: str | 
     """The state that a command's argument stands for in each year. A bare number is a COW code."""
     label = label.strip()
     found = identify(index, [(label, year) for year in years], codes or ("cow" if label.isdecimal() else None))
-    faults = [each for each in found.unmatched if each.reason == _AMBIGUOUS or not found.states]
+    faults = [each for each in found.unmatched if each.reason == AMBIGUOUS or not found.states]
     if faults:
         raise WestphaliaError(str(faults[0]))
     return {year: ccode for (_, year), ccode in found.states.items()}
@@ -105,9 +108,27 @@ def identify_country(
         number = identify_argument(index, label, Years(today, today), codes)[today]
     except WestphaliaError as error:
         raise WestphaliaError(
-            re.sub(rf"in {today}, | \({today}\)", "", str(error)).replace(_OUTSIDE, "no country today")
+            re.sub(rf"in {today}, | \({today}\)", "", str(error)).replace(OUTSIDE, "no country today")
         ) from None
     return next(iso3 for iso3 in numbers if numbers[iso3] == number)
+
+
+def _by_company(reading: Reading) -> dict[Mention, set[int]]:
+    """Two labels that mean something else in some company.
+
+    Beside North Vietnam's VDR, VNM is South Vietnam. Beside the Federated States or another part of Oceania,
+    Micronesia is the region.
+    """
+    labels = {label.casefold() for label, _ in reading}
+    meant: dict[Mention, set[int]] = {}
+    if "vdr" in labels:
+        for label, year in reading:
+            if label.casefold() == "vnm" and year <= 1975:
+                meant[label, year] = {817} if reading[label, year] else set()
+    federated = any(states == {987} and label.casefold() != "micronesia" for (label, _), states in reading.items())
+    if federated or labels & {"melanesia", "polynesia"}:
+        meant |= {(label, year): set() for label, year in reading if label.casefold() == "micronesia"}
+    return meant
 
 
 def _choose(index: StateIndex, readings: Mapping[str, Reading], hint: str | None) -> str:
@@ -140,9 +161,13 @@ def _unmatched(index: StateIndex, system: str, reading: Reading) -> list[Unmatch
     listed = []
     for (label, candidates), when in sorted(years.items()):
         if candidates:
-            listed.append(Unmatched(label, sorted(when), _AMBIGUOUS, [index.names[ccode] for ccode in candidates]))
+            listed.append(Unmatched(label, sorted(when), AMBIGUOUS, [index.names[ccode] for ccode in candidates]))
+        elif label.casefold() == "micronesia" and any(index.states(system, label, year) for year in when):
+            listed.append(Unmatched(label, sorted(when), "a region"))
         elif label in matched or index.targets(system, label):
-            listed.append(Unmatched(label, sorted(when), _OUTSIDE))
+            listed.append(Unmatched(label, sorted(when), OUTSIDE))
         else:
-            listed.append(Unmatched(label, sorted(when), "unknown", index.suggestions(label)))
+            listed.append(
+                Unmatched(label, sorted(when), UNKNOWN, index.suggestions(label) if len(listed) < SUGGESTED else ())
+            )
     return listed

@@ -85,6 +85,12 @@ def check_header(name: str, columns: Sequence[str]) -> None:
             raise WestphaliaError(f"{name} has two columns called {column}.")
 
 
+def decode(path: Path, encoding: str = "cp1252") -> charset_normalizer.CharsetMatch | None:
+    """The file's text, in Unicode or else in `encoding`."""
+    decodings = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", encoding], threshold=1)
+    return min(decodings, key=lambda decoding: "utf_8" not in decoding.could_be_from_charset, default=None)
+
+
 def _readings(path: Path, encoding: str) -> Iterator[tuple[str, Callable[[], Rows]]]:
     """Each way to take the file as rows: every sheet of a workbook, or the text at every separator."""
     if path.suffix.lower() in {".xls", ".xlsx"}:
@@ -96,10 +102,9 @@ def _readings(path: Path, encoding: str) -> Iterator[tuple[str, Callable[[], Row
         for sheet in sheets:
             yield "", partial(_cell_rows, sheet.to_python(skip_empty_area=False))
         return
-    decodings = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", encoding], threshold=1)
-    if not decodings:
+    if (decoding := decode(path, encoding)) is None:
         raise WestphaliaError(f"{path.name} is not text. Save it as CSV in UTF-8.")
-    text = str(min(decodings, key=lambda decoding: "utf_8" not in decoding.could_be_from_charset))
+    text = str(decoding)
     for separator in SEPARATORS:
         yield separator, partial(_text_rows, path.name, text, separator)
 

@@ -1,94 +1,172 @@
-"""Telling from its header how a user's table is laid out: state-years or dyad-years, long or wide."""
+"""Which columns of a user's table hold its countries, its years and its values."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from westphalia.ingest.sheet import normalised
+import polars as pl
 
-COUNTRY = {
-    **dict.fromkeys(["ccode", "cowcode", "cow_code", "cown", "cow"], "cow"),
-    **dict.fromkeys(["gwno", "gwcode", "gw_code", "gwn", "gw"], "gw"),
-    **dict.fromkeys(["iso3", "iso3c", "iso_3", "iso_a3", "iso3_code"], "iso3"),
-    **dict.fromkeys(["iso2", "iso2c", "iso_2", "iso_a2", "iso2_code"], "iso2"),
-    "iso3n": "iso-numeric",
-    **dict.fromkeys(["iso_code", "iso", "country_code", "countrycode", "code"]),
-    **dict.fromkeys(["stateabb", "cowc"], "cow"),
-    **dict.fromkeys(["abbr", "country", "country_name", "countryname", "state", "state_name", "statenme"]),
-    **dict.fromkeys(["name", "nation", "entity", "economy"]),
-}
-"""Headers that name a country, the most trusted first, and the code system that each suggests."""
-SIDES = (("1", "2"), ("_1", "_2"), ("a", "b"), ("_a", "_b"), ("_i", "_j"))
-DIRECTIONS = (
-    *(("source", "target"), ("sender", "receiver"), ("sender", "target"), ("from", "to"), ("origin", "destination")),
-    *(
-        ("exporter", "importer"),
-        ("donor", "recipient"),
-        ("reporter", "partner"),
-        ("iso_o", "iso_d"),
-        ("iso3_o", "iso3_d"),
-    ),
-)
-YEAR = ("year", "yr", "time")
-SERIES = ("series_code", "indicator_code", "series_name", "indicator_name", "series", "indicator", "variable")
-_YEAR_COLUMN = re.compile(r"(?:x|y|yr|year|(?P<stem>.*?))_?(?P<year>(?:18|19|20)\d\d)(?:_\[yr\d{4}\])?")
+from westphalia.core.state_index import StateIndex
+from westphalia.core.words import some
+from westphalia.ingest import user_words as usual
+from westphalia.ingest.columns import is_number
+from westphalia.ingest.user_choices import Account, Choices, option
+from westphalia.ingest.user_grid import Column, Grid, key, words
+
+SAMPLE = 2000
+"""How many distinct cells show what a column holds."""
+
+
+@dataclass(frozen=True)
+class Clue:
+    """Columns that name countries in the same way: one for each side, or None for a side that lacks it."""
+
+    columns: tuple[int | None, ...]
+    hint: str | None
+    """The code system that the header suggests."""
+
+    def describe(self, grid: Grid) -> str:
+        return "/".join(grid.columns[at].header for at in self.columns if at is not None)
 
 
 @dataclass(frozen=True)
 class Layout:
-    countries: tuple[str, ...]
-    """One column, or two for dyads."""
-    hint: str | None
+    """Columns are given by position. A table has a `year`, a `spell` or `wide` columns, or else no time at all."""
+
+    clues: Sequence[Clue]
+    """The most trusted first."""
     one_way: bool
     """The headers say who acts on whom."""
-    year: str | None
-    wide: dict[str, tuple[str, int]]
-    """Without a year column: each yearly column's stem, which may be empty, and its year."""
-    series: str | None
-    """In a wide table, the column that says which variable a row holds."""
-    values: tuple[str, ...]
-    ignored: tuple[str, ...]
-    world_bank: bool
+    year: int | None = None
+    spell: tuple[int, int] | None = None
+    wide: dict[int, tuple[str, int]] = field(default_factory=dict)
+    """Each yearly column's stem, which may be empty, and its year."""
+    variable: int | None = None
+    """The column that says which variable a row holds."""
+    values: Sequence[int] = ()
+
+    @property
+    def sides(self) -> int:
+        return len(self.clues[0].columns)
+
+    @property
+    def countries(self) -> set[int]:
+        return {at for clue in self.clues for at in clue.columns if at is not None}
+
+    @property
+    def timeless(self) -> bool:
+        return self.year is None and not self.spell and not self.wide
 
 
-def lacking(header: Sequence[str], countries: Sequence[str], year: str | None) -> list[str]:
-    """What the row lacks to be a header. `countries` and `year` are columns that the user named."""
-    missing = [name for name in (*countries, year) if name and normalised(name) not in header]
-    if not (countries or _country_columns(header)):
-        missing.append("country (or name it with --country)")
-    if not (year or set(YEAR) & set(header) or any(map(_YEAR_COLUMN.fullmatch, header))):
-        missing.append("year (or name it with --year)")
-    return missing
+def layout_of(grid: Grid, choices: Choices, index: StateIndex, account: Account) -> Layout:
+    layout = _with_time(grid, _countries(grid, choices, index), choices, account)
+    headers = grid.headers
+    keys = {*layout.countries, layout.year, *(layout.spell or ())}
+    variable = grid.find(choices.variable) if choices.variable else _variable_column(grid, layout)
+    others = [at for at in range(len(headers)) if at not in keys and at != variable]
+    value = usual.first_of(headers, usual.VALUE)
+    if layout.wide:
+        values = list(layout.wide)
+    elif variable is not None and value is not None and not choices.variable:
+        values = [value]
+    else:
+        # Further labels of the country or the time are no values, unless they are asked for.
+        labels = {"", "year", "timecode", *usual.COUNTRY, *(usual.DATE_PARTS if choices.aggregate else ())}
+        asked = {key(name) for name in choices.columns}
+        values = [at for at in others if key(headers[at]) not in labels - asked]
+    account.unread += [headers[at] for at in others if at not in values and key(headers[at])]
+    periods = [headers[at] for at in others if layout.wide and usual.is_period(headers[at])]
+    if periods:
+        account.notes.append(f"A period such as {periods[0]!r} is no year. --rename 'PERIOD=YEAR' gives it one.")
+    return replace(layout, variable=variable, values=values)
 
 
-def layout_of(header: Sequence[str], countries: Sequence[str], year: str | None) -> Layout:
-    found = _country_columns(header)
-    keys = tuple(map(normalised, countries)) or next(iter(found))
-    year = normalised(year) if year else next((name for name in YEAR if name in header), None)
-    yearly = {} if year else {name: match for name in header if (match := _YEAR_COLUMN.fullmatch(name))}
-    wide = {name: (match["stem"] or "", int(match["year"])) for name, match in yearly.items()}
-    labels = {name for names in found if len(names) == len(keys) for name in names} | {"time_code"}
-    others = [name for name in header if name not in {*keys, year}]
-    values = list(wide) or [name for name in others if name not in labels]
-    world_bank = bool({"series_code", "indicator_code", "time_code"} & set(header))
-    return Layout(
-        countries=keys,
-        hint=found.get(keys) or ("iso3" if world_bank and keys == ("country_code",) else None),
-        one_way=keys in DIRECTIONS,
-        year=year,
-        wide=wide,
-        series=next((name for name in SERIES if wide and name in header), None),
-        values=tuple(values),
-        ignored=tuple(name for name in others if name not in values and not (wide and name in SERIES)),
-        world_bank=world_bank,
+def names_countries(column: Column, index: StateIndex) -> bool:
+    """Most of its cells do. Of numbers and pairs of letters more must, since many of those are a code by chance."""
+    labels = _distinct(column)
+    if all(len(label) < 3 or is_number(label) for label in labels):
+        return len(labels) > 2 and index.share_known(labels) >= 0.8
+    return index.share_known(labels) >= 0.5
+
+
+def _distinct(column: Column) -> list[str]:
+    return [label for label in column.spelled().unique(maintain_order=True).head(SAMPLE) if label]
+
+
+def _countries(grid: Grid, choices: Choices, index: StateIndex) -> Layout:
+    """Pairs come before single columns, since a table of pairs may well have a `name` too."""
+
+    def sure(marked: dict[str, int]) -> dict[str, int]:
+        return {
+            base: at for base, at in marked.items() if base in usual.COUNTRY or names_countries(grid.columns[at], index)
+        }
+
+    single = usual.columns_marked(grid.headers, "")
+    pairs = list(usual.pairs_marked(grid.headers))
+    layouts = [Layout(_clues(*sides), one_way) for *marked, one_way in pairs if all(sides := [*map(sure, marked)])]
+    if sure(single):
+        layouts.append(Layout(_clues(sure(single)), one_way=False))
+    layouts += [Layout(_clues(first, second), one_way) for first, second, one_way in pairs]
+    if not choices.country:
+        return layouts[0] if layouts else Layout(_clues(single), one_way=False)
+    chosen = tuple(map(grid.find, choices.country))
+    for layout in layouts:
+        for clue in layout.clues:
+            if clue.columns == chosen:
+                return replace(layout, clues=[clue, *(other for other in layout.clues if other != clue)])
+    has_role = any({*usual.SENDERS, *usual.RECEIVERS} & set(words(grid.headers[at])) for at in chosen)
+    return Layout([Clue(chosen, None)], one_way=has_role)
+
+
+def _clues(*sides: dict[str, int]) -> list[Clue]:
+    bases = dict.fromkeys(base for side in sides for base in side)
+    return [Clue(tuple(side.get(base) for side in sides), usual.COUNTRY.get(base)) for base in bases]
+
+
+def _with_time(grid: Grid, layout: Layout, choices: Choices, account: Account) -> Layout:
+    if choices.year:
+        return replace(layout, year=grid.find(choices.year))
+    if choices.start and choices.end:
+        return replace(layout, spell=(grid.find(choices.start), grid.find(choices.end)))
+    headers = ["" if at in layout.countries else header for at, header in enumerate(grid.headers)]
+    if (year := usual.first_of(headers, usual.YEAR)) is not None:
+        return replace(layout, year=year)
+    wide = {at: parts for at, header in enumerate(headers) if (parts := usual.yearly(header))}
+    if len(wide) < 2 and (spell := usual.spell_columns(headers)):
+        return replace(layout, spell=spell)
+    if len(wide) < 2 and (date := usual.first_of(headers, usual.DATE)) is not None:
+        return replace(layout, year=date)
+    if wide:
+        return replace(layout, wide=wide)
+    dated = [at for at, header in enumerate(headers) if header and _holds_years(grid.columns[at])]
+    if not dated or choices.years:
+        return layout
+    first, *later = dated
+    end = next((at for at in later if "end" in key(headers[at])), None)
+    if end is None:
+        layout, proposal = replace(layout, year=first), option("year", headers[first])
+    else:
+        layout, proposal = (
+            replace(layout, spell=(first, end)),
+            f"{option('start', headers[first])} {option('end', headers[end])}",
+        )
+    account.questions.append(
+        f"{grid.name} has no usual header for the year, but has years in {some([headers[at] for at in dated])}. "
+        f"Say which dates a row, as with {proposal}. If the values hold for every year, pass --years FIRST:LAST."
     )
+    return layout
 
 
-def _country_columns(header: Sequence[str]) -> dict[tuple[str, ...], str | None]:
-    """Pairs come before single columns, since a dyad table may well have a `name` too."""
-    candidates: dict[tuple[str, ...], str | None] = {
-        (base + a, base + b): hint for base, hint in COUNTRY.items() for a, b in SIDES
-    }
-    candidates |= dict.fromkeys(DIRECTIONS)
-    candidates |= {(base,): hint for base, hint in COUNTRY.items()}
-    return {names: hint for names, hint in candidates.items() if set(names) <= set(header)}
+def _holds_years(column: Column) -> bool:
+    cells = pl.Series(_distinct(column), dtype=pl.String)
+    dated = cells.str.contains(r"^(?:.{0,13}[^\d.,]|\d\d?\.\d\d?\.)?(?:18|19|20)\d\d(?:$|[^\d.,])").sum()
+    return 2 * dated > len(cells) or bool(len(cells) and re.search(r"year|date$", key(column.header)) and dated)
+
+
+def _variable_column(grid: Grid, layout: Layout) -> int | None:
+    """In a long table it needs a column `value` beside it, and more than one name in it."""
+    at = usual.first_of(grid.headers, usual.VARIABLE)
+    if at is None or layout.wide:
+        return at
+    has_value = usual.first_of(grid.headers, usual.VALUE) is not None
+    return at if has_value and len(_distinct(grid.columns[at])) > 1 else None

@@ -1,41 +1,48 @@
-"""A user's own state-year or dyad-year table, from its file to the graph's tables."""
+"""A user's own table, from its file to the graph's state-years or dyad-years.
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+Three rules hold throughout. Typed data stays typed. Every clue must agree, and where two readings give different
+values the reader stops and names the option that settles it. And it says how the file was read.
+
+    user_header   the sheet or separator, and the header     user_states   the state of each row
+    user_layout   the columns of countries, years, values    user_rows     one row for each key
+    user_shapes   a row for each year, with typed values     user_names    the variables' names
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import pandas as pd
+import polars as pl
 
-from westphalia.core import crosswalk, schema
+from westphalia.core import schema
 from westphalia.core.elements import Property, Series
-from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.identify import Identified, identify
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.identify import Unmatched
 from westphalia.core.state_index import StateIndex
-from westphalia.core.table import Table, series_table
+from westphalia.core.table import Table, series_table, to_frame
 from westphalia.core.words import count, some
 from westphalia.core.years import Years
-from westphalia.ingest import typed_files
-from westphalia.ingest.sheet import Sheet, no_header, normalised, read_best_sheet
-from westphalia.ingest.source import TABULAR, Dataset
-from westphalia.ingest.user_layout import Layout, lacking, layout_of
-from westphalia.ingest.user_values import LABELS, read_values, slug
-
-SUFFIXES = (*TABULAR, *typed_files.SUFFIXES)
-ENDS = ["start_ccode", "end_ccode"]
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user may say about a file. Whatever is left open is read from the file."""
-
-    name: str
-    codes: str | None = None
-    countries: Sequence[str] = ()
-    year: str | None = None
-    columns: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    directed: bool | None = None
+from westphalia.ingest.source import Dataset
+from westphalia.ingest.user_choices import Account, Choices, option
+from westphalia.ingest.user_grid import Grid, slug
+from westphalia.ingest.user_header import read_grid
+from westphalia.ingest.user_layout import Layout, layout_of
+from westphalia.ingest.user_names import name_variables
+from westphalia.ingest.user_placing import Placed, place
+from westphalia.ingest.user_rows import (
+    LABELS,
+    STATES,
+    VARIABLE,
+    absent,
+    aggregate,
+    has_value,
+    header_of,
+    keys_of,
+    lower_first,
+    settle,
+    swapped,
+)
+from westphalia.ingest.user_shapes import AT, YEAR, check_size
 
 
 @dataclass(frozen=True)
@@ -43,139 +50,204 @@ class UserTable:
     dataset: Dataset
     unit: str
     rows: int
-    """How many were placed."""
-    identified: Identified
+    """How many state-years or dyad-years have a value."""
+    system: str
+    """The code system of the most trusted country column."""
+    reading: Sequence[str]
+    """How the file was read."""
+    unmatched: Sequence[Unmatched]
+    left_out: pl.DataFrame
+    """`row`, `country`, `year` and `cause`."""
 
     @property
     def remarks(self) -> list[str]:
-        return [*self.dataset.notes, *map(str, self.identified.unmatched)]
+        return [*self.dataset.notes, *map(str, self.unmatched)]
 
 
-def read_user_table(path: Path, choices: Choices, index: StateIndex) -> UserTable:
-    sheet, meanings = _open(path, choices)
-    layout = layout_of(list(sheet.cells), choices.countries, choices.year)
-    values = read_values(sheet, _narrowed(layout, choices), choices.name, choices.missing, meanings)
-    variables = _chosen(values.variables, choices.columns)
-    rows = values.rows.dropna(subset=[each.name for each in variables], how="all")
-    labels = list(LABELS[: len(layout.countries)])
-    mentions = {label: pd.MultiIndex.from_frame(rows[[label, "year"]]) for label in labels}
-    identified = identify(
-        index, {mention for listed in mentions.values() for mention in listed.unique()}, choices.codes, layout.hint
-    )
-    if not identified.states:
-        raise WestphaliaError(f"No row of {path.name} matches a state. {some(identified.unmatched, 3)}")
-    states = pd.Series(identified.states)
-    rows = rows.assign(**{label: states.reindex(listed).to_numpy() for label, listed in mentions.items()})
-    placed = rows.dropna(subset=labels).astype(dict.fromkeys(labels, int))
-    notes = (
-        [f"Left out {count(len(rows) - len(placed), 'row')} that match no state."] if len(placed) < len(rows) else []
-    )
-    notes += [f"Not read: {some(layout.ignored)}."] if layout.ignored else []
-    if layout.world_bank:
-        placed = _on_todays_territory(placed, labels, notes)
-    if placed.empty:
-        raise WestphaliaError(f"No row of {path.name} is left. {' '.join(notes)}")
-    if len(labels) == 1:
-        _refuse_duplicates(path.name, placed, labels, index)
-        frame = placed[[*labels, "year", *(each.name for each in variables)]]
-        table, unit = (
-            Table(schema.STATE_YEAR, frame.rename(columns={LABELS[0]: "ccode"}), extra=tuple(variables)),
-            "state-year",
-        )
+def read_user_table(
+    path: Path, choices: Choices, index: StateIndex, check: Callable[[Table], object] = lambda table: None
+) -> UserTable:
+    """`check` may refuse the table, so that its objection comes in one message with the reader's own."""
+    account = Account()
+    try:
+        read = _read(path, choices, index, account)
+        check(read.dataset.tables[0])
+    except WestphaliaError as error:
+        account.questions.append(str(error))
+    if account.questions:
+        so_far = ["Read so far:", *(f"  {line}" for line in account.reading)] if account.reading else []
+        raise WestphaliaError("\n".join([*account.questions, *so_far]))
+    return read
+
+
+def _read(path: Path, choices: Choices, index: StateIndex, account: Account) -> UserTable:
+    grid, choices = read_grid(path, choices, account)
+    grid = _selected(grid, choices, account)
+    layout = layout_of(grid, choices, index, account)
+    placed = place(grid, layout, choices, index, account)
+    rows, names = placed.rows, placed.names
+    directed = layout.sides == 2 and _is_directed(placed, layout, choices, account)
+    if layout.sides == 2 and not directed:
+        rows = lower_first(rows)
+    if choices.aggregate:
+        account.reading.append(f"Rows of one year: their {choices.aggregate}.")
+        rows = aggregate(rows, names, choices.aggregate)
     else:
-        table, unit = _dyads(
-            path.name,
-            placed,
-            variables,
-            layout.one_way if choices.directed is None else choices.directed,
-            choices,
-            index,
-            notes,
-        )
-    coverage = Years(int(placed["year"].min()), int(placed["year"].max()))
-    return UserTable(Dataset([table], path.name, coverage, len(sheet.cells), notes), unit, len(placed), identified)
+        rows = _one_each(rows.filter(has_value(names)), placed, grid, layout, choices, index, account)
+    rows = rows.select(*keys_of(rows), *names)
+    if choices.fill is not None:
+        rows = _filled(rows, placed, grid, directed, choices.fill, index, account)
+    rows, variables = name_variables(rows, names, grid, layout, choices, account)
+    rows = rows.filter(has_value([variable.name for variable in variables]))
+    notes = [*placed.summary(), *account.notes]
+    if account.unread:
+        notes.append(f"Not read: {some(account.unread)}.")
+    if rows.is_empty():
+        raise WestphaliaError(f"No row of {grid.name} is left. {' '.join(notes)}")
+    unit = "state-year" if layout.sides == 1 else f"{'directed' if directed else 'undirected'} dyad-year"
+    dataset = Dataset([_table(rows, variables, directed)], path.name, _span(rows), len(grid.rows), notes)
+    return UserTable(dataset, unit, len(rows), placed.systems[0], account.reading, placed.unmatched, placed.left_out())
 
 
-def _open(path: Path, choices: Choices) -> tuple[Sheet, dict[str, str]]:
-    if path.suffix.lower() not in SUFFIXES:
-        raise WestphaliaError(f"{path.name} needs one of the extensions {', '.join(SUFFIXES)}.")
-    if len(choices.countries) > len(LABELS):
-        raise WestphaliaError("Give --country once for state-years, or twice for dyad-years.")
-    lacks = partial(lacking, countries=choices.countries, year=choices.year)
-    if path.suffix.lower() not in typed_files.SUFFIXES:
-        return read_best_sheet(path, lacks), {}
-
-    def country_columns(header: Sequence[str]) -> tuple[str, ...]:
-        return () if lacks(header) else layout_of(header, choices.countries, choices.year).countries
-
-    sheet, meanings = typed_files.read_typed(path, country_columns)
-    if missing := lacks(list(sheet.cells)):
-        raise no_header(path.name, missing)
-    return sheet, meanings
+def _selected(grid: Grid, choices: Choices, account: Account) -> Grid:
+    for name, value in choices.where.items():
+        cells = grid.columns[grid.find(name)].spelled()
+        kept = cells.str.to_lowercase() == value.lower()
+        if not kept.any():
+            held = some(cells.unique(maintain_order=True).to_list())
+            raise WestphaliaError(f"No row of {grid.name} has {value!r} in {name}, which holds {held}.")
+        account.reading.append(f"Rows: the {kept.sum():,} of {len(kept):,} in which {name} is {value}.")
+        grid = grid.filter(kept)
+    return grid
 
 
-def _narrowed(layout: Layout, choices: Choices) -> Layout:
-    """A column that the user leaves out is not even parsed, so a fault in it does not matter."""
-    if layout.wide or not choices.columns:
-        return layout
-    wanted = {slug(normalised(name)) for name in choices.columns}
-    return replace(layout, values=tuple(header for header in layout.values if slug(header) in wanted) or layout.values)
+def _is_directed(placed: Placed, layout: Layout, choices: Choices, account: Account) -> bool:
+    """A row without a value counts too: it shows that the file tells the two orders apart."""
+    if choices.directed is not None:
+        directed, why = choices.directed, "as you said"
+    elif layout.one_way:
+        directed, why = True, "as the headers say"
+    else:
+        pairs = placed.rows.select(*STATES, YEAR)
+        directed = not pairs.join(swapped(pairs), on=pairs.columns, how="semi").is_empty()
+        why = f"as {'some' if directed else 'no'} pair comes in both orders"
+        if not directed:
+            account.notes.append("Each value is taken to hold both ways. If it does not, pass --directed.")
+    account.reading.append(f"Direction: {'from the first state to the second' if directed else 'none'}, {why}.")
+    return directed
 
 
-def _chosen(variables: Sequence[Property], names: Sequence[str]) -> list[Property]:
-    known = {each.name: each for each in variables}
-    for name in (name for name in names if slug(name) not in known):
-        raise unknown("column", name, known)
-    return [known[name] for name in dict.fromkeys(map(slug, names))] or list(variables)
-
-
-def _on_todays_territory(rows: pd.DataFrame, labels: Sequence[str], notes: list[str]) -> pd.DataFrame:
-    kept = rows
-    for label in labels:
-        state_years = kept[[label, "year"]].set_axis(["ccode", "year"], axis=1)
-        other = crosswalk.coded(state_years.drop_duplicates(), on="ccode").query("not same_territory")
-        kept = kept[~pd.MultiIndex.from_frame(state_years).isin(other.set_index(["ccode", "year"]).index)]
-    if len(kept) < len(rows):
-        notes.append(
-            f"Left out {count(len(rows) - len(kept), 'row')} that describe another territory than the state had."
-        )
-    return kept
-
-
-def _dyads(
-    file: str,
-    rows: pd.DataFrame,
-    variables: Sequence[Property],
-    one_way: bool,
+def _one_each(
+    rows: pl.DataFrame,
+    placed: Placed,
+    grid: Grid,
+    layout: Layout,
     choices: Choices,
     index: StateIndex,
-    notes: list[str],
-) -> tuple[Table, str]:
-    first, second = LABELS
-    if (itself := rows[first] == rows[second]).any():
-        notes.append(f"Left out {count(int(itself.sum()), 'row')} that pair a state with itself.")
-        rows = rows[~itself]
-    _refuse_duplicates(file, rows, LABELS, index)
-    unordered = rows.assign(**{first: rows[[*LABELS]].min(axis=1), second: rows[[*LABELS]].max(axis=1)})
-    directed = one_way or (choices.directed is None and unordered.duplicated([*LABELS, "year"]).any())
+    account: Account,
+) -> pl.DataFrame:
+    settled = settle(rows, placed.names, placed.successors)
+    placed.leave_out(settled.superseded, "another label is the state's at the end of that year")
+    if settled.merged:
+        account.notes.append(
+            f"Joined {count(settled.merged, 'row')} to another of that state and year with other variables."
+        )
+    if settled.repeated.is_empty():
+        return settled.rows
+    repeated, keys = settled.repeated, keys_of(rows)
+    first = repeated.row(0, named=True)
+    twins = repeated.filter(pl.col(name) == first[name] for name in keys)
+    who = " and ".join(index.names[first[state]] for state in STATES[: layout.sides])
+    problem = (
+        f"rows {grid.rows[twins[AT][0]]} and {grid.rows[twins[AT][1]]} are duplicates, both for {who} in {first[YEAR]}"
+    )
+    ways = " ".join(_ways_on(rows, repeated, twins, placed, grid, layout, choices))
+    account.questions.append(f"{grid.name}: {problem}. There are {len(repeated):,} such rows. {ways}")
+    return settled.rows
+
+
+def _ways_on(
+    rows: pl.DataFrame,
+    repeated: pl.DataFrame,
+    twins: pl.DataFrame,
+    placed: Placed,
+    grid: Grid,
+    layout: Layout,
+    choices: Choices,
+) -> list[str]:
+    """The options that would do away with the duplicates, the likeliest first."""
+    keys = keys_of(rows)
+    ways: list[str] = []
+    for labels in LABELS[: layout.sides]:
+        if twins[labels].n_unique() > 1 and not ways:
+            # Rectangular panels pad each label's absent years with a status code.
+            near = rows.join(repeated, on=STATES[0], how="semi")
+            clean = [name for name in placed.names if settle(near.drop_nulls(name), [name]).repeated.is_empty()]
+            if clean and settle(near.filter(has_value(clean)), clean).repeated.is_empty():
+                ways.append(f"The columns that give each year once are {_columns(clean)}.")
+            label = placed.label(twins[labels][1])
+            ways.append(
+                f"{option('map', f'{label}=')} leaves a label out, and --map LABEL=COUNTRY gives it to another state."
+            )
+    if layout.timeless:
+        alike = repeated.group_by(keys).agg(pl.col(name).n_unique() for name in placed.names)
+        constant = [name for name in placed.names if alike[name].max() == 1 and rows[name].dtype.is_numeric()]
+        if constant:
+            ways.append(f"The numbers on which they agree are {_columns(constant)} --aggregate max.")
+    for at, column in enumerate(grid.columns):
+        if at in layout.countries or not column.header or VARIABLE in keys or ways:
+            continue
+        cells = column.spelled()[repeated[AT]]
+        is_word = cells.cast(pl.Float64, strict=False).is_null().all() and not cells.str.contains(r"\d{4}").any()
+        if (
+            is_word
+            and cells.n_unique() <= 50
+            and not repeated.select(*keys, cells.alias("a cell")).is_duplicated().any()
+        ):
+            one = option("where", f"{column.header}={cells[0]}")
+            ways.append(
+                f"If {column.header} names the variable, pass {option('variable', column.header)}, or {one} for one."
+            )
+            break
+    if choices.directed is False:
+        ways.append("If the order of a pair matters, pass --directed.")
+    return [*ways, "If each row is an event or a deal, pass --aggregate count, or sum, mean, max or min."]
+
+
+def _filled(
+    rows: pl.DataFrame, placed: Placed, grid: Grid, directed: bool, fill: float, index: StateIndex, account: Account
+) -> pl.DataFrame:
+    """A row whose value is missing stays missing."""
+    given = placed.rows if directed or STATES[1] not in rows.columns else lower_first(placed.rows)
+    added = absent(given.select(keys_of(rows)), placed.years, directed, index)
+    check_size(grid, len(added) * len(placed.names))
+    numeric = [name for name in placed.names if rows[name].dtype.is_numeric() or rows[name].dtype == pl.Boolean]
+    values = (
+        pl.lit(bool(fill) if rows[name].dtype == pl.Boolean and fill in (0, 1) else fill).alias(name)
+        for name in numeric
+    )
+    account.reading.append(f"Filled: {fill:g} wherever there is no row in {placed.years}. --years gives other years.")
+    return pl.concat([rows, added.with_columns(values)], how="diagonal_relaxed")
+
+
+def _span(rows: pl.DataFrame) -> Years:
+    return Years(*rows.select(first=pl.col(YEAR).min(), last=pl.col(YEAR).max()).row(0))
+
+
+def _table(rows: pl.DataFrame, variables: Sequence[Property], directed: bool) -> Table:
+    rows = rows.cast(dict.fromkeys(keys_of(rows), pl.Int64))
+    if STATES[1] not in rows.columns:
+        frame = rows.rename({STATES[0]: "ccode", YEAR: "year"}).sort("ccode", "year")
+        frame = frame.cast({variable.name: pl.Int64 for variable in variables if variable.kind == "integer"})
+        return Table(schema.STATE_YEAR, to_frame(frame.to_arrow()), extra=tuple(variables))
+    rows = rows.cast({variable.name: pl.Float64 for variable in variables})
     if not directed:
-        _refuse_duplicates(file, unordered, LABELS, index)
-        rows = pd.concat([rows, rows.rename(columns={first: second, second: first})])
-    if not directed and choices.directed is None:
-        notes.append("No pair comes in both orders, so each value holds both ways. If it does not, pass --directed.")
-    series = [Series(**asdict(each), symmetric=not directed) for each in variables if each.kind not in {"text", "date"}]
-    if texts := [each.name for each in variables if each.kind in {"text", "date"}]:
-        notes.append(f"Not read, as a dyad's series holds numbers only: {some(texts)}.")
-    if not series or rows.empty:
-        raise WestphaliaError(f"{file} has no number for any pair of states.")
-    table = series_table(series, rows.rename(columns=dict(zip(LABELS, ENDS, strict=True))))
-    return table, f"{'directed' if directed else 'undirected'} dyad-year"
+        rows = pl.concat([rows, swapped(rows)])
+    series = [Series(**asdict(variable), symmetric=not directed) for variable in variables]
+    return series_table(
+        series, rows.rename({STATES[0]: "start_ccode", STATES[1]: "end_ccode", YEAR: "year"}).to_pandas()
+    )
 
 
-def _refuse_duplicates(file: str, rows: pd.DataFrame, labels: Sequence[str], index: StateIndex) -> None:
-    keys = rows[[*labels, "year"]]
-    if (repeated := keys.duplicated()).any():
-        *states, year = key = keys[repeated].iloc[0]
-        first, second, *_ = sorted(keys.index[(keys == key).all(axis=1)])
-        who = " and ".join(index.names[ccode] for ccode in states)
-        raise WestphaliaError(f"{file}: rows {first} and {second} are duplicates, both for {who} in {year}.")
+def _columns(names: Sequence[str]) -> str:
+    return option("columns", ",".join(slug(header_of(name)) for name in names))

@@ -1,148 +1,194 @@
-"""A user's table as typed rows: the country labels as written, `year`, and a column per variable."""
+"""The cells of a user's table as numbers, flags, dates or text. What had a type in the file keeps it."""
 
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
+import polars as pl
 
-from westphalia.core.elements import Kind, Property
-from westphalia.core.errors import WestphaliaError
-from westphalia.ingest.columns import BLANKS, Number, Text, is_number, parse, refuse, whole
-from westphalia.ingest.sheet import Sheet
-from westphalia.ingest.user_layout import Layout
+from westphalia.core.words import some
+from westphalia.ingest.columns import BLANKS
+from westphalia.ingest.user_choices import Account, Choices, option
+from westphalia.ingest.user_grid import Grid, matching, words
+from westphalia.ingest.user_numbers import NOTATIONS, decimal_mark, to_numbers
 
-TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y")
-LABELS = ("label 1", "label 2")
-"""The columns of the country labels. No variable's name has a space."""
+TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
+DATES = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y-%m-%d %H:%M:%S"),
+    *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d%b%Y", "%b %d, %Y", "%B %d, %Y"),
+)
+DOTS_AND_DASHES = r"^[.…\-–—−: ]*$"
+MARKS = 6
+"""A column with more spellings that are no numbers is likelier to be text than to have marks for no value."""
+UNITS = (r"\s?%$", r"^\$\s?", r"^€\s?|\s?€$", r"^£\s?")
 
 
 @dataclass(frozen=True)
-class Values:
-    rows: pd.DataFrame
-    """By the file's row number. A row without any value is gone."""
-    variables: Sequence[Property]
+class Cells:
+    """One column, with what is missing as null."""
+
+    numbers: pl.Series
+    """The cells that are numbers as they stand."""
+    rest: pl.Series
+    """The other cells' text."""
 
 
-def slug(header: str) -> str:
-    """A name that Cypher, pandas and Stata all take as it is. DataBank's "Title [CODE]" gives the code."""
-    header = next(iter(re.findall(r"\[([\w.]+\.[\w.]+)\]$", header)), header)
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", header) if not unicodedata.combining(letter))
-    name = "_".join(re.findall(r"[^\W_]+", plain.casefold()))
-    if not name:
-        raise WestphaliaError(f"{header!r} has no letter or digit to make a name from.")
-    return f"v{name}" if name[0].isdigit() else name
+def is_blank(text: pl.Series, missing: Iterable[str]) -> pl.Series:
+    marks = [*BLANKS, *(mark.strip().lower() for mark in missing)]
+    return text.str.to_lowercase().is_in(marks) | text.str.contains(DOTS_AND_DASHES)
 
 
-def read_values(sheet: Sheet, layout: Layout, name: str, missing: Sequence[str], meanings: Mapping[str, str]) -> Values:
-    """`name` is that of a wide table's only variable, and `missing` lists further spellings of "no value"."""
-    blanks = BLANKS | {spelling.strip().casefold() for spelling in missing}
-    blank = sheet.cells[list(layout.values)].apply(
-        lambda cells: cells.map(lambda cell: cell.strip().casefold() in blanks)
+def read_values(
+    grid: Grid, variables: Mapping[str, Sequence[int]], countries: pl.Series, choices: Choices, account: Account
+) -> dict[int, pl.Series]:
+    """The columns of these variables by position. Those of one variable are of one kind.
+
+    `countries` is true in the rows that name a country. The others may be footers, so no cell of theirs is a fault.
+    """
+    values: dict[int, pl.Series] = {}
+    numeric: dict[int, Cells] = {}
+    for name, positions in variables.items():
+        if any(matching([name, *(grid.headers[at] for at in positions)], wanted) for wanted in choices.text):
+            values |= {at: _tidy(grid.columns[at].spelled().replace("", None)) for at in positions}
+            continue
+        typed = grid.columns[positions[0]].typed
+        if typed is not None and not typed.dtype.is_numeric():
+            values |= {at: cells for at in positions if (cells := grid.columns[at].typed) is not None}
+            continue
+        columns = _without_unit(name, {at: _cells(grid, at, choices.missing) for at in positions}, countries, account)
+        if _holds_numbers(grid, name, columns, countries):
+            numeric |= columns
+        else:
+            values |= _as_words(grid, name, positions, countries, choices, account)
+    return values | _as_numbers(grid, numeric, countries, choices, account)
+
+
+def _cells(grid: Grid, position: int, missing: Sequence[str]) -> Cells:
+    column = grid.columns[position]
+    numbers = column.typed
+    if numbers is None:
+        assert column.text is not None
+        numbers = column.text.cast(pl.Float64, strict=False)
+    if numbers.dtype.is_float() and not numbers.is_finite().all():
+        numbers = numbers.set(~numbers.is_finite().fill_null(True), None)
+    if not numbers.has_nulls():
+        return Cells(_without_codes(numbers, missing), pl.repeat(None, len(numbers), dtype=pl.String, eager=True))
+    rest = column.spelled().set(numbers.is_not_null(), None)
+    spellings = rest.drop_nulls().unique()
+    blanks = spellings.filter(is_blank(spellings, missing))
+    return Cells(_without_codes(numbers, missing), rest.set(rest.is_in(blanks.implode()), None))
+
+
+def _without_codes(numbers: pl.Series, missing: Sequence[str]) -> pl.Series:
+    """Null in the place of a code for no value, such as -99."""
+    if not missing:
+        return numbers
+    codes = to_numbers(pl.Series(missing), ".").drop_nulls()
+    return numbers.set(numbers.cast(pl.Float64).is_in(codes.implode()), None)
+
+
+def _without_unit(name: str, columns: dict[int, Cells], countries: pl.Series, account: Account) -> dict[int, Cells]:
+    """12% is 12 if every number has the sign. Beside 0.135 it could be 0.12, and stays a fault."""
+    if any(cells.numbers.filter(countries).count() for cells in columns.values()):
+        return columns
+    spellings = pl.concat([cells.rest.filter(countries) for cells in columns.values()]).drop_nulls().unique()
+    spellings = spellings.filter(spellings.str.contains(r"\d"))
+    for unit in UNITS:
+        if len(spellings) and spellings.str.contains(unit).all():
+            account.notes.append(f"{name} is read without its sign {spellings.str.extract(f'({unit})')[0].strip()}.")
+            return {at: Cells(cells.numbers, cells.rest.str.replace(unit, "")) for at, cells in columns.items()}
+    return columns
+
+
+def _holds_numbers(grid: Grid, name: str, columns: Mapping[int, Cells], countries: pl.Series) -> bool:
+    """Half the cells, or half the distinct ones, are numbers. Leading zeros mark an id, as do 16 digits under `id`."""
+    ids = r"^(?:0\d+|\d{16,})$" if "id" in words(name) else r"^0\d+$"
+    for column in (grid.columns[at] for at in columns):
+        if column.text is not None and column.text.filter(countries).str.contains(ids).any():
+            return False
+    rest = pl.concat([cells.rest.filter(countries) for cells in columns.values()]).drop_nulls()
+    # Where columns have types, one of text is read as numbers only if they are plain.
+    spelled = rest.str.contains("|".join(NOTATIONS.values()) if grid.separator is not None else r"^(?:-?inf|[\d.]+)$")
+    others = rest.filter(~spelled)
+    numbers = pl.concat([cells.numbers.cast(pl.Float64).filter(countries) for cells in columns.values()]).drop_nulls()
+    if numbers.len() + spelled.sum() >= others.len():
+        return True
+    return numbers.n_unique() + rest.filter(spelled).n_unique() > others.n_unique()
+
+
+def _as_numbers(
+    grid: Grid, columns: Mapping[int, Cells], countries: pl.Series, choices: Choices, account: Account
+) -> dict[int, pl.Series]:
+    texts = {}
+    for at, cells in columns.items():
+        column = grid.columns[at]
+        # In a text file, a cell such as 1.125 was a number only if the point is its decimal mark.
+        texts[at] = cells.rest
+        if column.typed is None and column.text is not None:
+            texts[at] = column.text.zip_with(cells.numbers.is_not_null(), cells.rest)
+    mark = choices.decimal or decimal_mark(grid, texts, countries, account)
+    values, faults = {}, {}
+    for at, cells in columns.items():
+        numbers, text = cells.numbers, cells.rest
+        if mark == "," and grid.columns[at].typed is None:
+            numbers, text = to_numbers(texts[at], mark), texts[at]
+        elif text.count():
+            numbers = numbers.cast(pl.Float64).fill_null(to_numbers(text, mark))
+        if len(bad := (text.is_not_null() & numbers.is_null() & countries).arg_true()):
+            faults[at] = bad[0], text[bad].unique(maintain_order=True).head(MARKS + 1).to_list()
+        values[at] = _without_codes(numbers, choices.missing)
+    if faults:
+        _ask_about(grid, faults, account)
+    return values
+
+
+def _ask_about(grid: Grid, faults: Mapping[int, tuple[int, list[str]]], account: Account) -> None:
+    """`faults` has, by column, the first cell that is no number, and a few spellings of such cells."""
+    position, (at, spellings) = next(iter(faults.items()))
+    wordy = [grid.headers[position] for position, (_, marks) in faults.items() if len(marks) > MARKS]
+    marks = dict.fromkeys(mark for _, marks in faults.values() if len(marks) <= MARKS for mark in marks)
+    ways = [f"If such cells mean that there is no value, pass {option('missing', *marks)}."] if marks else []
+    ways.append(f"To keep a column as text, pass {option('text', *wordy or ['COLUMN'])}.")
+    account.questions.append(
+        f"{grid.place(position, at)}: {spellings[0][:40]!r} is not a number. {' '.join(ways)} "
+        f"Or mend them in {some([grid.headers[position] for position in faults], 3)}, or pick others with --columns."
     )
-    sheet = replace(
-        sheet,
-        cells=sheet.cells.mask(blank.reindex(columns=sheet.cells.columns, fill_value=False), "")[~blank.all(axis=1)],
-    )
-    if sheet.cells.empty:
-        raise WestphaliaError(f"{sheet.name} has no values beside its countries and years.")
-    labels = (
-        sheet.cells[list(layout.countries)]
-        .apply(lambda cells: cells.str.strip())
-        .set_axis(LABELS[: len(layout.countries)], axis=1)
-    )
-    number = Number(
-        missing=tuple(float(code) for code in missing if re.fullmatch(r"-?\d+(\.\d+)?", code)), optional=True
-    )
-    rows, headers = _wide(sheet, layout, labels, number, name) if layout.wide else _long(sheet, layout, labels, number)
-    variables = [
-        Property(variable, _kind(rows[variable]), meanings.get(header) or header)
-        for variable, header in headers.items()
-    ]
-    return Values(rows.dropna(subset=list(headers), how="all"), variables)
 
 
-def _long(sheet: Sheet, layout: Layout, labels: pd.DataFrame, number: Number) -> tuple[pd.DataFrame, dict[str, str]]:
-    assert layout.year
-    headers = _named(sheet.name, layout.values)
-    columns = {
-        header: number if _holds_numbers(sheet.cells[header]) else Text(optional=True) for header in layout.values
-    }
-    parsed = parse(sheet, {layout.year: whole(1000, 2999), **columns})
-    rows = labels.assign(year=parsed[layout.year])
-    for variable, header in headers.items():
-        values = parsed[header]
-        if isinstance(columns[header], Text):
-            values = _flags_or_dates(sheet.name, header, values)
-        rows = rows.join(values.rename(variable))
-    return rows, headers
-
-
-def _wide(
-    sheet: Sheet, layout: Layout, labels: pd.DataFrame, number: Number, name: str
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    parsed = parse(sheet, dict.fromkeys(layout.wide, number))
-    series = sheet.cells[layout.series].str.strip() if layout.series else pd.Series("", parsed.index)
-    if layout.series:
-        refuse(sheet.name, series == "", layout.series, "the cell is empty")
-    cells = pd.concat(
-        labels.assign(year=year, variable=(series + f" {stem}").str.strip().replace("", name), value=parsed[header])
-        for header, (stem, year) in layout.wide.items()
-    ).dropna(subset="value")
-    headers = _named(sheet.name, list(cells["variable"].unique()))
-    cells["variable"] = cells["variable"].map({header: variable for variable, header in headers.items()})
-    key = [*labels, "year"]
-    refuse(
-        sheet.name, cells.duplicated([*key, "variable"]), layout.countries[-1], "this is a duplicate of an earlier row"
-    )
-    rows = cells.pivot(index=key, columns="variable", values="value")[list(headers)]
-    rows = rows.reset_index().set_axis(cells.reset_index(names="row").groupby(key)["row"].min().reindex(rows.index))
-    if titles := next((column for column in ("series_name", "indicator_name") if column in sheet.cells), None):
-        titled = dict(zip(series, sheet.cells[titles].str.strip(), strict=True))
-        headers = {variable: titled.get(header, header) for variable, header in headers.items()}
-    return rows, headers
-
-
-def _flags_or_dates(file: str, header: str, texts: pd.Series) -> pd.Series:
-    """The column as flags or as dates if all of it is such, and otherwise as it is."""
-    distinct = pd.Series(texts.dropna().unique(), dtype=str)
-    if distinct.str.casefold().isin(TRUTHS).all():
-        return texts.str.casefold().map(TRUTHS).astype("boolean")
-    tried = (pd.to_datetime(distinct, format=spelling, errors="coerce") for spelling in DATES)
-    readings = {tuple(days) for days in tried if days.notna().all()}
+def _as_words(
+    grid: Grid, name: str, positions: Sequence[int], countries: pl.Series, choices: Choices, account: Account
+) -> dict[int, pl.Series]:
+    """Flags or dates if all the cells are such, and otherwise text."""
+    spelled = {at: grid.columns[at].spelled() for at in positions}
+    texts = {at: _tidy(text.set(is_blank(text, choices.missing), None)) for at, text in spelled.items()}
+    distinct = pl.concat([text.filter(countries) for text in texts.values()]).drop_nulls().unique(maintain_order=True)
+    if distinct.str.to_lowercase().is_in(list(TRUTHS)).all():
+        return {at: text.str.to_lowercase().replace_strict(TRUTHS, default=None) for at, text in texts.items()}
+    readings = _dates(distinct)
     if len(readings) > 1:
-        raise WestphaliaError(
-            f"{file}, column {header}: {distinct[0]!r} may have the day or the month first. Write dates as 2001-09-30."
+        account.questions.append(
+            f"{grid.name}, column {name}: {distinct[0]!r} may have the day or the month first. "
+            f"Write dates as 2001-09-30, or keep them as they are with {option('text', name)}."
         )
-    return pd.to_datetime(texts.map(dict(zip(distinct, readings.pop(), strict=True)))) if readings else texts
+    if readings:
+        return {at: text.replace_strict(distinct, readings[0], default=None) for at, text in texts.items()}
+    if distinct.str.contains(r"^[A-Z]{2}$").any() and any((text == "NA").any() for text in spelled.values()):
+        account.notes.append(f"NA in {name} is read as missing. If it is a value, pass {option('text', name)}.")
+    return texts
 
 
-def _named(file: str, headers: Sequence[str]) -> dict[str, str]:
-    named: dict[str, str] = {}
-    for header in headers:
-        if (name := slug(header)) == "year" or named.setdefault(name, header) != header:
-            raise WestphaliaError(
-                f"{file}: {header!r} and {named.get(name, 'the year')!r} would both be called {name}."
-            )
-    return named
+def _dates(spellings: pl.Series) -> list[pl.Series]:
+    """Each different way in which all of them are dates."""
+    readings: list[pl.Series] = []
+    if re.search(r"\d{4}", spellings[0]):
+        for form in DATES:
+            if pd.notna(pd.to_datetime(spellings[0], format=form, errors="coerce")):
+                days = pl.Series(pd.to_datetime(spellings.to_pandas(), format=form, errors="coerce")).dt.date()
+                if not days.has_nulls() and not any(map(days.equals, readings)):
+                    readings.append(days)
+    return readings
 
 
-def _holds_numbers(cells: pd.Series) -> bool:
-    """If half the cells are numbers, the rest are faults to be named. Leading zeros or 16 digits mark an id."""
-    counts = cells.str.strip().value_counts().drop("", errors="ignore")
-    if any(re.fullmatch(r"0\d+|\d{16,}", spelling) for spelling in counts.index):
-        return False
-    return 2 * sum(count for spelling, count in counts.items() if is_number(spelling)) >= counts.sum()
-
-
-def _kind(values: pd.Series) -> Kind:
-    if values.dtype == "boolean":
-        return "flag"
-    if values.dtype.kind == "M":
-        return "date"
-    if values.dtype != float:
-        return "text"
-    given = values.dropna()
-    return "integer" if ((given % 1 == 0) & (given.abs() < 2**53)).all() else "float"
+def _tidy(text: pl.Series) -> pl.Series:
+    return text.str.replace_all("\xa0", " ", literal=True).str.normalize("NFC")

@@ -1,5 +1,6 @@
 """Adding a user's table to the graph, from a file or a DataFrame."""
 
+import hashlib
 import json
 import tempfile
 from collections.abc import Sequence
@@ -8,17 +9,23 @@ from pathlib import Path
 
 import pandas as pd
 
+from westphalia.core import schema
+from westphalia.core.elements import Row
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.references import Reference
+from westphalia.core.table import Table
+from westphalia.files import write_if_changed
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import Loaded
 from westphalia.graphdb.reads import read_index
-from westphalia.ingest import discover, limits
-from westphalia.ingest.user_table import Choices, UserTable, read_user_table
-from westphalia.ingest.user_values import slug
+from westphalia.ingest import discover
+from westphalia.ingest.user_choices import Choices, option
+from westphalia.ingest.user_grid import slug
+from westphalia.ingest.user_table import UserTable, read_user_table
 from westphalia.pipeline.loading import described
 from westphalia.pipeline.steps import now
 from westphalia.pipeline.storing import check_table, store_table
+from westphalia.publish.spreadsheet import as_csv
 from westphalia.settings import Settings
 
 
@@ -26,47 +33,78 @@ from westphalia.settings import Settings
 class Added:
     source: str
     read: UserTable
-    loaded: Loaded
+    loaded: Loaded | None
+    """None after a dry run."""
     replaced: bool
     dropped: Sequence[str]
     """The columns that the replaced table had and this one lacks."""
+    left_out: Path | None = None
+    """The file that lists the rows left out, if any were."""
 
 
-def add_table(graph: Graph, settings: Settings, path: Path, choices: Choices, *, named: bool) -> Added:
+def add_table(
+    graph: Graph, settings: Settings, path: Path, choices: Choices, *, named: bool, dry_run: bool = False
+) -> Added:
     """`named` says that the user gave the table's name, and did not leave it to the file's."""
     if not path.is_file():
         raise WestphaliaError(f"There is no file {path}.")
-    limits.check_table(path)
     choices = replace(choices, name=slug(choices.name))
-    source, origin = f"user:{choices.name}", path.resolve().as_uri()
-    read = read_user_table(path, choices, graph.read(read_index))
-    sha256 = discover.keep(settings.home / "raw", path.name, path.read_bytes())
-    reference = Reference(
-        "misc", source, "", None, f"{choices.name}, from {path.name}", {"note": "The user's own table"}
-    )
+    source = f"user:{choices.name}"
+    entry = {"name": source, "title": choices.name, "url": path.resolve().as_uri()}
+    # A table without columns can only be refused for its name, so whatever is refused later is a column's.
+    earlier = check_table(graph, entry, Table(schema.STATE_YEAR, pd.DataFrame()), named=named)
+
+    def check_columns(table: Table) -> None:
+        try:
+            check_table(graph, entry, table, named=named)
+        except WestphaliaError as clash:
+            raise WestphaliaError(
+                f"{clash} --rename OLD=NEW renames one column, and {option('prefix', 'my')} all of them."
+            ) from None
+
+    read = read_user_table(path, choices, graph.read(read_index), check_columns)
     (table,) = read.dataset.tables
-    entry = described(read.dataset, [reference]) | {
-        "name": source,
-        "title": choices.name,
-        "files": json.dumps({"table": {"name": path.name, "sha256": sha256}}),
+    had = {column["name"] for column in json.loads(earlier["columns"])} if earlier else set()
+    dropped = sorted(had - {column.name for column in table.added})
+    added = Added(source, read, loaded=None, replaced=bool(earlier), dropped=dropped)
+    if dry_run:
+        return added
+    sha256 = discover.keep(settings.home / "raw", path.name, path.read_bytes())
+    loaded = store_table(graph, entry | _provenance(read, path, sha256, choices), table)
+    listing = left_out_file(settings, source)
+    if read.left_out.is_empty():
+        listing.unlink(missing_ok=True)
+        return replace(added, loaded=loaded)
+    write_if_changed(listing, as_csv(read.left_out.to_arrow()))
+    return replace(added, loaded=loaded, left_out=listing)
+
+
+def add_frame(graph: Graph, frame: pd.DataFrame, choices: Choices, *, dry_run: bool = False) -> Added:
+    """By way of a Parquet file, which keeps the types, and is kept in `raw/` as any other."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.parquet")
+        frame = frame.reset_index(drop=not any(frame.index.names))
+        headers = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame.columns]
+        try:
+            frame.set_axis(headers, axis="columns").to_parquet(path, index=False)
+        except (TypeError, ValueError) as error:
+            raise WestphaliaError(f"Each column needs a name of its own, and one kind of value: {error}") from None
+        return add_table(graph, graph.settings, path, choices, named=True, dry_run=dry_run)
+
+
+def left_out_file(settings: Settings, source: str) -> Path:
+    return settings.home / "left-out" / f"{source.replace(':', '-')}.csv"
+
+
+def _provenance(read: UserTable, path: Path, sha256: str, choices: Choices) -> Row:
+    """What the `Source` node says of the file, and of the options with which it was read."""
+    title = f"{choices.name}, from {path.name}"
+    reference = Reference("misc", f"user:{choices.name}", "", None, title, {"note": "The user's own table"})
+    options = json.dumps(choices.given, sort_keys=True)
+    return described(read.dataset, [reference]) | {
+        "files": json.dumps({"table": {"name": path.name, "sha256": sha256, "options": choices.given}}),
         "sha256": sha256,
-        "fingerprint": sha256,
-        "url": origin,
+        "fingerprint": hashlib.sha256(f"{sha256}{options}".encode()).hexdigest() if choices.given else sha256,
         "retrieved_at": now(),
         "notes": read.remarks,
     }
-    earlier = check_table(graph, entry, table, named=named)
-    loaded = store_table(graph, entry, table)
-    had = {column["name"] for column in json.loads(earlier["columns"])} if earlier else set()
-    return Added(source, read, loaded, bool(earlier), sorted(had - {each.name for each in table.added}))
-
-
-def add_frame(graph: Graph, frame: pd.DataFrame, name: str, codes: str | None, directed: bool | None) -> Added:
-    """By way of a file, so that it passes the same checks and is kept in `raw/` as any other."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.parquet")
-        try:
-            frame.reset_index(drop=not any(frame.index.names)).rename(columns=str).to_parquet(path, index=False)
-        except (TypeError, ValueError) as error:
-            raise WestphaliaError(f"Each column needs a name of its own, and one kind of value: {error}") from None
-        return add_table(graph, graph.settings, path, Choices(name, codes, directed=directed), named=True)

@@ -1,0 +1,154 @@
+"""Finding the table in a file: its sheet or separator, and its header of one row or two."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+
+from westphalia.core.errors import WestphaliaError, unknown
+from westphalia.core.words import some
+from westphalia.ingest.columns import BLANKS, is_number
+from westphalia.ingest.user_choices import Account, Choices, option
+from westphalia.ingest.user_files import open_pages
+from westphalia.ingest.user_grid import Grid, Page, key, matching
+from westphalia.ingest.user_words import YEAR, has_time, may_name_countries, yearly
+
+SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+
+
+@dataclass(frozen=True)
+class Header:
+    page: Page
+    rows: range
+    """Counted from 0."""
+    names: list[str]
+    written: list[str]
+    """The names before `--rename`."""
+    renamed: set[str]
+    """The old names in `--rename` that it had."""
+
+
+def read_grid(path: Path, choices: Choices, account: Account) -> tuple[Grid, Choices]:
+    """The table, and the choices without the renamings that its header has used up."""
+    pages, kind = open_pages(path, choices.encoding)
+    pages = _eligible(path.name, pages, choices.sheet)
+    headers = [header for page in pages if (header := _find(page, choices))]
+    headers = [header for header in headers if has_time(header.names)] or headers
+    if not headers:
+        raise _no_header(path.name, pages, choices)
+    header, *others = headers
+    if not header.page.name:  # They are one text at several separators.
+        header, others = max(headers, key=lambda header: len(header.names)), []
+    grid = header.page.below(header.rows.stop, len(header.names))
+    name = f"{path.name}, sheet {header.page.name.strip()!r}" if header.page.name else path.name
+    columns = [
+        replace(column, header=text, written=written)
+        for column, text, written in zip(grid.columns, header.names, header.written, strict=True)
+    ]
+    facts = [f"{name}: {kind}"]
+    if grid.separator:
+        facts.append(f"split at {SEPARATOR_NAMES[grid.separator]}")
+    if not header.page.typed:
+        facts.append(f"header in row {' and '.join(str(row + 1) for row in header.rows)}")
+    account.reading.append(f"{', '.join(facts)}.")
+    if others:
+        sheets = ", ".join(option("sheet", other.page.name.strip()) for other in others)
+        account.reading.append(f"Other sheets fit too: {sheets}.")
+    rename = {old: new for old, new in choices.rename.items() if old not in header.renamed}
+    wanted = [choices.rename[name] if name in header.renamed else name for name in choices.columns]
+    return replace(grid, columns=columns, name=name), replace(choices, rename=rename, columns=wanted)
+
+
+def _eligible(file: str, pages: Sequence[Page], sheet: str | None) -> list[Page]:
+    """The sheet that the user named, or else all but the hidden ones."""
+    if not sheet:
+        return [page for page in pages if not page.hidden]
+    names = [page.name.strip() for page in pages]
+    if not any(names):
+        raise WestphaliaError(f"{file} has no sheets for --sheet to choose from.")
+    if not (positions := matching(names, sheet.strip())):
+        raise unknown("sheet", sheet, names)
+    return [pages[positions[0]]]
+
+
+def _find(page: Page, choices: Choices) -> Header | None:
+    """The first header with a country column, or else the first with years and a nameless first column."""
+    candidates = list(_candidates(page, choices))
+    for header in candidates:
+        if choices.country:
+            if all(matching(header.names, name) for name in choices.country):
+                return header
+        elif may_name_countries(header.names):
+            return header
+    for header in candidates:
+        if not (header.names[0] or choices.country) and has_time(header.names):
+            return replace(header, names=["country", *header.names[1:]])
+    return None
+
+
+def _candidates(page: Page, choices: Choices) -> Iterator[Header]:
+    """Each row that is too full for a title, with the row below it if the two make one header."""
+    top = [[" ".join(cell.split()) for cell in row] for row in page.top]
+    fullest = max((_filled(row) for row in top), default=0)
+    for at, row in enumerate(top):
+        below = top[at + 1] if at + 1 < len(top) else []
+        if _heads(row, below):
+            layers = [row, below]
+        elif _filled(row) and 2 * _filled(row) >= fullest:
+            layers = [row]
+        else:
+            continue
+        renamed, used = [list(cells) for cells in layers], set()
+        for before, after in zip(layers, renamed, strict=True):
+            for old, new in choices.rename.items():
+                for position in matching(before, old):
+                    after[position] = new
+                    used.add(old)
+        names, written = (_joined(*rows) if len(rows) > 1 else rows[0] for rows in (renamed, layers))
+        yield Header(page, range(at, at + len(layers)), names, written, used)
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _heads(upper: Sequence[str], lower: Sequence[str]) -> bool:
+    """The upper row sorts the lower one's names into groups: they repeat, and under no group twice."""
+    names = [cell for cell in lower if cell]
+    is_data = any(
+        cell.casefold() in BLANKS or not key(cell) or (is_number(cell) and not yearly(cell)) for cell in names
+    )
+    if is_data or len(set(names)) == len(names):
+        return False
+    if may_name_countries(upper) and lower[0] and not may_name_countries(lower):
+        return False  # A header, and a row of data in which a word comes twice.
+    joined = [name for name in _joined(upper, lower) if name]
+    return len(set(joined)) == len(joined) and _filled(upper[1:]) > 1
+
+
+def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """A group's name holds until the next one, as merged cells give only their first."""
+    names: list[str] = []
+    group = ""
+    for above, below in zip_longest(upper, lower, fillvalue=""):
+        group = above or group
+        if not below:
+            names.append("" if key(above).startswith("year") and not names else above)  # It names its own row.
+        elif key(below) in YEAR or (may_name_countries([below]) and not yearly(group)):
+            names.append(below)
+        else:
+            names.append(f"{group} {below}".strip())
+    return names
+
+
+def _no_header(file: str, pages: Sequence[Page], choices: Choices) -> WestphaliaError:
+    rows = [row for page in pages for row in page.top]
+    if not any(map(_filled, rows)):
+        return WestphaliaError(f"{file} is empty.")
+    fullest = max(map(_filled, rows))
+    cells = [cell[:40] for cell in next(row for row in rows if 2 * _filled(row) > fullest) if cell]
+    wanted = f"the column {' and '.join(choices.country)}" if choices.country else "a usual name for countries"
+    return WestphaliaError(
+        f"{file} has no header row with {wanted}. Name the column with --country, twice for pairs. "
+        f"The first full row has: {some(cells, 15)}."
+    )
