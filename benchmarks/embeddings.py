@@ -38,7 +38,7 @@ def stability(history) -> None:
     atlas = read_atlas(history, options := EmbeddingOptions())
     strangers = links.strangers(atlas.borders, len(atlas))
     nearest = [
-        similarity.nearest(stages.fit(atlas.layers, atlas.borders, strangers, options, seed).vectors, 10, atlas.known)
+        similarity.nearest(atlas, stages.fit(atlas.layers, atlas.borders, strangers, options, seed).vectors, 10)
         for seed in range(3)
     ]
     overlaps = [len({*map(tuple, one)} & {*map(tuple, other)}) / len(one) for one, other in combinations(nearest, 2)]

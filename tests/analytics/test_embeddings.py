@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
@@ -11,6 +12,7 @@ from tests.support import LIFE, run
 from westphalia import WestphaliaError
 from westphalia.analytics.embeddings import EmbeddingOptions, links, similarity, stages
 from westphalia.analytics.embeddings.atlas import Atlas
+from westphalia.analytics.embeddings.overseas import overseas
 from westphalia.analytics.embeddings.sage import unified_edges
 from westphalia.analytics.embeddings.series import distances, series_features
 from westphalia.pipeline.plan import Job
@@ -95,6 +97,23 @@ def test_countries_are_alike_only_in_what_both_have_data_for_and_are_close_in():
     vectors = np.array([[1, 0], [1, 0.1], [0, 1], [-1, 0], [0, -1]])
     first = similarity.nearest_table(atlas_of(np.array([[0, 1]]), layers), vectors, 1).iloc[0]
     assert first[["iso3_2", "border", "alike"]].tolist() == ["1", "land", ["close"]]
+
+
+def test_a_country_without_any_value_has_its_nearest_but_is_nobodys():
+    layers = {"known to three": np.c_[[0, 0, 1, 2], [1, 0, 0, 0]]}
+    vectors = np.array([[1, 0], [1, 0.1], [0, 1], [-1, 0]])
+    nearest = similarity.nearest(atlas_of(np.array([[0, 1]]), layers), vectors, 1)
+    assert nearest.tolist() == [[0, 1], [1, 2], [2, 1], [3, 2]]
+
+
+def test_a_border_is_overseas_if_only_a_distant_territory_has_it():
+    def country(*wests):
+        outline = shapely.MultiPolygon([shapely.box(west, 0, west + 2, 2) for west in wests])
+        return {"iso3": "AAA", "location": [wests[0] + 1, 1], "outline": outline.wkt}
+
+    empire, across_the_date_line, by_its_province, by_its_colony = country(178, 150, 60), *map(country, (-180, 148, 62))
+    countries = pd.DataFrame([empire, across_the_date_line, by_its_province, by_its_colony, {"iso3": "ZZZ"}])
+    assert overseas(countries, np.array([[0, 1], [0, 2], [0, 3], [0, 4]])).tolist() == [False, False, True, False]
 
 
 def test_results_are_in_the_graph_and_the_index_finds_the_same_nearest(demo):

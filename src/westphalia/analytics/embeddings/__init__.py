@@ -5,6 +5,7 @@ predict today's borders. A second one does so on the unified graph of country-in
 the mean of its nodes'. Departures from the post:
 
 - A held-out border is hidden in both directions, in every layer and from both stages.
+- A border that a country has only through a distant territory is left out.
 - A true 0 is a value, and inputs are standardised by year, which keeps the level that unit length would erase.
 - Vectors are scored at unit length, so that training shapes the very cosine that is published.
 - The first stage's vectors lie in unrelated spaces, so each indicator has its own input columns in the second.
@@ -61,5 +62,5 @@ CAPTIONS = {
     ),
 }
 ANALYSIS = Analysis(
-    "embeddings", 1, EmbeddingOptions, reads, run, descriptive=True, captions=CAPTIONS, optional=("worldbank",)
+    "embeddings", 2, EmbeddingOptions, reads, run, descriptive=True, captions=CAPTIONS, optional=("worldbank",)
 )

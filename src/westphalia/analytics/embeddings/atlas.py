@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from westphalia.analytics.embeddings import EmbeddingOptions
 from westphalia.analytics.embeddings.links import Pairs, strangers
+from westphalia.analytics.embeddings.overseas import overseas
 from westphalia.analytics.embeddings.series import Layer, series_features
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
@@ -26,7 +27,7 @@ class Atlas:
     kinds: NDArray[np.object_]
     """(countries, countries): `land`, `sea`, `both` or `none`, whichever kinds the models are given."""
     borders: Pairs
-    """Those of the chosen kinds."""
+    """Those of the chosen kinds, without any that a country has only overseas."""
     layers: Mapping[str, Layer]
 
     def __len__(self) -> int:
@@ -50,6 +51,7 @@ def read_atlas(history: History, options: EmbeddingOptions) -> Atlas:
     kinds = np.full((len(codes),) * 2, NO_BORDER, dtype=object)
     kinds[one, other] = kinds[other, one] = pairs["kind"]
     borders = np.argwhere(np.triu(np.isin(kinds, [*options.borders, "both"]), 1))
+    borders = borders[~overseas(countries, borders)]
     if min(len(borders), len(strangers(borders, len(codes)))) < FEWEST_PAIRS:
         raise WestphaliaError(f"Link prediction needs {FEWEST_PAIRS} pairs with a border and as many without.")
     layers, empty = {}, []

@@ -41,17 +41,17 @@ def cosines(vectors: Vectors) -> NDArray[np.float64]:
     return (unit @ unit.T).clip(-1, 1)
 
 
-def nearest(vectors: Vectors, k: int, among: NDArray[np.bool_]) -> Pairs:
-    """Each of the countries `among` with its k nearest among them, the nearest first."""
-    places, similar = np.flatnonzero(among), cosines(vectors[among])
+def nearest(atlas: Atlas, vectors: Vectors, k: int) -> Pairs:
+    """Each known country with its k nearest, the nearest first. One without any value is like no other."""
+    similar = np.where(atlas.measured, cosines(vectors), -np.inf)
     np.fill_diagonal(similar, -np.inf)
-    found = np.argsort(-similar, axis=1, kind="stable")[:, : min(k, len(places) - 1)]
-    return np.c_[np.repeat(places, found.shape[1]), places[found.ravel()]]
+    ranked = np.argsort(-similar[atlas.known], axis=1, kind="stable")[:, : min(k, atlas.measured.sum() - 1)]
+    return np.c_[np.repeat(np.flatnonzero(atlas.known), ranked.shape[1]), ranked.ravel()]
 
 
 def nearest_table(atlas: Atlas, vectors: Vectors, k: int) -> pd.DataFrame:
     """With `alike`: the indicators in which the two are close, the closest first."""
-    pairs = nearest(vectors, k, atlas.known)
+    pairs = nearest(atlas, vectors, k)
     shares = {}
     for name, layer in atlas.layers.items():
         gaps = distances(layer)
