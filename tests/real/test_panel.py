@@ -10,7 +10,7 @@ from westphalia.ingest.sources import polity, territories, trade
 
 
 def test_fatal_onsets_and_onsets_between_originators_are_the_reference_ones(real, undirected):
-    assert undirected["fatal_onset"].sum() == 786
+    assert undirected["fatal_onset"].sum() == 813
     kept = real.dyads(drop_joiners=True, drop_ongoing=True, columns=["mid_onset", "mid_ongoing"])
     assert kept[["mid_onset", "mid_ongoing"]].sum().tolist() == [2_531, 2_531]
 

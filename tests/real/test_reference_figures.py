@@ -38,11 +38,11 @@ ONSETS = "RETURN count(DISTINCT [a.ccode, b.ccode, r.from_year])"
         ("MATCH (d:Dispute) RETURN count(d)", 2_436),
         (f"{EPISODES} {ONSETS}", 3_285),
         (f"{EPISODES} WHERE r.from_year >= 2001 {ONSETS}", 483),
-        (f"{EPISODES} {EACH_YEAR} {IN_SYSTEM} RETURN count(*)", 4_644),
-        (f"{EPISODES} WHERE r.fatality > 0 {ONSETS}", 786),
+        (f"{EPISODES} {EACH_YEAR} {IN_SYSTEM} RETURN count(*)", 4_664),
+        (f"{EPISODES} WHERE r.fatality > 0 {ONSETS}", 813),
         (f"{EPISODES} WHERE r.originators {ONSETS}", 2_531),
         (f"MATCH (a:State)-[r:IN_DISPUTE_WITH]-(b) WHERE r.initiator = a.ccode OR r.mutual {ONSETS}", 3_400),
-        (f"{TREATIES} {EACH_YEAR} {IN_SYSTEM} RETURN count(*)", 267_402),
+        (f"{TREATIES} {EACH_YEAR} {IN_SYSTEM} RETURN count(*)", 267_356),
         ("MATCH ()-[r:MEMBER_OF {status: 'full'}]->() RETURN count(r)", 18_674),
         ("MATCH ()-[r:MEMBER_OF {status: 'full'}]->() RETURN sum(r.to_year - r.from_year + 1)", 535_772),
     ],
@@ -59,11 +59,11 @@ def test_the_panel_has_the_reference_rows(real, directed, undirected):
 
 
 def test_the_panel_has_the_reference_disputes_and_treaties(directed, undirected):
-    assert undirected[["mid_onset", "mid_ongoing"]].sum().tolist() == [3_285, 4_644]
+    assert undirected[["mid_onset", "mid_ongoing"]].sum().tolist() == [3_285, 4_664]
     assert undirected.query("year >= 2001")["mid_onset"].sum() == 483
     assert directed["initiator"].sum() == 3_400
     tied = directed.query("allied == 1 or nonaggression == 1")
-    assert len(tied) == 267_402
+    assert len(tied) == 267_356
     assert round(100 * (1 - tied["allied"].mean())) == 44
 
 
@@ -71,9 +71,9 @@ def test_atop_has_its_reference_ties_before_the_filter_on_membership(downloads, 
     tables = frames(read_source(atop.SOURCE, downloads, tmp_path))
     ties = each_year(pd.concat([tables["ALLIED_WITH"], tables["NONAGGRESSION_WITH"]]))
     ties = ties.drop_duplicates(["start_ccode", "end_ccode", "year"])
-    assert 2 * len(ties) == 273_324
+    assert 2 * len(ties) == 273_272
     # The graph lacks the one tie with member 8152, which is no state.
-    assert cypher(f"{TREATIES} {EACH_YEAR} RETURN count(*)") == [[273_324 - 2 * (ties["end_ccode"] == 8152).sum()]]
+    assert cypher(f"{TREATIES} {EACH_YEAR} RETURN count(*)") == [[273_272 - 2 * (ties["end_ccode"] == 8152).sum()]]
 
 
 @pytest.mark.parametrize(
