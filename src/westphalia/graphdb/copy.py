@@ -2,48 +2,76 @@
 
 A refresh with nothing to do would otherwise read the same spells once per analysis, and all of them again to publish.
 An outside client's edit during the job is seen by the next one, as it would be had it come a moment later.
+
+The dyadic series are left out, since a user can add any number of them. They are read one at a time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from westphalia.core import schema
+from westphalia.core.dyad_columns import Offer
 from westphalia.core.elements import Element, Property
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.table import ARROW_TYPES
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.ledger import in_order
-from westphalia.graphdb.reads import properties_of, read_table
+from westphalia.graphdb.reads import properties_of, read_offer, read_table
+
+
+class Whole(NamedTuple):
+    tables: dict[str, pa.Table]
+    """Every label and relationship type of the schema but `DYAD_SERIES`, with the user's properties too."""
+    offer: Offer
 
 
 class Copy:
     def __init__(self) -> None:
         self._revision: list[int] | None = None
-        self._tables: dict[str, pa.Table] = {}
+        self._whole: Whole | None = None
 
     def take(self, graph: Graph) -> None:
         """A value that cannot be read is left for the step that needs it to report."""
         with suppress(WestphaliaError):
-            self._revision, self._tables = graph.read(
+            self._revision, self._whole = graph.read(
                 lambda transaction: (_revision(transaction), self.whole(transaction))
             )
 
-    def whole(self, transaction: Transaction) -> dict[str, pa.Table]:
-        """Every label and relationship type of the schema, with the user's properties too."""
-        if self._revision == _revision(transaction):
-            return self._tables
-        return {
-            name: read_table(transaction, element, list(properties_of(transaction, element).values()))
-            for name, element in schema.ELEMENTS.items()
-        }
+    def whole(self, transaction: Transaction) -> Whole:
+        return self._current(transaction) or _read_whole(transaction)
 
     def read_table(self, transaction: Transaction, element: Element, properties: Sequence[Property]) -> pa.Table:
-        wanted = pa.schema({known.name: ARROW_TYPES[known.kind] for known in (*element.address, *properties)})
-        if self._revision == _revision(transaction) and set(wanted) <= set((held := self._tables[element.name]).schema):
-            return in_order(element, held.select(wanted.names))
+        wanted = pa.schema({column.name: ARROW_TYPES[column.kind] for column in (*element.address, *properties)})
+        whole = self._current(transaction)
+        if whole and element.name in whole.tables and set(wanted) <= set(whole.tables[element.name].schema):
+            return in_order(element, whole.tables[element.name].select(wanted.names))
         return read_table(transaction, element, properties)
+
+    def _current(self, transaction: Transaction) -> Whole | None:
+        if self._revision != _revision(transaction):
+            self._whole = None
+        return self._whole
+
+
+def read_each_series(transaction: Transaction, names: Collection[str]) -> Iterator[pa.Table]:
+    """`DYAD_SERIES` for one of the names at a time, and at last for the rows that an edit left without any of them."""
+    element = schema.DYAD_SERIES
+    properties = list(properties_of(transaction, element).values())
+    for name in sorted(names):
+        yield read_table(transaction, element, properties, "x.name = $name", name=name)
+    yield read_table(transaction, element, properties, "NOT coalesce(x.name IN $names, false)", names=list(names))
+
+
+def _read_whole(transaction: Transaction) -> Whole:
+    offer, tables = read_offer(transaction), {}
+    for name, element in schema.ELEMENTS.items():
+        if element is not schema.DYAD_SERIES:
+            properties = offer.properties if element is schema.STATE_YEAR else properties_of(transaction, element)
+            tables[name] = read_table(transaction, element, list(properties.values()))
+    return Whole(tables, offer)
 
 
 def _revision(transaction: Transaction) -> list[int]:

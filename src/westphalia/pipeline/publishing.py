@@ -1,19 +1,26 @@
 """The steps that write the graph to files and to PostgreSQL. The graph is always read, as users edit it unannounced."""
 
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
+
 from westphalia.core import schema
+from westphalia.core.elements import Relationship
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
-from westphalia.core.words import some
 from westphalia.graphdb import catalog
-from westphalia.graphdb.copy import Copy
+from westphalia.graphdb.copy import Copy, read_each_series
 from westphalia.graphdb.graph import Graph, Transaction
-from westphalia.graphdb.reads import checked, read_offer
+from westphalia.graphdb.reads import checked
+from westphalia.graphdb.users_tables import read_users_tables
 from westphalia.pipeline import registry
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.publish import publication
 from westphalia.publish.contents import Contents
+from westphalia.publish.folders import scratch_folder
+from westphalia.publish.graph_files import write_graph_file, write_users_files
 from westphalia.publish.postgres import write_postgres
 from westphalia.publish.results import holds_result
 from westphalia.settings import Settings
@@ -23,32 +30,43 @@ def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:
     if "states" not in graph.read(catalog.sources):
         return Outcome("skipped", "needs states")
     captions = {analysis.name: analysis.captions for analysis in registry.ANALYSES}
-
-    def read(transaction: Transaction) -> tuple[Contents, dict[str, bytes]] | None:
-        tables, sources, runs = copy.whole(transaction), catalog.sources(transaction), catalog.runs(transaction)
-        files = {name: publication.as_parquet(table) for name, table in tables.items()}
-        drawn = [name for name, run in runs.items() if holds_result(settings.exports / name, run["id"])]
-        wanted = publication.publication_id(files, settings.csv, drawn, captions)
-        if publication.is_published(settings.exports, wanted):
-            return None
-        for relationship in schema.RELATIONSHIPS:
-            checked(relationship, tables[relationship.name])
-        history = History(tables, catalog.coverage(sources))
-        return Contents(history, read_offer(transaction), sources, runs, wanted, now()), files
-
-    if not (found := graph.read(read)):
-        return Outcome("unchanged")
-    published = publication.write_publication(
-        *found, settings.exports, captions, csv=settings.csv, simulated=settings.simulated
-    )
+    with scratch_folder(settings.exports / ".graph.read") as scratch:
+        contents = graph.read(partial(_read_contents, copy=copy, settings=settings, captions=captions, scratch=scratch))
+        if publication.is_published(settings.exports, contents.id):
+            return Outcome("unchanged")
+        published = publication.write_publication(
+            contents, settings.exports, captions, csv=settings.csv, simulated=settings.simulated
+        )
     if published.left_alone:
-        raise published.left_alone
-    own = graph.read(catalog.users_own)
-    notes = (f"Your own labels and types have no key to publish them by: {some(own)}.",) if own else ()
-    return Outcome(
-        "done",
-        f"{published.tables} tables as Parquet{', CSV' * settings.csv} and DuckDB, and the report",
-        notes=(*notes, *published.notes),
+        raise WestphaliaError(" ".join([str(published.left_alone), *published.notes]))
+    formats = "Parquet, CSV and DuckDB" if settings.csv else "Parquet and DuckDB"
+    return Outcome("done", f"{published.tables} tables as {formats}, and the report", notes=tuple(published.notes))
+
+
+def _read_contents(
+    transaction: Transaction, *, copy: Copy, settings: Settings, captions: publication.Captions, scratch: Path
+) -> Contents:
+    """Every table is written to `scratch` as it is read, and only those of a bounded size stay in memory."""
+    (tables, offer), sources, runs = copy.whole(transaction), catalog.sources(transaction), catalog.runs(transaction)
+    files = {}
+    for name, element in schema.ELEMENTS.items():
+        parts: Iterable[pa.Table] = [tables[name]] if name in tables else read_each_series(transaction, offer.series)
+        if isinstance(element, Relationship):
+            parts = map(partial(checked, element), parts)
+        files[name] = write_graph_file(parts, scratch / f"{name}.parquet")
+    users_files = write_users_files(read_users_tables(transaction), scratch)
+    files |= {users_file.stem: users_file.file for users_file in users_files}
+    drawn = [name for name, run in runs.items() if holds_result(settings.exports / name, run.get("id", ""))]
+    return Contents(
+        history=History(tables, catalog.coverage(sources)),
+        offer=offer,
+        sources=sources,
+        runs=runs,
+        graph_files=files,
+        users_files=users_files,
+        scratch=scratch,
+        id=publication.publication_id(files, settings.csv, drawn, captions),
+        published_at=now(),
     )
 
 

@@ -1,23 +1,18 @@
 """What one publication changed since the last, in sentences."""
 
-import hashlib
-from collections.abc import Mapping
-
 from westphalia.core import schema
 from westphalia.core.elements import Row
 from westphalia.core.words import count
 from westphalia.publish.contents import Contents
 
 
-def describe_state(contents: Contents, graph_files: Mapping[str, bytes]) -> Row:
+def describe_state(contents: Contents) -> Row:
     told = {schema.SOURCE.name, schema.RUN.name}
     return {
         "sources": {name: [source["version"], source["sha256"]] for name, source in contents.sources.items()},
         "runs": {name: run["id"] for name, run in contents.runs.items()},
         "tables": {
-            name: [len(contents.history.tables[name]), hashlib.sha256(content).hexdigest()[:16]]
-            for name, content in graph_files.items()
-            if name not in told
+            name: [file.rows, file.sha256[:16]] for name, file in contents.graph_files.items() if name not in told
         },
     }
 
@@ -37,7 +32,7 @@ def changes_between(old: Row | None, new: Row) -> list[str]:
         found.append(
             f"{name} has " + ("other values." if rows == before else f"{count(rows, 'row')}, after {before:,}.")
         )
-    return found
+    return found + [f"{name} was removed." for name in old["tables"] if name not in new["tables"]]
 
 
 def _changed(old: Row, new: Row) -> Row:

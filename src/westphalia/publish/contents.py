@@ -1,20 +1,27 @@
 """All that is published: the graph as one read saw it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from westphalia.core.dyad_columns import Offer
 from westphalia.core.elements import Row
 from westphalia.core.history import History
+from westphalia.publish.graph_files import GraphFile, UsersFile
 
 
 @dataclass(frozen=True)
 class Contents:
     history: History
-    """With every table of the schema."""
+    """With every table of the schema but `DYAD_SERIES`, which may be too large for memory."""
     offer: Offer
     sources: Mapping[str, Row]
     runs: Mapping[str, Row]
+    graph_files: Mapping[str, GraphFile]
+    """Every table, the user's too, by its name in `graph/`."""
+    users_files: Sequence[UsersFile]
+    scratch: Path
+    """A folder on the disk of the exports, which lasts as long as the publication."""
     id: str
     """A hash of all that the published files depend on."""
     published_at: str

@@ -3,25 +3,28 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-CELLS = 2**23
-"""In one part: 64 MB of numbers."""
+CELLS = 2**24
+"""In one part: 128 MB of numbers."""
 
 
 def rows_per_part(columns: int) -> int:
     return max(1, CELLS // columns)
 
 
-def write(parts: Iterable[pa.Table], path: Path) -> pa.Schema:
-    """There has to be a part, if only an empty one. Each becomes a row group."""
+def write(parts: Iterable[pa.Table], path: Path, **options: Any) -> pa.Schema:
+    """There has to be a part, if only an empty one. No row group spans two parts."""
     parts = iter(parts)
     part = next(parts)
-    with pq.ParquetWriter(path, part.schema, write_batch_size=2**14) as writer:
+    with pq.ParquetWriter(path, part.schema, **options) as writer:
         while part is not None:
-            writer.write_table(part)
+            if len(part):
+                writer.write_table(part, row_group_size=min(rows_per_part(part.num_columns), 2**20))
+            del part  # So that two are never in memory at once.
             part = next(parts, None)
         return writer.schema
 

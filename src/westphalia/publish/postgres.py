@@ -13,9 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from westphalia.core.errors import WestphaliaError
+from westphalia.publish import parquet
+from westphalia.publish.graph_files import OWN_TABLE
 from westphalia.publish.sql import comments, identifier, literal
 
-STAMP = "about_publication"
+STAMP, DICTIONARY = "about_publication", "about_column"
 LONGEST_NAME = 63
 TYPES = {
     pa.int64(): "bigint",
@@ -35,6 +37,11 @@ FOREIGN_KEYS = """
     FROM pg_constraint k JOIN pg_class c ON c.oid = k.confrelid JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE k.contype = 'f' AND n.nspname = $1
 """
+COMMENTS = """
+    SELECT c.relname::text, obj_description(c.oid, 'pg_class')
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = $1
+"""
+EMPTIED = "Westphalia no longer publishes this table, and keeps it for the views that need it."
 Present = dict[str, tuple[str, bool]]
 """A table's columns, each with its type and whether something of the user's depends on it."""
 
@@ -98,32 +105,52 @@ def _replace(cursor: Any, tables: Sequence[Path], schema: str) -> bool:
         )
     elif not rows("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
         cursor.execute(f"CREATE SCHEMA {identifier(schema)}")
-    for key, table in (found for found in rows(FOREIGN_KEYS, schema) if found[1] in {file.stem for file in tables}):
+    wanted, earlier = {file.stem for file in tables}, {STAMP, DICTIONARY}
+    if DICTIONARY in present:
+        earlier.update(name for (name,) in rows(f"SELECT table_name FROM {identifier(schema)}.{DICTIONARY}"))
+    comments_on = dict(rows(COMMENTS, schema))
+    earlier.update(name for name in present if comments_on.get(name) == EMPTIED)
+    if clashing := sorted(name for name in wanted.intersection(present) - earlier if name.startswith(OWN_TABLE)):
         raise WestphaliaError(
-            f"Refilling {table} could delete rows of yours, through the foreign key {key}. Drop that."
+            f"Your {clashing[0]} in the schema {schema} has the name of a table that is now published. Rename it."
         )
+    outdated = earlier.intersection(present) - wanted
+    for key, table in rows(FOREIGN_KEYS, schema):
+        if table in wanted | outdated:
+            raise WestphaliaError(
+                f"Refilling {table} could delete rows of yours, through the foreign key {key}. Drop that."
+            )
+    for name in outdated:
+        _remove_table(cursor, f"{identifier(schema)}.{identifier(name)}")
     for file in tables:
         _replace_table(cursor, file, schema, present.get(file.stem))
     return True
 
 
+def _remove_table(cursor: Any, table: str) -> None:
+    """That of a label or type that the user has deleted. It stays, empty, while a view needs it."""
+    cursor.execute(f"SELECT 1 FROM pg_depend WHERE refobjid = {literal(table)}::regclass AND deptype = 'n'")
+    if cursor.fetchall():
+        cursor.execute(f"DELETE FROM {table}")
+        cursor.execute(f"COMMENT ON TABLE {table} IS {literal(EMPTIED)}")
+    else:
+        cursor.execute(f"DROP TABLE {table}")
+
+
 def _replace_table(cursor: Any, file: Path, schema: str, present: Present | None) -> None:
     table = f"{identifier(schema)}.{identifier(file.stem)}"
-    with pq.ParquetFile(file) as parquet:
-        columns = parquet.schema_arrow
-        for name in (name for name in columns.names if len(name.encode()) > LONGEST_NAME):
-            raise WestphaliaError(f"PostgreSQL takes names of {LONGEST_NAME} bytes at most. Shorten {name}.")
-        wanted = {field.name: TYPES[field.type] for field in columns}
-        if present is None:
-            cursor.execute(
-                f"CREATE TABLE {table} ({', '.join(f'{identifier(n)} {kind}' for n, kind in wanted.items())})"
-            )
-        else:
-            cursor.execute(f"DELETE FROM {table}")
-            if changes := _changes(present, wanted):
-                cursor.execute(f"ALTER TABLE {table} {', '.join(changes)}")
-        arriving = pa.RecordBatchReader.from_batches(columns, parquet.iter_batches())
-        cursor.adbc_ingest(file.stem, arriving, "append", db_schema_name=schema)
+    arriving = parquet.stream(file)
+    columns = arriving.schema
+    for name in (name for name in columns.names if len(name.encode()) > LONGEST_NAME):
+        raise WestphaliaError(f"PostgreSQL takes names of {LONGEST_NAME} bytes at most. Shorten {name}.")
+    wanted = {field.name: TYPES[field.type] for field in columns}
+    if present is None:
+        cursor.execute(f"CREATE TABLE {table} ({', '.join(f'{identifier(n)} {kind}' for n, kind in wanted.items())})")
+    else:
+        cursor.execute(f"DELETE FROM {table}")
+        if changes := _changes(present, wanted):
+            cursor.execute(f"ALTER TABLE {table} {', '.join(changes)}")
+    cursor.adbc_ingest(file.stem, arriving, "append", db_schema_name=schema)
     if present is None:
         cursor.execute(f"ALTER TABLE {table} ADD PRIMARY KEY ({identifier(columns.names[0])})")
     for statement in (*comments(table, columns), f"ANALYZE {table}"):

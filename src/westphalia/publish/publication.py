@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -9,16 +11,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from westphalia import core, publish
 from westphalia.core.elements import Row
 from westphalia.core.errors import WestphaliaError
-from westphalia.files import read_record, replacing, sweep_drafts, write_if_changed
+from westphalia.files import read_record, replacing, sweep_drafts, unused_path, write_if_changed
 from westphalia.publish.changes import changes_between, describe_state
+from westphalia.publish.checks import check_contents
 from westphalia.publish.contents import Contents
 from westphalia.publish.folders import replacing_folder, scratch_folder
+from westphalia.publish.graph_files import GraphFile
 from westphalia.publish.spreadsheet import copy_to_csv
 
 RECORD, DATABASE, REPORT = "publication.json", "westphalia.duckdb", "report.html"
@@ -26,17 +27,9 @@ Captions = Mapping[str, Mapping[str, str]]
 """By analysis and figure."""
 
 
-def as_parquet(table: pa.Table) -> bytes:
-    packed = pa.BufferOutputStream()
-    pq.write_table(table, packed)
-    return packed.getvalue().to_pybytes()
-
-
-def publication_id(graph_files: Mapping[str, bytes], *more: object) -> str:
-    digest = hashlib.sha256(_publishers() + repr(more).encode())
-    for content in graph_files.values():
-        digest.update(content)
-    return digest.hexdigest()[:16]
+def publication_id(graph_files: Mapping[str, GraphFile], *more: object) -> str:
+    checksums = {name: file.sha256 for name, file in graph_files.items()}
+    return hashlib.sha256(_publishers() + repr((checksums, more)).encode()).hexdigest()[:16]
 
 
 def last_publication(exports: Path) -> Row:
@@ -66,60 +59,76 @@ class Published:
 
 
 def write_publication(
-    contents: Contents,
-    graph_files: Mapping[str, bytes],
-    exports: Path,
-    captions: Captions,
-    *,
-    csv: bool,
-    simulated: bool,
+    contents: Contents, exports: Path, captions: Captions, *, csv: bool, simulated: bool
 ) -> Published:
     from westphalia.publish import duck, star
     from westphalia.publish.report import write_report
 
-    last, state = last_publication(exports), describe_state(contents, graph_files)
+    check_contents(contents)
+    last, state = last_publication(exports), describe_state(contents)
     record: dict[str, Any] = {"published_at": contents.published_at, "state": state}
     record["changes"] = changes_between(last.get("state"), state) or last.get("changes", [])
+    table_names = [*star.NAMES, *(file.table for file in contents.users_files)]
     names = {
-        "graph": [f"{name}.parquet" for name in graph_files],
-        "tables": [f"{name}.parquet" for name in star.NAMES],
-        "csv": [f"{name}.csv" for name in star.NAMES],
+        "graph": [f"{name}.parquet" for name in contents.graph_files],
+        "tables": [f"{name}.parquet" for name in table_names],
     }
-    written = [name for name in names if csv or name != "csv"]
+    if csv:
+        names["csv"] = [f"{name}.csv" for name in table_names]
+    in_folders = [f"{folder}/{name}" for folder in names for name in names[folder]]
     for name in (REPORT, DATABASE):
         sweep_drafts(exports / name)
     with ExitStack() as stack:
-        drafts = {name: stack.enter_context(replacing_folder(exports / name, names[name])) for name in written}
+        drafts = {
+            folder: stack.enter_context(replacing_folder(exports / folder, {*names[folder], *_listed(last, folder)}))
+            for folder in names
+        }
         report = stack.enter_context(replacing(exports / REPORT))
         scratch = stack.enter_context(scratch_folder((exports / DATABASE).resolve().with_name(".westphalia.new")))
-        for name, content in graph_files.items():
-            (drafts["graph"] / f"{name}.parquet").write_bytes(content)
         star.write_star(contents, drafts["tables"])
+        for name, file in contents.graph_files.items():
+            shutil.move(file.path, drafts["graph"] / f"{name}.parquet")
         tables = [drafts["tables"] / name for name in names["tables"]]
         for table in tables if csv else ():
             copy_to_csv(table, drafts["csv"] / f"{table.stem}.csv")
         write_report(report, contents, drafts["tables"], exports, captions, record["changes"], simulated=simulated)
-        notes: list[str] = []
-        left_alone = None
+        left_alone: WestphaliaError | None = None
         try:
             database = duck.write_draft(exports / DATABASE, tables, exports / "tables", scratch)
-            _withdraw(exports, last)
-            database.install()
-            notes += database.notes
         except duck.LeftAlone as error:
-            _withdraw(exports, last)
-            left_alone = error
-    files = [REPORT, *(f"{folder}/{name}" for folder in written for name in names[folder])]
-    files += [] if left_alone else [DATABASE]
-    for outdated in set(last.get("files", ())).intersection(f"csv/{name}" for name in names["csv"]) - set(files):
-        (exports / outdated).unlink(missing_ok=True)
+            database, left_alone = None, error
+        notes = _make_way(exports, last, in_folders)
+        if database:
+            try:
+                database.install()
+                notes += database.notes
+            except duck.LeftAlone as error:
+                left_alone = error
+    for name in () if csv else _listed(last, "csv"):
+        (exports / "csv" / name).unlink(missing_ok=True)
+    files = [REPORT, *in_folders] if left_alone else [DATABASE, REPORT, *in_folders]
     write_if_changed(exports / RECORD, json.dumps({"id": contents.id, **record, "files": files}, indent=2).encode())
     return Published(len(tables), notes, left_alone)
 
 
-def _withdraw(exports: Path, last: Row) -> None:
-    """Should the process die among the renames that follow, no record vouches for the files."""
-    write_if_changed(exports / RECORD, json.dumps(last | {"id": None}).encode())
+def _listed(last: Row, folder: str) -> list[str]:
+    """The files that the last publication put in a folder."""
+    return [path.name for path in map(Path, last.get("files", ())) if path.parent.name == folder]
+
+
+def _make_way(exports: Path, last: Row, arriving: Sequence[str]) -> list[str]:
+    """Rename a user's files whose names are newly needed. Without a record, nothing tells theirs from ours.
+
+    Should the process die among the renames that follow, the record claims the files, and vouches for none.
+    """
+    notes = []
+    for path in (exports / name for name in arriving if name not in last.get("files", arriving)):
+        if os.path.lexists(path):
+            kept = path.rename(unused_path(path))
+            notes.append(f"Your {path} has a name that is now published, so it is kept as {kept.name}.")
+    claimed = list(dict.fromkeys([*last.get("files", ()), *arriving]))
+    write_if_changed(exports / RECORD, json.dumps(last | {"id": None, "files": claimed}).encode())
+    return notes
 
 
 @cache

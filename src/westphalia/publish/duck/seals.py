@@ -31,10 +31,7 @@ class Seal:
 
 def seal_tables(database: Database, names: Iterable[str]) -> None:
     kinds = relations(database)
-    seals = {
-        name: asdict(_seal(_content(database, identifier(name), kinds[name]), comments_on(database, name)))
-        for name in names
-    }
+    seals = {name: asdict(_seal(_content(database, name, kinds[name]), comments_on(database, name))) for name in names}
     database.execute(f"CREATE OR REPLACE MACRO {MACRO}() AS {literal(json.dumps(seals))}")
 
 
@@ -53,7 +50,7 @@ def intact_seals(database: Database, earlier_tables: Path) -> dict[str, Seal]:
     for name, kind in relations(database).items():
         if name not in (recorded or files):
             continue
-        content, seal = _content(database, identifier(name), kind), recorded.get(name)
+        content, seal = _content(database, name, kind), recorded.get(name)
         if name in files and not (seal and seal.content == content):
             seal = _seal_of_file(database, files[name])
         if seal and seal.content == content:
@@ -79,11 +76,14 @@ def _seal(content: str, statements: Iterable[str]) -> Seal:
     return Seal(content, [zlib.crc32(statement.encode()) for statement in statements])
 
 
-def _content(database: Database, relation: str, kind: str) -> str:
-    """A checksum of a table's columns and of its rows in any order, or of a view's query."""
+def _content(database: Database, name: str, kind: str) -> str:
+    """A checksum of a table's columns and of its rows in any order.
+
+    DuckDB does not print a view's query the same way twice. A view that a user replaced has lost our comment, though.
+    """
     if kind == "VIEW":
-        views = "SELECT md5(sql) FROM duckdb_views() WHERE schema_name = 'main' AND view_name = trim(?, '\"')"
-        return str(rows(database, views, relation))
+        return str(zlib.crc32(next(comments_on(database, name), "").encode()))
+    relation = identifier(name)
     columns = [column[:2] for column in rows(database, f"DESCRIBE {relation}")]
     content = rows(database, f"SELECT count(*), sum(hash(*COLUMNS(*))) FROM {relation}")
     return str((zlib.crc32(str(columns).encode()), *content[0]))

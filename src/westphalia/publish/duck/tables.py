@@ -12,7 +12,7 @@ from pathlib import Path
 import duckdb
 
 from westphalia.publish.duck.catalog import IN_FILE, IN_MAIN, Database, comments_on, relations, rows
-from westphalia.publish.duck.loading import load_table
+from westphalia.publish.duck.loading import load_table, names_for
 from westphalia.publish.duck.seals import Seal, intact_seals, seal_tables
 from westphalia.publish.sql import identifier, literal
 
@@ -25,10 +25,12 @@ def replace_tables(database: Database, tables: Sequence[Path], earlier_tables: P
     additions = [statement for name, seal in ours.items() for statement in _additions_to(database, name, seal)]
     for name in ours:
         database.execute(f"DROP {present[name]} main.{identifier(name)}")
-    needed = {file.stem.lower() for file in tables}
+    needed = [name for file in tables for name in names_for(file)]
     notes = [_rename(database, name, present[name]) for name in present if name not in ours and name.lower() in needed]
     database.execute("CHECKPOINT")  # So that the new tables take the room of the old.
-    seal_tables(database, [name for file in tables for name in load_table(database, file)])
+    for file in tables:
+        load_table(database, file)
+    seal_tables(database, needed)
     for statement in additions:
         try:
             database.execute(statement)

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -10,6 +9,7 @@ from string import Template
 
 import vl_convert
 from PIL import Image
+from pydantic_core import to_json
 
 from westphalia.core.elements import Row
 from westphalia.publish.contents import Contents
@@ -47,7 +47,7 @@ def write_report(
         style=part("style.css"),
         library=vl_convert.javascript_bundle(),  # type: ignore[call-arg]
         # With no "<" in it, no name can end the element that holds it.
-        data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
+        data=to_json(data, inf_nan_mode="null").decode().replace("<", "\\u003c"),
         script="\n".join(part(f"{name}.js") for name in SCRIPTS),
     )
     path.write_text(page, encoding="utf-8")

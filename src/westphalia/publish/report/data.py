@@ -38,7 +38,7 @@ def report_data(contents: Contents, tables: Path, forecast: Path | None) -> Row:
         "coverage": {name: [span.first, span.last] for name, span in contents.history.coverage.items()},
         "labels": {"dispute": labels.HOSTILITY | {UNKNOWN_LEVEL: "level unknown"}, "border": labels.CONTIGUITY},
         "indicators": INDICATORS,
-        "states": _states(scan("dim_state").collect(), scan("fact_state_year").collect(), "latent" in contents.runs),
+        "states": _states(scan("dim_state").collect(), scan("fact_state_year"), "latent" in contents.runs),
         "ties": {name: _spells(dyads, value) for name, value in TIES.items()},
         "sharedIgos": _shared_igos(dyads),
         "similar": scan("fact_similarity")
@@ -51,7 +51,7 @@ def report_data(contents: Contents, tables: Path, forecast: Path | None) -> Row:
     }
 
 
-def _states(states: pl.DataFrame, state_years: pl.DataFrame, with_blocs: bool) -> list[Row]:
+def _states(states: pl.DataFrame, state_years: pl.LazyFrame, with_blocs: bool) -> list[Row]:
     """Each with a list per yearly column, beside its list of years. Until `latent` runs, `bloc` is the user's."""
     numbers = [pl.col(name).cast(pl.Float64).fill_nan(None).round_sig_figs(4) for name in INDICATORS]
     bloc = (
@@ -59,8 +59,9 @@ def _states(states: pl.DataFrame, state_years: pl.DataFrame, with_blocs: bool) -
         if with_blocs
         else pl.repeat(None, pl.len(), dtype=pl.Int64).alias("bloc")
     )
-    yearly = state_years.sort("year").group_by("ccode").agg(*numbers, bloc, years="year", names="state")
-    return states.select("ccode", "name", "iso3", "region").join(yearly, "ccode").sort("name").to_dicts()
+    yearly = state_years.sort("year").group_by("ccode").agg(*numbers, bloc, years="year", names="state").collect()
+    name = pl.col("name").fill_null(pl.format("State {}", "ccode"))
+    return states.select("ccode", name, "iso3", "region").join(yearly, "ccode").sort("name").to_dicts()
 
 
 def _spells(dyads: pl.LazyFrame, value: pl.Expr) -> list[tuple[Any, ...]]:

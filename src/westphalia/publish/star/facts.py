@@ -1,17 +1,11 @@
 """What was observed. A fact about a pair is there in both directions, so that one filter on the state finds it."""
 
-import re
-from collections.abc import Iterator
-
 import polars as pl
 
 from westphalia.core import labels, schema
-from westphalia.core.dyad_columns import PAIR_COLUMNS, choose_dyad_columns
-from westphalia.core.panel import Design, dyad_panel
 from westphalia.publish.contents import Contents
-from westphalia.publish.star.rows import OWN, Layout, Rows, both_ways, labelled, meaning_of, named, scalars, with_key
+from westphalia.publish.star.rows import Layout, Rows, both_ways, labelled, named, scalars, with_key
 
-ONLY_FOR_MODELS = {"peace_years_squared", "peace_years_cubed"}
 FIRST_YEAR = "The year in which it began; joins dim_year"
 
 
@@ -21,34 +15,6 @@ def state_years(contents: Contents) -> Rows:
         frame.rename({"name": "state"}).with_columns(state_year_key=pl.col("ccode") * 10_000 + pl.col("year")),
         meanings | {"state": meanings["name"], "iso3": schema.STATE_YEAR["iso3"].meaning},
     )
-
-
-def dyad_years(contents: Contents) -> Rows:
-    """The directed panel with its default columns. State 1 is the state, and state 2 the partner."""
-    columns = [
-        each for each in choose_dyad_columns(contents.offer, None, True) if each.about.name not in ONLY_FOR_MODELS
-    ]
-    names = {"ccode1": "ccode", "ccode2": "partner_ccode", "name1": "state", "name2": "partner"}
-    meanings = {"state": "The state's name in that year", "partner": "The partner's name in that year"}
-    for column in columns:
-        name = column.about.name
-        if name not in PAIR_COLUMNS:
-            side = f"{'state' if name[-1] == '1' else 'partner'}_{name[:-1]}" if column.reads.columns else name
-            ours = column.reads.columns and schema.STATE_YEAR.is_fact(name[:-1])
-            names[name] = side if ours else OWN + side
-        words = re.sub("[Ss]tate 2", "the partner", re.sub("[Ss]tate 1", "the state", meaning_of(column.about)))
-        meanings[names.get(name, name)] = words[0].upper() + words[1:]
-
-    def parts() -> Iterator[pl.DataFrame]:
-        for part in dyad_panel(contents.history, columns, Design(directed=True)).parts():
-            yield pl.DataFrame(part.rename_columns([names.get(name, name) for name in part.column_names])).with_columns(
-                labelled("hostility", labels.HOSTILITY | {0: "no dispute"}),
-                labelled("contiguity", labels.CONTIGUITY),
-                is_primary=pl.col("ccode") < pl.col("partner_ccode"),
-                dyad_year_key=(pl.col("ccode") * 10_000 + pl.col("partner_ccode")) * 10_000 + pl.col("year"),
-            )
-
-    return Rows(parts(), meanings | {"contiguity_label": "contiguity in words"})
 
 
 def disputes(contents: Contents) -> Rows:
@@ -126,9 +92,6 @@ def _with_levels(frame: pl.DataFrame) -> pl.DataFrame:
 
 LAYOUTS = (
     Layout("fact_state_year", "A state in a year of its membership.", "state_year_key", state_years),
-    Layout(
-        "fact_dyad_year", "A state and a partner in a year in which both were members.", "dyad_year_key", dyad_years
-    ),
     Layout("fact_dispute", "A militarized interstate dispute.", "dispute", disputes),
     Layout(
         "bridge_dispute_state", "A spell in which a state took part in a dispute.", "participation_key", participants

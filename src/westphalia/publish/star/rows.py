@@ -16,9 +16,9 @@ OWN = "own:"
 UNPUBLISHED = {"outline", "embedding", "h0_image", "h1_image", "h2_image"}
 SHARED = {
     "ccode": "The state; joins dim_state",
-    "state": "The state's name",
+    "state": "COW's latest label for the state",
     "partner_ccode": "The other state of the pair; joins dim_partner",
-    "partner": "The other state's name",
+    "partner": "COW's latest label for the other state",
     "is_primary": "True in one of a pair's two directions, to count pairs once. Not for use by state or region",
     "year": "Calendar year; joins dim_year",
     "iso3": "The country; joins dim_country",
@@ -29,9 +29,19 @@ SHARED = {
 
 
 @dataclass(frozen=True)
+class Repeated:
+    """A column that only repeats one of `fact_state_year`, for the row's year."""
+
+    code: str
+    """The column that names the state."""
+    source: str
+
+
+@dataclass(frozen=True)
 class Rows:
     frame: pl.DataFrame | Iterable[pl.DataFrame]
     meanings: Mapping[str, str] = field(default_factory=dict)
+    repeated: Mapping[str, Repeated] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -114,26 +124,34 @@ def labelled(column: str, labels: Mapping[int, str]) -> pl.Expr:
 
 def as_arrow(layout: Layout, rows: Rows) -> Iterator[pa.Table]:
     """The key first and the user's columns last, in types that every target has."""
+    described = None
     for part in [rows.frame] if isinstance(rows.frame, pl.DataFrame) else rows.frame:
-        order = sorted(part.columns, key=lambda name: (name != layout.key, name.startswith(OWN)))
-        table = part.to_arrow().select(order)
-        meanings = {**SHARED, layout.key: "The row's key", **rows.meanings}
-        fields = [
-            pa.field(public, _plain(table[name].type), metadata={"meaning": meanings[name]})
-            for name, public in zip(order, _public(order), strict=True)
-        ]
-        described = pa.schema(fields, {"grain": layout.grain, "key": layout.key})
+        names = public_names(part.columns, layout.key)
+        table = part.to_arrow().select(list(names))
+        described = described or _described(layout, rows, table.schema, names)
         yield table.rename_columns(described.names).cast(described)
 
 
-def _public(names: Sequence[str]) -> list[str]:
-    """SQL tells no two names apart by their case."""
-    taken: dict[str, str] = {}
-    for name in (name.removeprefix(OWN) for name in names):
+def _described(layout: Layout, rows: Rows, columns: pa.Schema, names: Mapping[str, str]) -> pa.Schema:
+    meanings, fields = {**SHARED, layout.key: "The row's key", **rows.meanings}, []
+    for column in columns:
+        metadata = {"meaning": meanings[column.name]}
+        if repeated := rows.repeated.get(column.name):
+            metadata |= {"repeats": repeated.source, "of": repeated.code}
+        fields.append(pa.field(names[column.name], _plain(column.type), metadata=metadata))
+    return pa.schema(fields, {"grain": layout.grain, "key": layout.key})
+
+
+def public_names(columns: Sequence[str], key: str) -> dict[str, str]:
+    """The published name of each column, in the published order. SQL tells no two names apart by their case."""
+    names, taken = {}, set()
+    for column in sorted(columns, key=lambda column: (column != key, column.startswith(OWN))):
+        name = column.removeprefix(OWN)
         while name.lower() in taken:
             name += "_own"
-        taken[name.lower()] = name
-    return list(taken.values())
+        names[column] = name
+        taken.add(name.lower())
+    return names
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

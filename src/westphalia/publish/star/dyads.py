@@ -1,0 +1,155 @@
+"""`fact_dyad_year`: the directed panel with its default columns. State 1 is the state, and state 2 the partner.
+
+A user's tables can make it a thousand columns wide, so it is made in slices of a fixed number of cells. Our columns
+come from the panel. A user's properties are looked up in `fact_state_year`. Each series is laid out along the rows
+once, alone, and waits on disk.
+"""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from westphalia.core import labels, schema
+from westphalia.core.dyad_columns import PAIR_COLUMNS, DyadColumn, choose_dyad_columns
+from westphalia.core.history import History
+from westphalia.core.panel import Design, dyad_panel
+from westphalia.publish import parquet
+from westphalia.publish.contents import Contents
+from westphalia.publish.star.facts import state_years
+from westphalia.publish.star.rows import OWN, Layout, Repeated, Rows, labelled, meaning_of, public_names
+
+ONLY_FOR_MODELS = {"peace_years_squared", "peace_years_cubed"}
+KEYS = {"ccode1": "ccode", "ccode2": "partner_ccode", "year": "year", "name1": "state", "name2": "partner"}
+MEANINGS = {
+    "state": "The state's name in that year",
+    "partner": "The partner's name in that year",
+    "contiguity_label": "contiguity in words",
+}
+Columns = Mapping[str, DyadColumn]
+"""By their names in this table."""
+
+
+def dyad_years(contents: Contents) -> Rows:
+    columns = _named(choose_dyad_columns(contents.offer, None, True))
+    of_states = {name: column for name, column in columns.items() if name.startswith(OWN) and column.reads.columns}
+    of_series = {name: column for name, column in columns.items() if column.reads.series}
+    ours = {name: column for name, column in columns.items() if name not in of_states and name not in of_series}
+    states = state_years(contents).frame
+    assert isinstance(states, pl.DataFrame)
+    size = parquet.rows_per_part(len(KEYS) + len(columns))
+
+    def parts() -> Iterator[pl.DataFrame]:
+        series = _series_slices(contents, of_series, size)
+        for part in _slices(contents.history, ours, size):
+            frame = pl.DataFrame(part)
+            frame = frame.hstack([*next(series), *_looked_up(states, frame, of_states)])
+            yield frame[[*KEYS.values(), *columns]].with_columns(
+                labelled("hostility", labels.HOSTILITY | {0: "no dispute"}),
+                labelled("contiguity", labels.CONTIGUITY),
+                is_primary=pl.col("ccode") < pl.col("partner_ccode"),
+                dyad_year_key=(pl.col("ccode") * 10_000 + pl.col("partner_ccode")) * 10_000 + pl.col("year"),
+            )
+
+    in_states = public_names(states.columns, "state_year_key")
+    repeated = {name: Repeated(_code_of(column), in_states[_source_of(column)]) for name, column in of_states.items()}
+    return Rows(parts(), MEANINGS | {name: _meaning(column) for name, column in columns.items()}, repeated)
+
+
+def _named(columns: Sequence[DyadColumn]) -> Columns:
+    named: dict[str, DyadColumn] = {}
+    for column in columns:
+        name = column.about.name
+        if name in ONLY_FOR_MODELS:
+            continue
+        if name not in PAIR_COLUMNS:
+            is_ours = bool(column.reads.columns) and schema.STATE_YEAR.is_fact(name[:-1])
+            if column.reads.columns:
+                name = f"{'state' if name[-1] == '1' else 'partner'}_{name[:-1]}"
+            name = name if is_ours else OWN + name
+        while name in named:  # A series may be called `state_x` beside the property `x`.
+            name += "_own"
+        named[name] = column
+    return named
+
+
+def _meaning(column: DyadColumn) -> str:
+    words = re.sub("[Ss]tate 2", "the partner", re.sub("[Ss]tate 1", "the state", meaning_of(column.about)))
+    return words[:1].upper() + words[1:]
+
+
+def _slices(history: History, columns: Columns, size: int) -> Iterator[pa.Table]:
+    """The panel, cut in the same places whatever its columns."""
+    for part in dyad_panel(history, list(columns.values()), Design(directed=True)).parts():
+        named = part.rename_columns([*KEYS.values(), *columns])
+        yield from (named.slice(start, size) for start in range(0, max(len(part), 1), size))
+
+
+def _code_of(column: DyadColumn) -> str:
+    return "ccode" if column.about.name[-1] == "1" else "partner_ccode"
+
+
+def _source_of(column: DyadColumn) -> str:
+    return OWN + column.reads.columns[0]
+
+
+def _looked_up(states: pl.DataFrame, dyads: pl.DataFrame, columns: Columns) -> list[pl.Series]:
+    """`states` is in the order of its key."""
+    keys = states["state_year_key"].to_numpy()
+    rows = {
+        code: pl.Series(np.searchsorted(keys, (dyads[code] * 10_000 + dyads["year"]).to_numpy()), dtype=pl.UInt32)
+        for code in {_code_of(column) for column in columns.values()}
+    }
+    return [states[_source_of(column)].gather(rows[_code_of(column)]).alias(name) for name, column in columns.items()]
+
+
+def _series_slices(contents: Contents, columns: Columns, size: int) -> Iterator[list[pl.Series]]:
+    """These columns for one slice after another."""
+    path = contents.scratch / "series.arrow"
+    batches, types = _spool_series(contents, columns, size, path)
+    with pa.OSFile(str(path)) as file:
+        spool = pa.ipc.open_file(file)
+        for at in itertools.count():
+            yield [pl.Series(name, spool.get_batch(batches[name][at])[0].cast(types[name])) for name in columns]
+
+
+def _spool_series(
+    contents: Contents, columns: Columns, size: int, path: Path
+) -> tuple[dict[str, list[int]], dict[str, pa.DataType]]:
+    """Write each slice of each column as a batch of floats. Gives each column's batches by number, and its type."""
+    together: dict[tuple[str, ...], dict[str, DyadColumn]] = defaultdict(dict)
+    for name, column in columns.items():
+        together[column.reads.series][name] = column
+    batches: dict[str, list[int]] = defaultdict(list)
+    types, numbers, floats = {}, itertools.count(), pa.schema({"value": pa.float64()})
+    with pa.ipc.new_file(str(path), floats, options=pa.ipc.IpcWriteOptions(compression="lz4")) as spool:
+        for series, made_of_them in together.items():
+            for part in _slices(_with_series(contents, series), made_of_them, size):
+                for name in made_of_them:
+                    spool.write_batch(pa.record_batch([part[name].combine_chunks().cast(pa.float64())], floats))
+                    batches[name].append(next(numbers))
+                    types[name] = part[name].type
+    return batches, types
+
+
+def _with_series(contents: Contents, names: Sequence[str]) -> History:
+    """Each series has row groups of its own, so the others are not read."""
+    with contents.graph_files[schema.DYAD_SERIES.name].path.open("rb") as file:
+        series = pq.read_table(file, filters=[("name", "in", names)])
+    declared = [
+        name for name in contents.history.tables[schema.STATE_YEAR.name].column_names if name in schema.STATE_YEAR
+    ]
+    states = contents.history.tables[schema.STATE_YEAR.name].select(declared)
+    tables = {**contents.history.tables, schema.STATE_YEAR.name: states, schema.DYAD_SERIES.name: series}
+    return History(tables, contents.history.coverage)
+
+
+LAYOUT = Layout(
+    "fact_dyad_year", "A state and a partner in a year in which both were members.", "dyad_year_key", dyad_years
+)
