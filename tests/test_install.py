@@ -1,12 +1,22 @@
 """The product as users install it. These build whole environments, so they run only when asked for."""
 
 import shutil
+import tomllib
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
-from tests.support import INSTALLS, ROOT, demo_installed_from
+from tests.support import INSTALLS, ROOT, demo_installed_from, uv
 
 pytestmark = pytest.mark.skipif(not INSTALLS, reason="WESTPHALIA_TEST_INSTALL is not set")
+ALLOWED = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
+
+
+@pytest.mark.parametrize("python", list(ALLOWED.filter(f"3.{minor}" for minor in range(20))))
+def test_every_python_that_is_allowed_has_wheels_of_every_library(python, tmp_path):
+    target = ["--python-version", python, "--python-platform", "x86_64-manylinux_2_28", "--only-binary", ":all:"]
+    uv(ROOT, "pip", "compile", "pyproject.toml", "--all-extras", *target, "--output-file", tmp_path / "pins.txt")
+    assert "torch==" in (tmp_path / "pins.txt").read_text()
 
 
 def test_the_wheel_runs_the_demo_on_a_machine_without_java(demo_run):

@@ -1,11 +1,15 @@
 """Files from the folder, the publishers and the home, and what stays in `raw/`."""
 
+import json
+import re
+import shlex
 import shutil
 
 import pytest
 
 from tests.publishers import Publisher
-from tests.support import LIFE, edit, setting
+from tests.support import LIFE, edit, setting, unpack
+from westphalia.demo.packing import zipped
 from westphalia.ingest.discover import keep
 from westphalia.ingest.sources import worldbank
 from westphalia.pipeline.plan import Job
@@ -36,6 +40,25 @@ def test_a_folder_is_completed_from_earlier_downloads_without_a_request(space, p
     second = space.load(folder=saved, mirror=publisher.url)
     assert [name for name, outcome in second.items() if outcome.state == "done"] == list(first)
     assert publisher.requests == []
+
+
+def test_the_advised_options_load_every_source_and_later_find_a_new_release(space, publisher, tmp_path):
+    environment = {"WESTPHALIA_MIRROR": publisher.url, "WESTPHALIA_INDICATORS": json.dumps(FEW["indicators"])}
+    publisher.faults["correlatesofwar.org"] = [403] * 99
+    message = space.run("load", **environment).stderr
+    saved = tmp_path / "saved"
+    saved.mkdir()
+    for path in (path for path in space.folder.iterdir() if f"/{path.name}\n" in message):
+        shutil.copy(path, saved)
+    (advice,) = re.findall(r"and run `westphalia (.*?)`", message)
+    words = [{"refresh": "load", "FOLDER": saved}.get(word, word) for word in shlex.split(advice)]
+    assert space.run(*words, **environment).returncode == 0
+    assert status(space.graph, space.settings(**FEW))["not_loaded"] == []
+
+    release = zipped({"UcdpPrioConflict_v27_1.csv": unpack(space.folder, "UcdpPrio")[1]})
+    (space.folder / "ucdp-prio-acd-271-csv.zip").write_bytes(release)
+    (step,) = json.loads(space.run("load", "armed_conflicts", "--format", "json", **environment).stdout)["steps"]
+    assert step["detail"] == "27.1"
 
 
 def test_a_folder_comes_before_the_publisher_and_pins_its_sources(space, publisher, tmp_path):

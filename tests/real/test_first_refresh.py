@@ -113,6 +113,7 @@ def test_plain_refresh_in_an_empty_home_loads_every_source_and_runs_every_analys
         assert graph.dyads("2014", columns="capital_distance")["capital_distance"].notna().all()
 
 
+@pytest.mark.skipif(not os.environ.get("WESTPHALIA_TEST_LONG"), reason="WESTPHALIA_TEST_LONG is not set")
 def test_after_a_403_the_advice_loads_every_source_and_a_schedule_finds_new_releases(web, tmp_path):
     web.cow.faults[COW] = [403] * 999
     refused = run("refresh", **web.environment)

@@ -13,6 +13,7 @@ from contextlib import suppress
 
 import httpx
 from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from cryptography.x509.oid import AuthorityInformationAccessOID
 from cryptography.x509.verification import PolicyBuilder, Store, VerificationError
@@ -23,6 +24,7 @@ MOST_FETCHED = 5
 """Addresses of issuers that are tried for one server."""
 _NO_TRUSTED_ROOT = {2, 18, 19, 20, 21}
 """OpenSSL's codes for an unknown issuer and for a self-signed certificate."""
+_UNREADABLE = ValueError, UnsupportedAlgorithm, x509.InvalidVersion
 
 
 def refusal(error: BaseException | None) -> ssl.SSLCertVerificationError | None:
@@ -48,7 +50,7 @@ class Trust:
             raise WestphaliaError(f"the certificate of {url.host} was refused: {refused.verify_message}")
         links: list[x509.Certificate] = []
         if server not in self._tried:
-            with suppress(OSError, ValueError, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
+            with suppress(OSError, *_UNREADABLE, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
                 links = self._missing_links(server, fetch)
         self._tried.add(server)
         if not links:
@@ -92,10 +94,10 @@ def _issuer_addresses(certificate: x509.Certificate) -> Iterator[str]:
 
 def _parsed(content: bytes) -> list[x509.Certificate]:
     """Issuers publish one certificate in DER or a bundle in PKCS #7, as the RFC has it, and some use PEM."""
-    with suppress(ValueError):
+    with suppress(*_UNREADABLE):
         return [x509.load_der_x509_certificate(content)]
-    with suppress(ValueError):
+    with suppress(*_UNREADABLE):
         return pkcs7.load_der_pkcs7_certificates(content)
-    with suppress(ValueError):
+    with suppress(*_UNREADABLE):
         return x509.load_pem_x509_certificates(content)
     return []
