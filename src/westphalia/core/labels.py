@@ -15,6 +15,17 @@ HOSTILITY = {
     4: "use of force",
     5: "war",
 }
+OUTCOME = {
+    1: "victory for side A",
+    2: "victory for side B",
+    3: "yield by side A",
+    4: "yield by side B",
+    5: "stalemate",
+    6: "compromise",
+    7: "released",
+    8: "unclear",
+    9: "joins ongoing war",
+}
 FATALITY = {
     0: "none",
     1: "1 to 25",

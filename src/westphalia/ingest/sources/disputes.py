@@ -7,7 +7,7 @@ times, and on both sides. Crossing side A with side B would invent conflicts, so
 import pandas as pd
 
 from westphalia.core import schema
-from westphalia.core.labels import FATALITY, HOSTILITY
+from westphalia.core.labels import FATALITY, HOSTILITY, OUTCOME
 from westphalia.core.references import article
 from westphalia.core.table import Table
 from westphalia.ingest import cow
@@ -15,17 +15,6 @@ from westphalia.ingest.columns import CCODE, FLAG, MONTH, Columns, read_table, r
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import dated_spells
 
-OUTCOME = {
-    1: "victory for side A",
-    2: "victory for side B",
-    3: "yield by side A",
-    4: "yield by side B",
-    5: "stalemate",
-    6: "compromise",
-    7: "released",
-    8: "unclear",
-    9: "joins ongoing war",
-}
 ERRATA = (
     Erratum(
         "Dispute 4598 is flagged as under way at the end of 2014, but ends in July 2012.",
