@@ -1,7 +1,11 @@
 """How an analysis is declared, and what running it gives."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pandas as pd
@@ -13,6 +17,7 @@ from westphalia.core.years import Years
 
 if TYPE_CHECKING:
     import altair as alt
+    from grimp import ImportGraph
 
 
 class Options(BaseModel):
@@ -54,8 +59,6 @@ class Analysis(Generic[OptionsT]):
     """Declaring one must import no heavy library: that belongs inside `run`, which an idle refresh never calls."""
 
     name: str
-    version: int
-    """Raise it when the method changes, so that stored results are computed again."""
     options: type[OptionsT]
     reads: Callable[[OptionsT], Reads]
     run: Callable[[History, OptionsT, int], Result]
@@ -70,6 +73,31 @@ class Analysis(Generic[OptionsT]):
     """Sources that it uses as far as they are loaded, and whose failure does not stop it."""
     reuse: Callable[[bytes], SavedModel] | None = None
     """Opens the `model` of an earlier result."""
+
+    @cached_property
+    def version(self) -> int:
+        """A hash of the package that declares its options and of every module of ours that this imports, however
+        indirectly. A stored result is computed again when it changes."""
+        digest, package = hashlib.sha256(), self.options.__module__
+        imports = _imports(package.partition(".")[0])
+        modules = {
+            package,
+            *imports.find_descendants(package),
+            *imports.find_upstream_modules(package, as_package=True),
+        }
+        root = Path(import_module(package.partition(".")[0]).__path__[0])
+        for module in sorted(modules):
+            path = root.joinpath(*module.split(".")[1:])
+            source = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+            digest.update(source.read_text(encoding="utf-8").encode())
+        return int(digest.hexdigest()[:12], 16)
+
+
+@cache
+def _imports(package: str) -> "ImportGraph":
+    import grimp
+
+    return grimp.build_graph(package, cache_dir=None)
 
 
 def verdict(score: float, baseline: float, name: str) -> str:

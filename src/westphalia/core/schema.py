@@ -325,9 +325,9 @@ RUN = Node(
     owners=("westphalia",),
     key=("id",),
     properties=(
-        Property("id", "text", "The analysis and a hash of its inputs, settings and version"),
+        Property("id", "text", "The analysis and a hash of its inputs, settings and code"),
         Property("analysis", "text", "The name that `analyze` takes"),
-        Property("version", "integer", "Version of the method"),
+        Property("version", "integer", "A hash of the code that the method depends on"),
         Property("parameters", "text", "JSON: its settings"),
         Property("seed", "integer", "Random seed"),
         Property("input_hashes", "text", "JSON: a hash of each input as read from the graph"),

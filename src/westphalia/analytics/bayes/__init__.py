@@ -84,4 +84,4 @@ CAPTIONS = {
         "size, and chance."
     ),
 }
-ANALYSIS = Analysis("sar", 1, SarOptions, reads, run, descriptive=True, captions=CAPTIONS)
+ANALYSIS = Analysis("sar", SarOptions, reads, run, descriptive=True, captions=CAPTIONS)

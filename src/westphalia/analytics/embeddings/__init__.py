@@ -62,5 +62,5 @@ CAPTIONS = {
     ),
 }
 ANALYSIS = Analysis(
-    "embeddings", 2, EmbeddingOptions, reads, run, descriptive=True, captions=CAPTIONS, optional=("worldbank",)
+    "embeddings", EmbeddingOptions, reads, run, descriptive=True, captions=CAPTIONS, optional=("worldbank",)
 )

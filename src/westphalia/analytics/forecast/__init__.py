@@ -69,7 +69,6 @@ CAPTIONS = {
 }
 ANALYSIS = Analysis(
     "forecast",
-    2,
     ForecastOptions,
     lambda _: READS,
     run,

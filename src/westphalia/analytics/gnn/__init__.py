@@ -130,14 +130,12 @@ def _reuse(name: str, options: type[NetworkOptions], content: bytes) -> SavedMod
     return SavedModel(saved.options.reads, partial(import_module(f"{__name__}.{name}").apply, saved))
 
 
-def _analysis(name: str, version: int, options: type[NetworkOptions]) -> Analysis[Any]:
+def _analysis(name: str, options: type[NetworkOptions]) -> Analysis[Any]:
     """Its module has the same name, and is imported only when there is work, because it imports torch."""
     run, reuse = partial(_run, name), partial(_reuse, name, options)
-    return Analysis(
-        name, version, options, lambda chosen: chosen.reads, run, descriptive=True, captions=CAPTIONS, reuse=reuse
-    )
+    return Analysis(name, options, lambda chosen: chosen.reads, run, descriptive=True, captions=CAPTIONS, reuse=reuse)
 
 
-CLASSES = _analysis("classes", 1, ClassOptions)
-LATENT = _analysis("latent", 1, LatentOptions)
-SUBGRAPHS = _analysis("subgraphs", 1, SubgraphOptions)
+CLASSES = _analysis("classes", ClassOptions)
+LATENT = _analysis("latent", LatentOptions)
+SUBGRAPHS = _analysis("subgraphs", SubgraphOptions)

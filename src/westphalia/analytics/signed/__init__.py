@@ -38,4 +38,4 @@ CAPTIONS = {
         "and a Markov chain."
     ),
 }
-ANALYSIS = Analysis("signed", 1, SignedOptions, lambda _: READS, run, descriptive=False, captions=CAPTIONS)
+ANALYSIS = Analysis("signed", SignedOptions, lambda _: READS, run, descriptive=False, captions=CAPTIONS)

@@ -44,4 +44,4 @@ CAPTIONS = {
         "and the farther above it the more lasting the feature."
     ),
 }
-ANALYSIS = Analysis("topology", 1, TopologyOptions, reads, run, descriptive=True, captions=CAPTIONS)
+ANALYSIS = Analysis("topology", TopologyOptions, reads, run, descriptive=True, captions=CAPTIONS)
