@@ -211,7 +211,7 @@ def test_a_users_edits_follow_a_spell_whose_first_year_the_publisher_revises(spa
     space.outside(f"{other} DELETE c")
     ((year,),) = space.outside(f"{BORDER} RETURN c.from_year")
     edit(space.folder, "Direct*", "contdir", lambda rows: rows.assign(begin=rows["begin"].astype(int) + 100))
-    assert space.load("contiguity")["contiguity"].changes == Changes(revised=152)
+    assert space.load("contiguity")["contiguity"].changes == Changes(revised=2 * 152)  # The year and the date.
     assert space.outside(f"{BORDER} RETURN c.from_year, c.type") == [(year + 1, 3)]
     assert space.outside(f"{other} RETURN c") == []
 

@@ -107,9 +107,8 @@ def test_a_write_that_states_its_size_is_refused_before_it_begins(restored):
     with (
         Graph(load_settings(restored)) as graph,
         pytest.raises(WestphaliaError, match="needs about 433 MB"),
-        graph.write(expected_bytes=100 * MEGABYTE),
     ):
-        pytest.fail("the write began")
+        graph.require_room(100 * MEGABYTE)
 
 
 def test_a_panicked_server_is_reported_and_then_recovered_with_all_that_was_committed(restored, disk):

@@ -6,6 +6,7 @@ A value in the graph that differs from the last load is the user's, and stays.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from westphalia.core.elements import Row
@@ -24,9 +25,11 @@ class Edit:
     moved_to: Key | None = None
     """Its key from now on, where the revision changes that."""
 
-    @property
+    @cached_property
     def changed(self) -> list[str]:
         before, after = self.before or {}, self.after or {}
+        if not (before and after):
+            return list(before or after)
         return [name for name in before | after if before.get(name) != after.get(name)]
 
 
@@ -69,7 +72,8 @@ def with_moves(edits: Sequence[Edit], key: Collection[str]) -> list[Edit]:
         if withdrawn and edit.before is None and (new := edit.after):
             for old_key, old in withdrawn.get(kin(edit, new), ()):
                 overlaps = (
-                    old.get("from_year", 0) <= new["to_year"] + 1 and new["from_year"] <= old.get("to_year", 0) + 1
+                    old.get("from_year", 0) <= new.get("to_year", 0) + 1
+                    and new.get("from_year", 0) <= old.get("to_year", 0) + 1
                 )
                 if overlaps and not merged[old_key].moved_to:
                     merged[old_key] = Edit(old_key, old, new, moved_to=merged.pop(edit.key).key)

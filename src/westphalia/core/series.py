@@ -5,7 +5,6 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import Arrays, History
 from westphalia.core.system import Matrix, System
 
@@ -20,12 +19,7 @@ def series_matrix(system: System, name: str) -> Matrix:
 
 def _by_year(history: History) -> dict[tuple[str, int], Arrays]:
     table = history.tables[schema.DYAD_SERIES.name].combine_chunks()
-    years, values = (pc.list_value_length(table[name]).fill_null(0).to_numpy() for name in ("years", "values"))
-    for row in np.flatnonzero(years != values)[:1]:
-        name, start, end = (table[column][row] for column in ("name", "start_ccode", "end_ccode"))
-        raise WestphaliaError(
-            f"The DYAD_SERIES {name} from {start} to {end} has {years[row]} years and {values[row]} values."
-        )
+    years = pc.list_value_length(table["years"]).fill_null(0).to_numpy()
     codes, names = pd.factorize(table["name"].to_numpy())
     flat = {end: np.repeat(table[f"{end}_ccode"].to_numpy(), years) for end in ("start", "end")}
     flat["value"] = pc.list_flatten(table["values"]).to_numpy()

@@ -56,18 +56,36 @@ class Table:
         return pa.table(columns)
 
 
+@dataclass(frozen=True)
+class SeriesTable(Table):
+    """`DYAD_SERIES`. Its frame has a row per pair and year and a column per series, and is sorted by pair and year."""
+
+    def to_arrow(self) -> pa.Table:
+        return pa.concat_tables(self.one_series(series.name) for series in self.series)
+
+    def one_series(self, name: str) -> pa.Table:
+        """A row per pair that has a value, with its years and values as lists."""
+        values = self.frame[name].to_numpy(float, na_value=np.nan)
+        given = ~np.isnan(values)
+        starts, ends, years = (self.frame[key].to_numpy(np.int64)[given] for key in (*ENDS.values(), "year"))
+        first = np.flatnonzero(np.diff(starts, prepend=-1) | np.diff(ends, prepend=-1))
+        offsets = pa.array(np.append(first, len(years)), pa.int32())
+        return pa.table(
+            {
+                "start_ccode": starts[first],
+                "end_ccode": ends[first],
+                "name": pa.repeat(name, len(first)),
+                "years": pa.ListArray.from_arrays(offsets, years),
+                "values": pa.ListArray.from_arrays(offsets, values[given]),
+            }
+        )
+
+
 def series_table(series: Sequence[Series], rows: pd.DataFrame) -> Table:
     """`DYAD_SERIES` from rows of `start_ccode`, `end_ccode`, `year` and a column per series."""
-    ends, parts = ["start_ccode", "end_ccode"], []
-    rows = rows.sort_values([*ends, "year"])
-    for each in series:
-        given = rows[rows[each.name].notna()]
-        first = np.flatnonzero(~given.duplicated(ends))
-        years, values = (
-            np.split(given[name].to_numpy(kind), first)[1:] for name, kind in (("year", int), (each.name, float))
-        )
-        parts.append(given[ends].iloc[first].assign(name=each.name, years=years, values=values))
-    return Table(DYAD_SERIES, pd.concat(parts, ignore_index=True), series=tuple(series))
+    key = [*ENDS.values(), "year"]
+    ordered = rows[[*key, *(each.name for each in series)]].sort_values(key)
+    return SeriesTable(DYAD_SERIES, ordered, series=tuple(series))
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def dump_graph(graph: Graph, transaction: Transaction, out: IO[bytes]) -> tuple[
     The graph's lock holds off only Westphalia's own writes. The bookmark tells of anyone's, and `OverlapError` is
     raised if it moved, as the lines may then be of no one state.
     """
-    before, sizes = _last_commit(graph), []
+    before, sizes = graph.last_commit(), []
     with ThreadPoolExecutor(1) as writer:
         writing = writer.submit(lambda: 0)
         for pattern, entry in (
@@ -57,7 +57,7 @@ def dump_graph(graph: Graph, transaction: Transaction, out: IO[bytes]) -> tuple[
                 writing.result()
                 writing = writer.submit(_write_lines, entries, out)
         writing.result()
-    if _last_commit(graph) != before:
+    if graph.last_commit() != before:
         raise OverlapError("Another client keeps writing to the graph, so no backup was made. Try again when it stops.")
     return sizes[0], sizes[1]
 
@@ -124,12 +124,6 @@ class _NewIds:
 
     def close(self) -> None:
         self._table.close()
-
-
-def _last_commit(graph: Graph) -> frozenset[str]:
-    with graph.session(write=True) as session:
-        session.run("RETURN 1").consume()
-        return session.last_bookmarks().raw_values
 
 
 def _write_lines(entries: Sequence[Entry], out: IO[bytes]) -> int:

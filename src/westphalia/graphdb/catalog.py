@@ -8,6 +8,7 @@ from westphalia.core.elements import Property, Row, Series
 from westphalia.core.years import Years
 from westphalia.graphdb.cypher import KEEP
 from westphalia.graphdb.graph import Transaction
+from westphalia.graphdb.journal import DRAFT
 
 
 def sources(transaction: Transaction) -> dict[str, Row]:
@@ -52,7 +53,7 @@ def added_columns(loaded: Mapping[str, Row]) -> dict[str, Property]:
 def users_own(transaction: Transaction) -> list[str]:
     """The labels and relationship types in use that are not Westphalia's."""
     names = transaction.run("CALL db.labels()").value() + transaction.run("CALL db.relationshipTypes()").value()
-    return sorted(set(names) - {*schema.ELEMENTS, "Westphalia", "Ledger", "Override", "Retired", "KEEPS"})
+    return sorted(set(names) - {*schema.ELEMENTS, "Westphalia", "Ledger", "Override", "Retired", "KEEPS", DRAFT})
 
 
 def runs(transaction: Transaction) -> dict[str, Row]:

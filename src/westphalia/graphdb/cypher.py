@@ -12,6 +12,8 @@ from westphalia.core.elements import Element, Node, Relationship, Row
 BATCH = 10_000
 KEEP = "WITH x MATCH (m:Westphalia) MERGE (m)-[:KEEPS]->(x)"
 """Ties a bookkeeping node `x` to the marker, so that a user who deletes all unconnected nodes does not delete it."""
+USING_SERIES_INDEX = "USING INDEX x:DYAD_SERIES(name)"
+"""The planner's statistics lag behind a large write, and without this it would then scan every series."""
 
 
 def quoted(name: str) -> str:
@@ -32,20 +34,30 @@ def address(element: Element) -> list[str]:
     return [f"{variable}.{name}" for variable, node in ends.items() for name in node.key]
 
 
+def projection(names: Iterable[str]) -> str:
+    """A map of these properties of `x`."""
+    return "x {" + ", ".join(f".{quoted(name)}" for name in names) + "}"
+
+
 def by_key(variable: str, node: Node, offset: int = 0) -> str:
     """Matches one node by the values in `row[0]`, from `offset` on."""
     key = ", ".join(f"{name}: row[0][{offset + at}]" for at, name in enumerate(node.key))
     return f"({variable}:{node.name} {{{key}}})"
 
 
-def create(transaction: neo4j.Transaction, element: Element, rows: Sequence[Any]) -> None:
-    """Each row is an address and a map of properties."""
+def by_id(element: Element) -> str:
+    """Matches the one `x` whose id is `row[0]`."""
+    one = f"()-[x:{element.name}]->()" if isinstance(element, Relationship) else f"(x:{element.name})"
+    return f"MATCH {one} WHERE elementId(x) = row[0]"
+
+
+def creation(element: Element) -> str:
+    """Creates one from a `row` of an address and a map of properties."""
     if isinstance(element, Relationship):
         ends = f"{by_key('a', element.start)}, {by_key('b', element.end, len(element.start.key))}"
-        unwind(transaction, f"MATCH {ends} CREATE (a)-[x:{element.name}]->(b) SET x = row[1]", rows)
-    else:
-        assert isinstance(element, Node)
-        unwind(transaction, f"CREATE {by_key('x', element)} SET x += row[1]", rows)
+        return f"MATCH {ends} CREATE (a)-[x:{element.name}]->(b) SET x = row[1]"
+    assert isinstance(element, Node)
+    return f"CREATE {by_key('x', element)} SET x += row[1]"
 
 
 def batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:

@@ -11,7 +11,7 @@ waits until it has caught up with that. This covers what another process has jus
 import asyncio
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Self, TypeVar
 
 import neo4j
@@ -21,6 +21,7 @@ from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb import activity, room
 from westphalia.graphdb.cypher import quoted
+from westphalia.graphdb.journal import Journal, UnfinishedWriteError, carry_out, delete_drafts
 from westphalia.graphdb.migrations import MIGRATIONS
 from westphalia.graphdb.server import LocalServer, StoreError
 from westphalia.settings import Settings
@@ -30,6 +31,7 @@ Transaction = neo4j.Transaction
 T = TypeVar("T")
 MARKER = "Westphalia"
 _CONSTRAINTS = {node.name: node.key for node in schema.NODES} | {MARKER: ("schema_version",)}
+_SERIES_INDEXES = {"westphalia_series": "name", "westphalia_retired_series": "retired"}
 
 
 class Graph:
@@ -121,20 +123,65 @@ class Graph:
             return result if after == before else attempt()
 
     @contextmanager
-    def write(self, *, expected_bytes: int = 0) -> Iterator[Transaction]:
-        """One transaction, which commits when the block ends without an error. See `require_room` for the bytes."""
-        self.require_room(expected_bytes)
+    def write(self) -> Iterator[Transaction]:
+        """One transaction, which commits when the block ends without an error."""
+        self.require_room()
         self._claim()
-        with self.transaction(write=True) as transaction:
-            _lock(transaction, "m.revision = m.revision + 1")
+        with self._holding_lock("m.revision = m.revision + 1") as (transaction, _):
             yield transaction
+
+    @contextmanager
+    def journal(self) -> Iterator[Journal]:
+        """A write of any size, which takes effect if the block ends without an error."""
+        journal = None
+        try:
+            with self.write() as transaction:
+                delete_drafts(self._beside_the_lock)
+                yield (journal := Journal(transaction, self._beside_the_lock))
+                if journal.steps:
+                    self.require_room(journal.bytes_to_come)
+                    transaction.run("MATCH (m:Westphalia) SET m.unfinished = true").consume()
+        except Exception:
+            if journal and journal.has_drafts:
+                with suppress(WestphaliaError), self._locked():
+                    delete_drafts(self._beside_the_lock)
+            raise
+        if journal.has_drafts:
+            with self._locked():
+                delete_drafts(self._beside_the_lock)
+
+    def last_commit(self) -> str:
+        """A token that changes whenever any client commits a change."""
+        with self.session(write=True) as session:
+            session.run("RETURN 1").consume()
+            return " ".join(sorted(session.last_bookmarks().raw_values))
 
     @contextmanager
     def _locked(self) -> Iterator[int | None]:
         """It names no new property, as the name alone would be written, and a full disk can still be read."""
-        with self.transaction(write=True) as transaction:
-            yield _lock(transaction, "m.revision = m.revision + 0")
+        with self._holding_lock("m.revision = m.revision + 0") as (transaction, revision):
+            yield revision
             transaction.rollback()
+
+    @contextmanager
+    def _holding_lock(self, change: str) -> Iterator[tuple[Transaction, int | None]]:
+        """A transaction that has the marker's lock, and the revision. An unfinished write is finished first."""
+        while True:
+            with self.transaction(write=True) as transaction:
+                revision, is_unfinished = _lock(transaction, change)
+                if not is_unfinished:
+                    yield transaction, revision
+                    return
+                try:
+                    carry_out(self._beside_the_lock)
+                except WestphaliaError as error:
+                    raise UnfinishedWriteError(error) from None
+                transaction.run("MATCH (m:Westphalia) SET m.revision = m.revision + 1 REMOVE m.unfinished").consume()
+
+    def _beside_the_lock(self, expected_bytes: int) -> AbstractContextManager[Transaction]:
+        if expected_bytes:
+            self.require_room(expected_bytes)
+        return self.transaction(write=True)
 
     def _connect(self) -> None:
         settings = self.settings
@@ -204,7 +251,7 @@ class Graph:
             transaction.run("MATCH (m:Westphalia) SET m.schema_version = $version", version=schema.VERSION)
 
     def _claim(self) -> None:
-        """Give the database its constraints, and mark an empty one as ours."""
+        """Give the database its constraints and indexes, and mark an empty one as ours."""
         unmarked = self._version() is None
         with self.session(write=True) as session:
             present = set(session.run("SHOW CONSTRAINTS YIELD name").value())
@@ -216,6 +263,10 @@ class Graph:
                             f"CREATE CONSTRAINT westphalia_{label} IF NOT EXISTS "
                             f"FOR (n:{label}) REQUIRE ({key}) IS UNIQUE"
                         )
+            for name in _SERIES_INDEXES.keys() - session.run("SHOW INDEXES YIELD name").value():
+                indexed = f"FOR ()-[x:DYAD_SERIES]-() ON x.{_SERIES_INDEXES[name]}"
+                session.run(f"CREATE INDEX {name} IF NOT EXISTS {indexed}").consume()
+                session.run("CALL db.awaitIndexes()").consume()
             if unmarked:
                 session.run(
                     "MERGE (m:Westphalia {schema_version: $version}) ON CREATE SET m.revision = 0",
@@ -246,12 +297,12 @@ class Graph:
             raise WestphaliaError(f"The connection to Neo4j at {self.uri} failed: {error}") from None
 
 
-def _lock(transaction: Transaction, change: str) -> int | None:
-    """Take the marker's lock by changing it, and give its revision."""
-    markers = transaction.run(f"MATCH (m:Westphalia) SET {change} RETURN m.revision, m.restoring").values()
-    if any(restoring for _, restoring in markers):
+def _lock(transaction: Transaction, change: str) -> tuple[int | None, bool]:
+    """Take the marker's lock by changing it. Give its revision, and whether a write is unfinished."""
+    markers = transaction.run(f"MATCH (m:Westphalia) SET {change} RETURN properties(m)").value()
+    if any(marker.get("restoring") for marker in markers):
         raise WestphaliaError(
             "A restore is under way, or was interrupted. Wait, or run `westphalia db restore` again. "
             "What was there before it is in `backups/` in the home."
         )
-    return markers[0][0] if markers else None
+    return (markers[0].get("revision"), "unfinished" in markers[0]) if markers else (None, False)

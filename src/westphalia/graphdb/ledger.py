@@ -4,46 +4,85 @@ A later load compares against them, which is how it tells the publisher's change
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from westphalia.core import schema
 from westphalia.core.elements import Element, Relationship, Row, family
 from westphalia.core.merge import Key
-from westphalia.graphdb.cypher import KEEP
 from westphalia.graphdb.graph import Transaction
+from westphalia.graphdb.journal import Journal
 
 ROW_KEY = "row_key"
 """On a loaded relationship: its key as the publisher gave it, so that it is found after a user corrects that."""
+DERIVED = "_derived"
+"""On a row that a user corrected: which of its values only follow from the correction."""
+_PART_BYTES, _PART_COLUMNS = 16 * 2**20, 20
+"""A table is kept in parts, so that each fits a transaction and a reader can fetch just those that it needs."""
 
 
 def elements_of(transaction: Transaction, owner: str) -> list[str]:
-    return transaction.run("MATCH (l:Ledger {owner: $owner}) RETURN l.element", owner=owner).value()
+    return transaction.run("MATCH (l:Ledger {owner: $owner}) RETURN DISTINCT l.element", owner=owner).value()
 
 
-def recall(transaction: Transaction, element: Element, owner: str) -> dict[str, pa.Table]:
-    """The owner's table, and those of the others with whom it shares the element."""
-    entries = transaction.run(
-        "MATCH (l:Ledger {element: $element}) WHERE $shared OR l.owner = $owner RETURN l.owner, l.parquet",
+def recall(
+    transaction: Transaction, element: Element, owner: str | None = None, names: Collection[str] | None = None
+) -> dict[str, pa.Table]:
+    """By owner: every table of the element, or one owner's and those of the others with whom it shares the element.
+
+    `names` are the properties of a node, or the series, that matter. Others may come too if they are stored with them.
+    """
+    parts = transaction.run(
+        "MATCH (l:Ledger {element: $element}) WHERE ($owner IS NULL OR l.owner = $owner) "
+        "AND ($names IS NULL OR l.holds IS NULL OR any(name IN l.holds WHERE name IN $names)) "
+        "WITH l ORDER BY l.owner, l.part RETURN l.owner, l.parquet",
         element=element.name,
-        shared=bool(element.combine),
-        owner=owner,
+        owner=None if element.combine else owner,
+        names=None if names is None else list(names),
     )
-    return {name: pq.ParquetFile(pa.BufferReader(parquet)).read() for name, parquet in entries}
+    tables = defaultdict(list)
+    for name, parquet in parts:
+        tables[name].append(pq.ParquetFile(pa.BufferReader(parquet)).read())
+    whole = {name: _joined(element, own) for name, own in tables.items()}
+    if element is schema.DYAD_SERIES and names is not None:
+        return {name: table.filter(pc.field("name").isin(list(names))) for name, table in whole.items()}
+    return whole
 
 
-def record(transaction: Transaction, element: Element, owner: str, table: pa.Table | None) -> None:
-    entry = "(x:Ledger {owner: $owner, element: $element})"
-    if table is None:
-        transaction.run(f"MATCH {entry} DETACH DELETE x", owner=owner, element=element.name)
+def record(journal: Journal, element: Element, owner: str, table: pa.Table, series: str | None = None) -> None:
+    """Add a table, or one of its series. The caller discards the parts that it replaces."""
+    for number, (holds, part) in enumerate(_parts(element, table)):
+        packed = pa.BufferOutputStream()
+        pq.write_table(part, packed, compression="zstd")
+        entry = {"owner": owner, "element": element.name, "part": number, "holds": [series] if series else holds}
+        journal.keep("Ledger", entry | {"parquet": packed.getvalue().to_pybytes()})
+
+
+def parts_of(transaction: Transaction, element: Element, owner: str) -> list[str]:
+    """The ids of the nodes that hold the owner's table."""
+    match = "MATCH (l:Ledger {owner: $owner, element: $element})"
+    return transaction.run(f"{match} RETURN elementId(l)", owner=owner, element=element.name).value()
+
+
+def _parts(element: Element, table: pa.Table) -> Iterator[tuple[list[str] | None, pa.Table]]:
+    """A node's table is cut between columns, each part with their names, and a relationship's between rows."""
+    if isinstance(element, Relationship):
+        rows = max(len(table), 1) // (table.nbytes // _PART_BYTES + 1) + 1
+        yield from ((None, table.slice(first, rows)) for first in range(0, max(len(table), 1), rows))
         return
-    packed = pa.BufferOutputStream()
-    pq.write_table(table, packed, compression="zstd")
-    parquet = packed.getvalue().to_pybytes()
-    transaction.run(
-        f"MERGE {entry} SET x.parquet = $parquet {KEEP}", owner=owner, element=element.name, parquet=parquet
-    )
+    names = [name for name in table.column_names if name not in element.key]
+    for first in range(0, max(len(names), 1), _PART_COLUMNS):
+        holds = names[first : first + _PART_COLUMNS]
+        yield holds, table.select([*element.key, *holds])
+
+
+def _joined(element: Element, parts: Sequence[pa.Table]) -> pa.Table:
+    if isinstance(element, Relationship):
+        return pa.concat_tables(parts)
+    return pa.table({name: part[name] for part in parts for name in part.column_names})
 
 
 def in_order(element: Element, table: pa.Table) -> pa.Table:

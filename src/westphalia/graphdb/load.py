@@ -1,23 +1,27 @@
-"""Loading a source: the difference from its last load, in the caller's transaction."""
+"""Loading a source: the difference from its last load, in the caller's write."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 
 from westphalia.core import schema
-from westphalia.core.elements import Element, Node, Relationship, family
+from westphalia.core.elements import Element, Node, Relationship, Series, family
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.merge import Changes, Key, count_changes, difference, with_moves
-from westphalia.core.table import Table
+from westphalia.core.table import SeriesTable, Table
 from westphalia.core.words import count, some
 from westphalia.graphdb import catalog, cypher, ledger
-from westphalia.graphdb.edits import RETIRED, apply_edits, as_in_graph, sweep
+from westphalia.graphdb.edits import RETIRED, Merge, sweep
 from westphalia.graphdb.graph import Transaction
+from westphalia.graphdb.journal import Journal
 
 Strays = set[tuple[str, Any]]
 """Labels, each with the first part of a key."""
+Tables = Mapping[str, pa.Table]
+"""One element's, by owner."""
+_SLICE_VALUES = 500_000
 
 
 @dataclass
@@ -27,53 +31,104 @@ class Loaded:
     notes: list[str] = field(default_factory=list)
 
 
-def load_tables(transaction: Transaction, owner: str, tables: Sequence[Table], *, restore: bool = False) -> Loaded:
+def load_tables(journal: Journal, owner: str, tables: Sequence[Table], *, restore: bool = False) -> Loaded:
     """Make `tables` the owner's part of the graph. What it had before and they lack is withdrawn.
 
     With `restore`, the publisher's values also replace the user's corrections and deletions.
     """
     given = {table.element.name: table for table in tables}
-    taken = catalog.added_columns(catalog.sources(transaction))
+    taken = catalog.added_columns(catalog.sources(journal.transaction))
     for column in (each.name for table in tables for each in table.added):
         if column in taken and taken[column].owner != owner:
             raise WestphaliaError(f"The column {column} already belongs to {taken[column].owner}. Remove that first.")
-    earlier = ledger.elements_of(transaction, owner)
-    loaded = Loaded()
+    earlier = ledger.elements_of(journal.transaction, owner)
+    load = _Load(journal, owner, restore)
     for element in schema.ELEMENTS.values():  # Nodes come before the relationships between them.
-        if element.name in given or element.name in earlier:
-            _load(transaction, owner, element, given.get(element.name), restore, loaded)
-    sweep(transaction)
-    return loaded
+        if element.name not in given and element.name not in earlier:
+            continue
+        if element is schema.DYAD_SERIES:
+            had = [name for name, column in taken.items() if column.owner == owner and isinstance(column, Series)]
+            load.series(given.get(element.name), had)
+        else:
+            load.element(element, given.get(element.name))
+    sweep(journal)
+    return load.loaded
 
 
-def _load(
-    transaction: Transaction, owner: str, element: Element, table: Table | None, restore: bool, loaded: Loaded
-) -> None:
-    old = ledger.recall(transaction, element, owner)
-    new = {name: rows for name, rows in old.items() if name != owner}
-    if table:
-        rows, strays = _placed(transaction, element, table.to_arrow(), family(owner) in element.owners)
-        new[owner] = ledger.in_order(element, rows)
-        if strays and not table.incidental:
-            loaded.notes.append(_left_out(element, len(table.frame) - len(rows), strays))
-    if old == new and not restore:
+@dataclass
+class _Load:
+    journal: Journal
+    owner: str
+    restore: bool
+    loaded: Loaded = field(default_factory=Loaded)
+
+    def element(self, element: Element, table: Table | None) -> None:
+        old = ledger.recall(self.journal.transaction, element, self.owner)
+        new = {name: rows for name, rows in old.items() if name != self.owner}
+        is_incidental = bool(table and table.incidental)
+        if table:
+            new[self.owner] = self._placed(element, table.to_arrow(), quietly=is_incidental)
+        if old == new and not self.restore:
+            return
+        self._merge(element, old, new, counted=self.restore or not is_incidental)
+        self.journal.discard("Ledger", ledger.parts_of(self.journal.transaction, element, self.owner))
+        if table:
+            ledger.record(self.journal, element, self.owner, new[self.owner])
+
+    def series(self, table: Table | None, had: Sequence[str]) -> None:
+        """One at a time, so that memory does not grow with their number."""
+        element, transaction = schema.DYAD_SERIES, self.journal.transaction
+        assert table is None or isinstance(table, SeriesTable)
+        given = {series.name for series in table.series} if table else set()
+        superseded = ledger.parts_of(transaction, element, self.owner)
+        for name in sorted(given.union(had)):
+            old, new = ledger.recall(transaction, element, self.owner, [name]), {}
+            if table and name in given:
+                new[self.owner] = self._placed(element, table.one_series(name), quietly=False)
+                ledger.record(self.journal, element, self.owner, new[self.owner], name)
+            if old != new or self.restore:
+                self._merge(element, old, new, counted=True)
+        self.journal.discard("Ledger", superseded)
+
+    def _placed(self, element: Element, rows: pa.Table, *, quietly: bool) -> pa.Table:
+        placed, strays = _placed(self.journal.transaction, element, rows, family(self.owner) in element.owners)
+        if strays and not quietly:
+            self.loaded.notes.append(_left_out(element, len(rows) - len(placed), strays))
+        return ledger.in_order(element, placed)
+
+    def _merge(self, element: Element, old: Tables, new: Tables, *, counted: bool) -> None:
+        merge = Merge(self.journal, self.owner, element, restore=self.restore)
+        for old_rows, new_rows in _slices(element, old, new):
+            before, after = ledger.keyed(element, old_rows), ledger.keyed(element, new_rows)
+            if self.restore:
+                names = {name for rows in (*old.values(), *new.values()) for name in rows.column_names}
+                before = merge.as_in_graph({*before, *after}, names - {each.name for each in element.address})
+                # A gap that the user filled is an addition, not a correction.
+                before = {
+                    key: {name: row[name] for name in row if name in after.get(key, row)} for key, row in before.items()
+                }
+            edits = with_moves(difference(before, after), element.key)
+            merge.apply(edits)
+            if element.combine and not self.restore:  # Count the owner's own rows, not what they combine into.
+                own = ({self.owner: rows[self.owner]} if self.owner in rows else {} for rows in (old_rows, new_rows))
+                edits = difference(*(ledger.keyed(element, rows) for rows in own))
+            if counted:
+                self.loaded.changes += count_changes(edits, element.key)
+        self.loaded.conflicts += merge.finish()
+
+
+def _slices(element: Element, old: Tables, new: Tables) -> Iterator[tuple[Tables, Tables]]:
+    """A wide table of state-years a few years at a time, as a value takes thirty times its size in Python."""
+    tables = [*old.values(), *new.values()]
+    slices = sum(len(table) * table.num_columns for table in tables) // _SLICE_VALUES + 1
+    if element is not schema.STATE_YEAR or slices == 1:
+        yield old, new
         return
-    before, after = ledger.keyed(element, old), ledger.keyed(element, new)
-    if restore:
-        names = {name for rows in (*old.values(), *new.values()) for name in rows.column_names}
-        before = as_in_graph(
-            transaction, owner, element, {*before, *after}, names - {each.name for each in element.address}
+    for remainder in range(slices):
+        yield (
+            {name: rows.filter(rows["year"].to_numpy() % slices == remainder) for name, rows in old.items()},
+            {name: rows.filter(rows["year"].to_numpy() % slices == remainder) for name, rows in new.items()},
         )
-        # A gap that the user filled is an addition, not a correction.
-        before = {key: {name: row[name] for name in row if name in after.get(key, row)} for key, row in before.items()}
-    edits = with_moves(difference(before, after), element.key)
-    loaded.conflicts += apply_edits(transaction, owner, element, edits)
-    ledger.record(transaction, element, owner, new.get(owner))
-    if restore or not (table and table.incidental):
-        if element.combine and not restore:  # Count the owner's own rows, not what they combine into.
-            own = ({owner: tables[owner]} if owner in tables else {} for tables in (old, new))
-            edits = difference(*(ledger.keyed(element, tables) for tables in own))
-        loaded.changes += count_changes(edits, element.key)
 
 
 def _placed(transaction: Transaction, element: Element, rows: pa.Table, creates: bool) -> tuple[pa.Table, Strays]:

@@ -15,7 +15,7 @@ from westphalia.core.elements import Element, Relationship
 from westphalia.core.merge import Key
 from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import Transaction
-from westphalia.graphdb.present import present
+from westphalia.graphdb.present import as_json, present
 
 EXISTS = "(exists)"
 """Stands for a property where the user deleted the whole row."""
@@ -37,11 +37,6 @@ class Conflict:
     property: str
     yours: Any
     publishers: Any
-
-
-def as_json(value: Any) -> Any:
-    """A value as an override stores it, dates being text."""
-    return json.loads(json.dumps(value, default=str))
 
 
 def recall(transaction: Transaction, element: Element) -> list[Override]:
@@ -68,7 +63,7 @@ def open_conflicts(transaction: Transaction) -> list[Conflict]:
         overrides = recall(transaction, element)
         graph = present(transaction, element, {each.key for each in overrides}, {each.property for each in overrides})
         for each in overrides:
-            row = graph[each.key][1] | {EXISTS: True} if each.key in graph else {EXISTS: False}
+            row = graph[each.key].row | {EXISTS: True} if each.key in graph else {EXISTS: False}
             if (yours := as_json(row.get(each.property))) != each.publishers and not row.get("retired"):
                 conflicts[each.source].append(
                     Conflict(each.source, _describe(element, each.key), each.property, yours, each.publishers)

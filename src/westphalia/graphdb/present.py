@@ -1,33 +1,77 @@
 """What the graph holds now for rows that a source has loaded."""
 
+import json
 from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
 
+from westphalia.core import schema
+from westphalia.core.corrections import Followed
 from westphalia.core.elements import Element, Relationship, Row
 from westphalia.core.merge import Key
 from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import Transaction
-from westphalia.graphdb.ledger import ROW_KEY, row_key
+from westphalia.graphdb.ledger import DERIVED, ROW_KEY, row_key
+
+_FEW = 30
+"""Up to this many of a node's properties are asked for by name. More come quicker as all that it has."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    identity: str
+    row: Row
+    last_followed: Followed
+    derived: Collection[str]
+    """The names in `row` whose values only follow from a user's correction."""
 
 
 def present(
     transaction: Transaction, element: Element, keys: Collection[Key], names: Collection[str]
-) -> dict[Key, tuple[str, Row]]:
-    """The id and properties that the graph holds for these keys: all of a relationship's, `names` of a node's."""
-    address = cypher.address(element)
-    if isinstance(element, Relationship):
-        properties = "properties(x)"
+) -> dict[Key, Stored]:
+    """What the graph holds for these keys: all of a relationship's properties, and `names` of a node's."""
+    if element is schema.DYAD_SERIES:  # By its two indexes. A retired series has lost its name.
+        rows = stored_rows(transaction, element, "x.retired = true")
+        rows |= stored_rows(transaction, element, "x.name IN $series", series=list({key[-1] for key in keys}))
     else:
-        properties = "x {" + ", ".join(f".{cypher.quoted(name)}" for name in names) + "}" if names else "{}"
-    match = f"MATCH {cypher.pattern(element)} WHERE {address[-1]} IN $ends"
-    ends = list({key[len(address) - 1] for key in keys})
-    found: dict[Key, tuple[str, Row]] = {}
-    for *at, identity, values in cypher.collect(transaction, match, [*address, "elementId(x)", properties], ends=ends):
-        loaded_as = values.pop(ROW_KEY, None)
-        # A relationship of the user's own stands in for the publisher's one with the same key.
-        key = (*at, loaded_as or row_key(element, values)) if isinstance(element, Relationship) else tuple(at)
-        if key in keys and (loaded_as or key not in found):
-            found[key] = (
-                identity,
-                {name: cypher.native(value) for name, value in values.items() if value is not None},
-            )
-    return found
+        address = cypher.address(element)
+        ends = list({key[len(address) - 1] for key in keys})
+        rows = stored_rows(transaction, element, f"{address[-1]} IN $ends", names, ends=ends)
+    return {key: stored for key, stored in rows.items() if key in keys}
+
+
+def stored_rows(
+    transaction: Transaction, element: Element, where: str, names: Collection[str] = (), **parameters: Any
+) -> dict[Key, Stored]:
+    """Those that meet `where`, by the key under which a source loads them.
+
+    A relationship of the user's own stands in for the publisher's one with the same key. If that is there too, the
+    user's has its id as the end of its key.
+    """
+    is_relationship = isinstance(element, Relationship)
+    properties = "properties(x)" if is_relationship or len(names) > _FEW else cypher.projection([*names, DERIVED])
+    match = f"MATCH {cypher.pattern(element)} WHERE {where}"
+    fetched = cypher.collect(transaction, match, [*cypher.address(element), "elementId(x)", properties], **parameters)
+    rows: dict[Key, Stored] = {}
+    for *address, identity, values in sorted(fetched, key=lambda fetched_row: ROW_KEY not in fetched_row[-1]):
+        loaded_as, record = values.pop(ROW_KEY, None), values.pop(DERIVED, None)
+        row = {
+            name: cypher.native(value)
+            for name, value in values.items()
+            if value is not None and (is_relationship or name in names)
+        }
+        key = (*address, loaded_as or row_key(element, row)) if is_relationship else tuple(address)
+        last = Followed(**json.loads(record)) if record else _NEVER
+        derived = (
+            [name for name in last.still_derived(as_json(row)) if is_relationship or name in names] if record else ()
+        )
+        rows[(*key, identity) if key in rows else key] = Stored(identity, row, last, derived)
+    return rows
+
+
+def as_json(value: Any) -> Any:
+    """A value as the bookkeeping stores it, dates being text."""
+    return json.loads(json.dumps(value, default=str))
+
+
+_NEVER = Followed()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,9 @@ from neo4j.time import Date, DateTime, Duration, Time
 
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb import activity
+from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.journal import UnfinishedWriteError
 
 _NEEDS_ITS_OWN_TRANSACTION = re.compile("ForbiddenDueToTransactionType|TransactionStartFailed|transactional subquery")
 
@@ -53,6 +56,7 @@ def run_query(graph: Graph, statement: str, parameters: Mapping[str, Any], *, wr
             raise WestphaliaError(f"Neo4j cannot take this query or its parameters: {error}") from None
         return Answer(list(result.keys()), rows, {name: n for name, n in counters.items() if n and name[0] != "_"})
 
+    _follow_corrections(graph)
     if not write:
         return graph.read(run)
     try:
@@ -60,10 +64,19 @@ def run_query(graph: Graph, statement: str, parameters: Mapping[str, Any], *, wr
             answer = run(transaction)
             if transaction.run("RETURN NOT EXISTS { (:Westphalia) } AND EXISTS { (n) }").value()[0]:
                 raise WestphaliaError("This query would delete Westphalia's own bookkeeping, and was undone.")
-            return answer
-    except _OwnTransactionError:
+    except (_OwnTransactionError, UnfinishedWriteError) as error:
+        if isinstance(error, UnfinishedWriteError) and not statement.lstrip().upper().startswith("DROP "):
+            raise
         with graph.session(write=True, label=label) as session:
-            return run(session)
+            answer = run(session)
+    _follow_corrections(graph)
+    return answer
+
+
+def _follow_corrections(graph: Graph) -> None:
+    """A fault here never stops a query, which may be the way to mend it. Every other reader reports it."""
+    with suppress(WestphaliaError):
+        follow_corrections(graph)
 
 
 def _plain(value: Any) -> Any:

@@ -1,23 +1,22 @@
 """Reading labels and relationship types as typed tables. What is retired is left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from westphalia.core import schema
 from westphalia.core.dyad_columns import Offer, model_columns
-from westphalia.core.elements import BY_HAND, Element, Kind, Property, Relationship, Series
-from westphalia.core.errors import WestphaliaError, unknown
+from westphalia.core.elements import BY_HAND, Element, Kind, Node, Property, Series
+from westphalia.core.errors import unknown
 from westphalia.core.history import IDENTITY, History, Reads
 from westphalia.core.state_index import StateIndex
-from westphalia.core.table import ARROW_TYPES
-from westphalia.graphdb import catalog, cypher
+from westphalia.graphdb import catalog, cypher, values
+from westphalia.graphdb.checks import checked as checked
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
-from westphalia.graphdb.ledger import ROW_KEY, in_order
+from westphalia.graphdb.ledger import DERIVED, ROW_KEY, in_order
 
 TableReader = Callable[[Transaction, Element, Sequence[Property]], pa.Table]
 _KINDS: dict[str, Kind] = {
@@ -32,45 +31,69 @@ _KINDS: dict[str, Kind] = {
     "LIST<STRING>": "texts",
 }
 """By the Cypher types that an undeclared property has. Any other, or any other mixture, is read as text."""
-_FLAGS = {True: True, False: False, None: None}
-_EXPRESSIONS: dict[Kind, str] = {
-    "text": "CASE WHEN {0} IS :: LIST<ANY> NOT NULL THEN "
-    "reduce(text = '', item IN {0} | text + CASE text WHEN '' THEN '' ELSE ', ' END + toString(item)) "
-    "ELSE toString({0}) END",
-    "date": "toString({0})",  # The driver's own dates take ten times as long to build.
-    "point": "CASE WHEN {0} IS NOT NULL THEN [{0}.x, {0}.y] END",
-}
+_PAGE_VALUES = 200_000
+"""How many values the server holds at a time. A list counts as `_LIST_VALUES`."""
+_LIST_VALUES = 50
 
 
-def properties_of(transaction: Transaction, element: Element) -> dict[str, Property]:
+def properties_of(
+    transaction: Transaction, element: Element, among: Collection[str] | None = None
+) -> dict[str, Property]:
     """The declared properties, then any others that the graph holds, typed by their values.
 
-    Until its analysis has run, what stands under a result's name is the user's.
+    Finding the others takes a pass over all values, so `among` can name the only ones that matter. Until its analysis
+    has run, what stands under a result's name is the user's.
     """
     declared, runs = {known.name: known for known in element.properties}, catalog.runs(transaction)
-    ours = [name for name, known in declared.items() if not known.result or known.owner in runs]
-    others = transaction.run(
-        f"{_match(element)} UNWIND [name IN keys(x) WHERE NOT name IN $known] AS name "
-        "RETURN name, collect(DISTINCT replace(valueType(x[name]), ' NOT NULL', '')) ORDER BY name",
-        known=[*ours, *(known.name for known in element.address), ROW_KEY],
-    )
+    ours = {name for name, known in declared.items() if not known.result or known.owner in runs}
+    ours |= {*(known.name for known in element.address), ROW_KEY, DERIVED}
+    in_use = set(transaction.run("CALL db.propertyKeys()").value())
+    candidates = (in_use if among is None else in_use.intersection(among)) - ours
+    found = _kinds_of(transaction, element, candidates, ours if among is None else None) if candidates else {}
     described = catalog.added_columns(catalog.sources(transaction)) if element is schema.STATE_YEAR else {}
     added = {name: known for name, known in described.items() if not isinstance(known, Series)}
-    found = {name: _KINDS.get(" ".join(sorted(types)), "text") for name, types in others}
     # The values have the last word on the type, since a user may have put 0.5 into a column of whole numbers.
     return (declared | added) | {
         name: replace(added.get(name, Property(name, kind, BY_HAND)), kind=kind) for name, kind in found.items()
     }
 
 
-def read_offer(transaction: Transaction) -> Offer:
+def _kinds_of(
+    transaction: Transaction, element: Element, names: Collection[str], all_but: Collection[str] | None
+) -> dict[str, Kind]:
+    """Of those of the names that hold a value, or of every property that is not in `all_but`."""
+    if all_but is None:
+        fetched = f"WITH {cypher.projection(names)} AS held"
+    else:
+        fetched = "AND any(name IN keys(x) WHERE NOT name IN $all_but) WITH properties(x) AS held"
+    types = transaction.run(
+        f"{_match(element)} {fetched} UNWIND [name IN keys(held) WHERE NOT name IN $all_but] AS name "
+        "WITH DISTINCT name, valueType(held[name]) AS type WHERE type <> 'NULL' "
+        "RETURN name, collect(DISTINCT replace(type, ' NOT NULL', '')) ORDER BY name",
+        all_but=list(all_but or ()),
+    )
+    return {name: _KINDS.get(" ".join(sorted(held)), "text") for name, held in types}
+
+
+def read_offer(transaction: Transaction, columns: Collection[str] | None = None) -> Offer:
+    """What there is to make columns from. Given the wanted `columns`, it may lack what else was set by hand."""
     loaded = catalog.sources(transaction)
-    names = transaction.run(
-        f"{_match(schema.DYAD_SERIES)} AND x.name IS :: STRING NOT NULL RETURN DISTINCT x.name ORDER BY x.name"
-    ).value()
-    series = {name: Series(name, "float", BY_HAND) for name in names}
+    among = None
+    if columns is not None and not {"all", "default"}.intersection(columns):
+        # A dyad column such as `x1` or `min_x` is made from the property `x`.
+        among = {stem for name in columns for stem in (name, name[:-1], name.partition("_")[2])}
+    series = {name: Series(name, "float", BY_HAND) for name in series_names(transaction)}
     series |= {name: known for name, known in catalog.added_columns(loaded).items() if isinstance(known, Series)}
-    return Offer(properties_of(transaction, schema.STATE_YEAR), series, list(loaded))
+    return Offer(properties_of(transaction, schema.STATE_YEAR, among), series, list(loaded))
+
+
+def series_names(transaction: Transaction) -> list[str]:
+    """The names in `DYAD_SERIES`, at the cost of one look into the index for each."""
+    following = f"{_match(schema.DYAD_SERIES, by_name=True)} AND x.name > $last RETURN x.name ORDER BY x.name LIMIT 1"
+    names = [""]
+    while found := transaction.run(following, last=names[-1]).value():
+        names += found
+    return names[1:]
 
 
 def read_index(transaction: Transaction) -> StateIndex:
@@ -88,23 +111,33 @@ def read_table(
     where: str = "true",
     **parameters: Any,
 ) -> pa.Table:
-    """The address columns and these properties, in the order of the key."""
-    wanted = {known.name: known for known in (*element.address, *properties)}
-    values = [_EXPRESSIONS.get(known.kind, "{0}").format(f"x.{cypher.quoted(name)}") for name, known in wanted.items()]
-    values[: len(element.address)] = cypher.address(element)
-    rows = cypher.collect(transaction, f"{_match(element)} AND {where}", values, **parameters)
-    columns = zip(*rows, strict=True) if rows else [()] * len(wanted)
-    table = pa.table(
-        {name: _typed(element, known, column) for (name, known), column in zip(wanted.items(), columns, strict=True)}
+    """The address columns and these properties, in the order of the key.
+
+    `where` speaks of `a`, `x` and `b`. For series it should start with `x.name`, which is indexed.
+    """
+    wanted = list({known.name: known for known in (*element.address, *properties)}.values())
+    own = [known for known in wanted if known.name in element or known not in element.address]
+    columns = [] if isinstance(element, Node) else cypher.address(element)
+    columns += [values.expression(known, f"held.{cypher.quoted(known.name)}") for known in own]
+    weight = sum(_LIST_VALUES if known.kind.endswith("s") else 1 for known in wanted)
+    ends = "" if isinstance(element, Node) else "startNode(x) AS a, endNode(x) AS b, "
+    # A list arrives ten times faster than records. One projection passes over a node's properties once.
+    pages = transaction.run(
+        f"{_match(element, by_name=where.startswith('x.name'))} AND {where} WITH collect(x) AS found "
+        "UNWIND range(0, size(found), $page) AS first CALL (found, first) { UNWIND found[first..first + $page] AS x "
+        f"WITH {ends}{cypher.projection([known.name for known in own])} AS held "
+        f"RETURN collect([{', '.join(columns)}]) AS rows }} RETURN rows",
+        parameters,
+        page=max(_PAGE_VALUES // weight, 1),
     )
-    return in_order(element, table)
+    return in_order(element, pa.concat_tables(values.to_table(element, wanted, rows) for (rows,) in pages))
 
 
 def read_history(transaction: Transaction, reads: Reads, whole: TableReader = read_table) -> History:
     """`whole` reads the tables of which every row is wanted."""
     tables, added = {}, {}
     if reads.own_pair_columns:
-        offer = read_offer(transaction)
+        offer = read_offer(transaction, reads.own_pair_columns)
         own = Reads.union(column.reads for column in model_columns(offer, reads.own_pair_columns))
         added = {name: offer.properties[name] for name in own.columns} | {
             name: offer.series[name] for name in own.series
@@ -117,22 +150,22 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
         known = (
             {p.name: p for p in schema.STATE_YEAR.properties}
             if declared
-            else properties_of(transaction, schema.STATE_YEAR)
+            else properties_of(transaction, schema.STATE_YEAR, reads.columns)
         )
         for name in set(reads.columns) - set(known):
             raise unknown("StateYear property", name, known)
-        tables[schema.STATE_YEAR.name] = whole(
-            transaction, schema.STATE_YEAR, [known[name] for name in (*IDENTITY, *reads.columns)]
-        )
+        state_years = whole(transaction, schema.STATE_YEAR, [known[name] for name in (*IDENTITY, *reads.columns)])
+        tables[schema.STATE_YEAR.name] = checked(schema.STATE_YEAR, state_years)
     for relationship in reads.relationships:
         # Yearly slices need no months or days, and those are most of what a spell holds.
-        finer = ("_date",) if relationship in reads.with_months else ("_month", "_date")
+        finer = ("_date", "_precision") if relationship in reads.with_months else ("_month", "_date", "_precision")
         yearly = [known for known in relationship.properties if not known.name.endswith(finer)]
         tables[relationship.name] = checked(relationship, whole(transaction, relationship, yearly))
     if reads.series:
-        tables[schema.DYAD_SERIES.name] = read_table(
+        series = read_table(
             transaction, schema.DYAD_SERIES, schema.DYAD_SERIES.properties, "x.name IN $names", names=list(reads.series)
         )
+        tables[schema.DYAD_SERIES.name] = checked(schema.DYAD_SERIES, series)
     if reads.countries:
         facts = [known for known in schema.COUNTRY.properties if not known.result]
         tables[schema.COUNTRY.name] = whole(transaction, schema.COUNTRY, facts)
@@ -149,36 +182,12 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
     return History(tables, {name: covered[name] for name in reads.owners & set(covered)}, added)
 
 
-def _match(element: Element) -> str:
-    live = (
-        f"NOT a:{RETIRED} AND NOT b:{RETIRED} AND NOT coalesce(x.retired = true, false)"
-        if isinstance(element, Relationship)
-        else f"NOT x:{RETIRED}"
+def _match(element: Element, *, by_name: bool = False) -> str:
+    """All of the element that is not retired. With `by_name`, a condition on a series' name has to follow."""
+    if isinstance(element, Node):
+        return f"MATCH {cypher.pattern(element)} WHERE NOT x:{RETIRED}"
+    hint = cypher.USING_SERIES_INDEX if by_name and element is schema.DYAD_SERIES else ""
+    return (
+        f"MATCH {cypher.pattern(element)} {hint} "
+        f"WHERE NOT a:{RETIRED} AND NOT b:{RETIRED} AND NOT coalesce(x.retired = true, false)"
     )
-    return f"MATCH {cypher.pattern(element)} WHERE {live}"
-
-
-def _typed(element: Element, known: Property, values: Sequence[Any]) -> pa.Array:
-    wanted = ARROW_TYPES[known.kind]
-    try:
-        if known.kind == "flag":  # Panels show flags as 0 and 1, so a user may well write them that way.
-            values = [_FLAGS[value] for value in values]
-        if pa.types.is_list(wanted):
-            return pa.array(values, wanted)
-        return pa.array(values, from_pandas=True).cast(wanted)
-    except (pa.ArrowException, KeyError, TypeError) as error:
-        raise WestphaliaError(
-            f"{element.name}.{known.name} should hold {known.kind} values, but the graph has another kind there "
-            f"({error}). Mend it with `westphalia query --write`."
-        ) from None
-
-
-def checked(relationship: Relationship, spells: pa.Table) -> pa.Table:
-    for name in ("from_year", "to_year", "status"):
-        if name in spells.column_names and spells[name].null_count:
-            ends = spells.filter(pc.is_null(spells[name])).slice(0, 1).to_pylist()[0]
-            between = " and ".join(str(ends[known.name]) for known in relationship.address)
-            raise WestphaliaError(
-                f"A {relationship.name} between {between} has no {name}, so it cannot be counted. Set it."
-            )
-    return spells

@@ -1,30 +1,41 @@
 """Writing an analysis's result in place of its last one."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from westphalia.core import schema
-from westphalia.core.elements import Node, Row, Series
+from westphalia.core.elements import Node, Relationship, Row, Series
+from westphalia.core.merge import Key
 from westphalia.core.table import Table
 from westphalia.graphdb import catalog, cypher
+from westphalia.graphdb.edits import RETIRED, sweep
 from westphalia.graphdb.graph import Transaction
+from westphalia.graphdb.journal import Journal
+from westphalia.graphdb.ledger import ROW_KEY, row_key
+from westphalia.graphdb.present import stored_rows
+
+Rows = Sequence[tuple[Key, Row]]
+"""Each an address and its properties."""
 
 
-def replace_result(transaction: Transaction, run: Row, tables: Sequence[Table]) -> None:
-    """Record the `Run`. A result node that comes again is kept, with whatever the user has put on it."""
-    _remove_result(transaction, run["analysis"])
-    transaction.run(f"CREATE (x:Run) SET x = $run {cypher.KEEP}", run=run).consume()
+def replace_result(journal: Journal, run: Row, tables: Sequence[Table]) -> None:
+    """Record the `Run`. Whatever a user has put on a result stays: on the new one, or else on the old, retired."""
+    transaction, analysis = journal.transaction, run["analysis"]
+    blank = dict.fromkeys(declared.name for declared in schema.RUN.properties)
+    transaction.run(f"MERGE (x:Run {{analysis: $run.analysis}}) SET x += $run {cypher.KEEP}", run=blank | run).consume()
+    rows = defaultdict(list)
     for table in tables:
-        element, rows = table.element, []
         for row in table.to_arrow().to_pylist():
-            address = [row.pop(declared.name) for declared in element.address]
-            rows.append([address, row | {"run_id": run["id"]} if element.result else row])
-        if isinstance(element, Node):
-            verb = "MERGE" if element.result else "MATCH"
-            cypher.unwind(transaction, f"{verb} {cypher.by_key('x', element)} SET x += row[1]", rows)
-        else:
-            cypher.create(transaction, element, rows)
-    for node in (node for node in schema.NODES if run["analysis"] in node.owners):
-        transaction.run(f"MATCH {cypher.pattern(node)} WHERE x.run_id <> $id DETACH DELETE x", id=run["id"]).consume()
+            address = tuple(row.pop(declared.name) for declared in table.element.address)
+            rows[table.element.name].append((address, row | {"run_id": run["id"]} if table.element.result else row))
+    for element in schema.ELEMENTS.values():
+        if isinstance(element, Node) and analysis in element.owners:
+            _replace_nodes(transaction, element, rows[element.name])
+        elif isinstance(element, Node):
+            _replace_properties(journal, element, rows[element.name], analysis)
+        elif isinstance(element, Relationship) and analysis in element.owners:
+            _replace_relationships(journal, element, rows[element.name], analysis)
+    sweep(journal)
 
 
 def names_taken(transaction: Transaction, analysis: str) -> dict[str, str]:
@@ -44,12 +55,43 @@ def names_taken(transaction: Transaction, analysis: str) -> dict[str, str]:
     return taken
 
 
-def _remove_result(transaction: Transaction, analysis: str) -> None:
-    for node in schema.NODES:
-        if names := [f"x.{declared.name}" for declared in node.results if declared.owner == analysis]:
-            transaction.run(f"MATCH {cypher.pattern(node)} REMOVE {', '.join(names)}").consume()
-    for relationship in schema.RELATIONSHIPS:
-        if analysis in relationship.owners:
-            match = f"MATCH {cypher.pattern(relationship)} WHERE x.run_id STARTS WITH $prefix"
-            transaction.run(f"{match} DELETE x", prefix=f"{analysis}-").consume()
-    transaction.run("MATCH (r:Run {analysis: $analysis}) DETACH DELETE r", analysis=analysis).consume()
+def _replace_properties(journal: Journal, node: Node, rows: Rows, analysis: str) -> None:
+    """The analysis's properties on nodes that belong to a source."""
+    blank = dict.fromkeys(declared.name for declared in node.results if declared.owner == analysis)
+    if not blank:
+        return
+    holding = f"MATCH {cypher.pattern(node)} WHERE any(name IN keys(x) WHERE name IN $names)"
+    earlier = cypher.collect(journal.transaction, holding, cypher.address(node), names=list(blank))
+    updates = dict.fromkeys(map(tuple, earlier), blank)
+    for address, row in rows:
+        updates[address] = updates.get(address, {}) | row
+    journal.unwind(f"MATCH {cypher.by_key('x', node)} SET x += row[1]", updates.items(), node.name)
+
+
+def _replace_nodes(transaction: Transaction, node: Node, rows: Rows) -> None:
+    """One that does not come again is retired, and swept away unless it carries something of the user's."""
+    blank = dict.fromkeys(declared.name for declared in node.properties if declared.name not in node.key)
+    transaction.run(
+        f"MATCH {cypher.pattern(node)} WHERE x.run_id IS NOT NULL SET x += $blank, x:{RETIRED}", blank=blank
+    ).consume()
+    cypher.unwind(transaction, f"MERGE {cypher.by_key('x', node)} SET x += row[1] REMOVE x:{RETIRED}", rows)
+
+
+def _replace_relationships(journal: Journal, relationship: Relationship, rows: Rows, analysis: str) -> None:
+    ours = [declared.name for declared in relationship.properties]
+    is_result = f"(x.run_id STARTS WITH $prefix OR x.retired = true AND x.{ROW_KEY} IS NOT NULL)"
+    is_bare = "all(name IN keys(x) WHERE name IN $ours)"
+    chosen = {"prefix": f"{analysis}-", "ours": ours}
+    annotated = stored_rows(journal.transaction, relationship, f"{is_result} AND NOT {is_bare}", **chosen)
+    journal.transaction.run(f"MATCH {cypher.pattern(relationship)} WHERE {is_result} AND {is_bare} DELETE x", chosen)
+    blank = dict.fromkeys([*ours, ROW_KEY, "retired"])
+    created, updated = [], []
+    for address, row in rows:
+        if earlier := annotated.pop((*address, row_key(relationship, row)), None):
+            updated.append([earlier.identity, blank | row])
+        else:
+            created.append([address, row])
+    for key, earlier in annotated.items():
+        updated.append([earlier.identity, blank | {ROW_KEY: key[len(relationship.address)], "retired": True}])
+    journal.unwind(f"{cypher.by_id(relationship)} SET x += row[1]", updated)
+    journal.unwind(cypher.creation(relationship), created)

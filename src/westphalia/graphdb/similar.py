@@ -7,7 +7,7 @@ from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import Transaction
 
 NEAREST = """
-    MATCH (a:Country {iso3: $iso3})-[s:SIMILAR_TO]->(b)
+    MATCH (a:Country {iso3: $iso3})-[s:SIMILAR_TO]->(b) WHERE s.retired IS NULL
     RETURN s.rank AS rank, b.iso3 AS iso3, b.name AS name, s.score AS score,
            coalesce(head([(a)-[x:BORDERS]-(b) | x.kind]), 'none') AS border, s.alike AS alike
     ORDER BY rank

@@ -9,11 +9,14 @@ from westphalia.analytics.analysis import Analysis, Options, Result
 from westphalia.core import schema
 from westphalia.core.elements import Row, family
 from westphalia.core.history import History
+from westphalia.core.manifest import with_manifest
 from westphalia.files import write_if_changed
 from westphalia.graphdb import catalog
 from westphalia.graphdb.copy import Copy
+from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.indexes import vector_indexes
+from westphalia.graphdb.published import trace
 from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.results import names_taken, replace_result
 from westphalia.pipeline.steps import Outcome, now
@@ -35,24 +38,24 @@ def analyze(
         return Outcome(
             "skipped", f"it would overwrite your own {named}. Rename that, and add a table again if it has it"
         )
-    history, runs = graph.read(
-        lambda tx: (read_history(tx, analysis.reads(options), copy.read_table), catalog.runs(tx))
-    )
+    reads = analysis.reads(options)
+    history, runs = read_facts(graph, lambda tx: (read_history(tx, reads, copy.read_table), catalog.runs(tx)))
     inputs, last = describe_inputs(analysis, options, history, settings.seed), runs.get(analysis.name, {})
     whole = holds_result(folder, inputs["id"]) and (model.is_file() or not analysis.reuse)
     if last.get("id") == inputs["id"] and whole and not (force or last.get("incomplete")):
         return Outcome("unchanged", standing=last["summary"])
     log.info("Running %s.", analysis.name)
+    provenance = graph.read(lambda transaction: trace(transaction, history.tables, reads))
     result = analysis.run(history, options, settings.seed)
     files = render(result.exports, result.figures) | dict(result.files)
     run = describe_run(analysis, inputs, result, started)
-    with vector_indexes(graph, result.tables), graph.write() as transaction:
+    with vector_indexes(graph, result.tables), graph.journal() as journal:
         # Neo4j has no nested properties.
         flat = {name: json.dumps(value) if isinstance(value, dict) else value for name, value in run.items()}
-        replace_result(transaction, flat, result.tables)
+        replace_result(journal, flat, result.tables)
     if result.model:
         write_if_changed(model, result.model)
-    write_result(folder, run, files)
+    write_result(folder, run, with_manifest(files, analysis.name, run, provenance))
     return Outcome("done", result.summary, shown=result.shown)
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.years import YearsLike, select_years
+from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_history
 from westphalia.pipeline import registry
@@ -22,5 +23,5 @@ def apply_model(graph: Graph, analysis: str, years: YearsLike, path: Path | None
             f"There is no model in {file}." + ("" if path else f" Run `westphalia analyze {analysis}`.")
         )
     model = openers[analysis](file.read_bytes())
-    history = graph.read(lambda transaction: read_history(transaction, model.reads))
+    history = read_facts(graph, lambda transaction: read_history(transaction, model.reads))
     return model.apply(history, select_years(years, history.years))

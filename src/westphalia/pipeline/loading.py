@@ -131,8 +131,8 @@ class Loader:
         dataset = source.read(vetted | self._consulted(source, loaded))
         if last.get("title") == source.title and last["sha256"] != sha256 and not self._accept:
             _hold_back(source, dataset, last)
-        with self._graph.write() as transaction:
-            result = load_tables(transaction, source.name, dataset.tables, restore=restore)
+        with self._graph.journal() as journal:
+            result = load_tables(journal, source.name, dataset.tables, restore=restore)
             notes = [*dataset.notes, *result.notes]
             entry: Row = self._entry(source, files, dataset) | {
                 "sha256": sha256,
@@ -140,7 +140,7 @@ class Loader:
                 "notes": notes,
             }
             entry["retrieved_at"] = last["retrieved_at"] if sha256 == last.get("sha256") else now()
-            catalog.record_source(transaction, entry)
+            catalog.record_source(journal.transaction, entry)
         if result.conflicts:
             notes.append(f"The publisher also changed {count(result.conflicts, 'value')} that you had. See `status`.")
         if sha256 == last.get("sha256") and result.changes == Changes():

@@ -38,25 +38,25 @@ def check_table(graph: Graph, entry: Row, table: Table, *, named: bool) -> Row |
 
 def store_table(graph: Graph, entry: Row, table: Table) -> Loaded:
     """Write a table that `check_table` let through, with `entry` as its `Source` node."""
-    with graph.write() as transaction:
-        loaded = load_tables(transaction, entry["name"], [table])
-        catalog.record_source(transaction, entry)
+    with graph.journal() as journal:
+        loaded = load_tables(journal, entry["name"], [table])
+        catalog.record_source(journal.transaction, entry)
     return loaded
 
 
 def remove_source(graph: Graph, settings: Settings, name: str) -> tuple[str, Loaded]:
     """A user's table, an optional source, or a series that is no longer in the settings."""
     standing = {source.name for source in registry.sources(settings) if not source.optional}
-    with graph.write() as transaction:
-        present = list(catalog.sources(transaction))
+    with graph.journal() as journal:
+        present = list(catalog.sources(journal.transaction))
         matches = [each for each in present if name.lower() in {each.lower(), each.lower().partition(":")[2]}]
         if not matches:
             raise unknown("loaded source", name, present)
         source = max(matches, key=lambda each: (each == name, family(each) == "user"))
         if source in standing:
             raise WestphaliaError(f"{source} is a standing source, which the next refresh would load again.")
-        loaded = load_tables(transaction, source, [])
-        catalog.forget_source(transaction, source)
+        loaded = load_tables(journal, source, [])
+        catalog.forget_source(journal.transaction, source)
     return source, loaded
 
 

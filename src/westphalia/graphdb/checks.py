@@ -1,0 +1,62 @@
+"""Rows that a user's edit has left without a meaning. Each is refused by name, since skipping it would be silent."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from westphalia.core import schema
+from westphalia.core.elements import Element
+from westphalia.core.errors import WestphaliaError
+from westphalia.graphdb.values import describe
+
+Faults = Iterator[tuple[pa.ChunkedArray, str]]
+"""Each the rows that have a fault, and the fault in words, where `{name}` stands for the row's value of `name`."""
+LAST_YEAR = 9999
+
+
+def checked(element: Element, table: pa.Table) -> pa.Table:
+    """The table, unless one of its rows cannot be counted. Only the columns that it has are looked at."""
+    for faulty, fault in _faults(element, table):
+        if pc.any(faulty).as_py():
+            (row,) = table.filter(faulty).slice(0, 1).to_pylist()
+            raise WestphaliaError(
+                f"The {describe(element, row)} {fault.format_map(row)}, so it cannot be counted. "
+                "Mend it with `westphalia query --write`."
+            )
+    return table
+
+
+def _faults(element: Element, table: pa.Table) -> Faults:
+    columns = set(table.column_names)
+    required = [*(declared.name for declared in element.address), "from_year", "to_year", "status"]
+    if element is schema.STATE_YEAR:
+        required = ["ccode", "year", "start_date", "end_date"]
+    for name in (name for name in required if name in columns):
+        yield pc.is_null(table[name]), f"has no {name}"
+    for name in columns & {declared.name for declared in element.properties} & {"year", "from_year", "to_year"}:
+        yield pc.or_(pc.less(table[name], 1), pc.greater(table[name], LAST_YEAR)), f"has the {name} {{{name}}}"
+    for first, last in (("from_year", "to_year"), ("start_date", "end_date")):
+        if {first, last} <= columns and first in element:
+            yield pc.greater(table[first], table[last]), f"has its {first} {{{first}}} after its {last} {{{last}}}"
+    if element is schema.DYAD_SERIES:
+        years, values = (pc.list_value_length(table[name]).fill_null(0) for name in ("years", "values"))
+        yield pc.not_equal(years, values), "does not have one of `values` for each of `years`"
+    if element is schema.IN_DISPUTE_WITH and {"hostility", "hostility_by_year"} <= columns:
+        yield (
+            _contradicts_its_years(table),
+            "has the hostility {hostility} and the hostility_by_year {hostility_by_year}",
+        )
+
+
+def _contradicts_its_years(episodes: pa.Table) -> pa.ChunkedArray:
+    """An episode's level is that of its worst year. The list ends early where the last years are not coded."""
+
+    def contradicts(first: int, last: int, level: int | None, by_year: list[int] | None) -> bool:
+        if not by_year or level is None:
+            return False
+        years = last - first + 1
+        return len(by_year) > years or max(by_year) > level or (len(by_year) == years and max(by_year) < level)
+
+    columns = (episodes[name].to_pylist() for name in ("from_year", "to_year", "hostility", "hostility_by_year"))
+    return pa.chunked_array([list(map(contradicts, *columns))], pa.bool_())

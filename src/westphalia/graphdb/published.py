@@ -1,0 +1,143 @@
+"""Where the graph differs from what its sources gave, which is where the user has edited it."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from westphalia.core import schema
+from westphalia.core.checksums import row_hashes
+from westphalia.core.elements import Element, Node, Row, family
+from westphalia.core.history import Reads
+from westphalia.core.merge import Edit, difference, with_moves
+from westphalia.core.provenance import Provenance, UserEdit
+from westphalia.core.years import Years
+from westphalia.graphdb import catalog, ledger
+from westphalia.graphdb.graph import Transaction
+from westphalia.graphdb.present import Stored, as_json, stored_rows
+from westphalia.graphdb.values import describe
+
+
+def trace(
+    transaction: Transaction, tables: Mapping[str, pa.Table], reads: Reads, ccodes: Collection[int] | None = None
+) -> Provenance:
+    """Where the tables that were read for `reads` come from. They hold only the states `ccodes`, if that is given."""
+    loaded, runs = catalog.sources(transaction), catalog.runs(transaction)
+    added = catalog.added_columns(loaded)
+    named = tables[schema.STATE_YEAR.name].column_names if schema.STATE_YEAR.name in tables else []
+    series = list(reads.series)
+    if reads.own_pair_columns and schema.DYAD_SERIES.name in tables:  # Only the graph knew which these stand for.
+        series += tables[schema.DYAD_SERIES.name]["name"].unique().to_pylist()
+    owners = {*reads.owners, *(added[name].owner for name in (*named, *series) if name in added)}
+    owners.update(schema.STATE_YEAR[name].owner for name in named if name in schema.STATE_YEAR)
+    unedited, edits = {}, []
+    for name, table in tables.items():
+        element = schema.ELEMENTS[name]
+        chosen = {schema.DYAD_SERIES.name: series, schema.MEASURED.name: reads.indicators}.get(name)
+        unedited[name] = as_published(transaction, element, table, chosen)
+        for column in {"ccode", "start_ccode", "end_ccode"}.intersection(table.column_names if ccodes else ()):
+            unedited[name] = unedited[name].filter(pc.field(column).isin(ccodes))
+        edits += find_edits(transaction, element, unedited[name], table)
+    return Provenance(
+        sources={name: source for name, source in loaded.items() if name in owners},
+        runs={name: run for name, run in runs.items() if name in owners},
+        inputs=tables,
+        unedited=unedited,
+        edits=edits,
+    )
+
+
+def as_published(
+    transaction: Transaction, element: Element, table: pa.Table, chosen: Collection[str] | None = None
+) -> pa.Table:
+    """The table as its sources gave it. What has no source, as a result or a column set by hand, stays as it is.
+
+    `chosen` are the series or the indicators that the table was read for.
+    """
+    if element.result:
+        return table
+    names = table.column_names if element is schema.STATE_YEAR else chosen if element is schema.DYAD_SERIES else None
+    by_owner = ledger.recall(transaction, element, names=names)
+    created = {owner: rows for owner, rows in by_owner.items() if family(owner) in element.owners}
+    if element.combine:
+        address = [declared.name for declared in element.address]
+        combined = (dict(zip(address, key, strict=False)) | row for key, row in ledger.keyed(element, created).items())
+        created = {"": pa.Table.from_pylist(list(combined), table.schema)}
+    published = pa.concat_tables([table.slice(0, 0), *(_shaped(rows, table.schema) for rows in created.values())])
+    added = catalog.added_columns(catalog.sources(transaction))
+    if isinstance(element, Node):
+        unowned = [name for name in table.column_names if not element.is_fact(name) and name not in added]
+        others = [rows for owner, rows in by_owner.items() if family(owner) not in element.owners]
+        for rows in (*others, table.select([*element.key, *unowned])):
+            published = _with_columns(published, rows, element.key)
+    elif element is schema.DYAD_SERIES:
+        published = pa.concat_tables([published, table.filter(~pc.field("name").isin(pa.array(added, pa.string())))])
+    elif chosen is not None:
+        published = published.filter(pc.field("end_code").isin(pa.array(chosen, pa.string())))
+    return ledger.in_order(element, published)
+
+
+def find_edits(transaction: Transaction, element: Element, published: pa.Table, table: pa.Table) -> list[UserEdit]:
+    """How two tables of the element with the same columns differ."""
+    if published.equals(table):
+        return []
+    before, after = (ledger.keyed(element, {"": rows}) for rows in differing_rows(published, table))
+    edits = with_moves(difference(before, after), element.key)
+    marked = stored_rows(transaction, element, f"x.{ledger.DERIVED} IS NOT NULL", table.column_names) if edits else {}
+    return [_described(element, edit, marked.get(edit.key)) for edit in edits]
+
+
+def differing_rows(one: pa.Table, other: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """Of each table, the rows that the other lacks or has less often."""
+    hashes = (pd.Series(row_hashes(table)) for table in (one, other))
+    first, second = (pd.MultiIndex.from_arrays([rows, rows.groupby(rows).cumcount()]) for rows in hashes)
+    return one.filter(pa.array(~first.isin(second), pa.bool_())), other.filter(
+        pa.array(~second.isin(first), pa.bool_())
+    )
+
+
+def _shaped(rows: pa.Table, wanted: pa.Schema) -> pa.Table:
+    columns = [
+        rows[field.name].cast(field.type, safe=False)
+        if field.name in rows.column_names
+        else pa.nulls(len(rows), field.type)
+        for field in wanted
+    ]
+    return pa.table(columns, schema=wanted)
+
+
+def _with_columns(nodes: pa.Table, rows: pa.Table, key: tuple[str, ...]) -> pa.Table:
+    """With the values of `rows` in the columns that both have. Arrow's own join takes no lists."""
+    shared = [field for field in nodes.schema if field.name in rows.column_names and field.name not in key]
+    if not shared:
+        return nodes
+    given, wanted = (pd.MultiIndex.from_frame(table.select(key).to_pandas()) for table in (rows, nodes))
+    first = np.flatnonzero(~given.duplicated())  # Only keys that a user has removed can come twice.
+    places = given[first].get_indexer(wanted)
+    taken = _shaped(rows, pa.schema(shared)).take(first).take(pa.array(places, mask=places < 0))
+    return pa.table({name: (taken if name in taken.column_names else nodes)[name] for name in nodes.column_names})
+
+
+def _described(element: Element, edit: Edit, stored: Stored | None) -> UserEdit:
+    address = dict(zip((declared.name for declared in element.address), edit.key, strict=False))
+    before, after = edit.before or {}, edit.after or {}
+    values = {name: after.get(name) for name in edit.changed} if edit.after is not None else {}
+    years = list(_years({**address, **before}, {**address, **after}))
+    if element is schema.DYAD_SERIES:
+        old, new = (dict(zip(row.get("years", ()), row.get("values", ()), strict=False)) for row in (before, after))
+        years = [year for year in old | new if old.get(year) != new.get(year)]
+        values = {str(year): new.get(year) for year in years} if after else {}
+    return UserEdit(
+        element=element.name,
+        where=describe(element, address | (before or after)),
+        change="added" if edit.before is None else "deleted" if edit.after is None else "changed",
+        values=as_json(values),
+        follows=bool(stored and set(edit.changed) <= set(stored.derived)),
+        years=Years(min(years), max(years)) if years else None,
+    )
+
+
+def _years(*rows: Row) -> Iterator[int]:
+    return (row[name] for row in rows for name in ("year", "from_year", "to_year") if row.get(name) is not None)
