@@ -10,7 +10,7 @@ from westphalia.core.years import Years
 
 
 def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
-    """Show the sources with their versions and years, the results with their age, failures, conflicts and settings.
+    """Show the settings, the sources, your edits, the results and which of them are stale, failures and conflicts.
 
     Example: westphalia status --format json
     """
@@ -37,10 +37,15 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
         say(f"Not loaded: {', '.join(report['not_loaded'])}")
     if pinned := [source["name"] for source in report["sources"] if source["pinned"]]:
         say(f"Pinned to one release, by their address or a file in your folder: {', '.join(pinned)}")
+    if edits := report["edits"]:
+        say(f"Your edits: {sum(edits.values()):,} ({', '.join(f'{name} {rows:,}' for name, rows in edits.items())})")
+    for fault in report["unreadable"]:
+        say(fault, "bold")
     if report["results"]:
         say()
-        results = ([run["analysis"], _age(run["finished_at"]), run["summary"]] for run in report["results"])
-        print_table(["Analysis", "Run", "Result"], results)
+        print_table(["Analysis", "Run", "Result"], map(_result, report["results"]))
+    if any(run["stale"] for run in report["results"]):
+        say("`westphalia refresh` computes the stale results again.")
     if report["failures"]:
         say("\nThese steps failed when they last ran, and their last good data stay.", "bold")
         failures = ([each["step"], _age(each["since"]), each["cause"]] for each in report["failures"])
@@ -56,6 +61,11 @@ def _source(source: dict[str, Any]) -> list[Any]:
     if source["failing"]:
         age += "; kept, as its last update failed"
     return [source["name"], source["version"], years, source["rows"], age]
+
+
+def _result(run: dict[str, Any]) -> list[str]:
+    summary = f"Stale: {run['stale']}. {run['summary']}" if run["stale"] else run["summary"]
+    return [run["analysis"], _age(run["finished_at"]), summary]
 
 
 def _conflict(conflict: dict[str, Any]) -> list[str]:

@@ -12,12 +12,14 @@ from westphalia.ingest.discover import mentions
 from westphalia.ingest.source import Source
 from westphalia.pipeline import registry
 from westphalia.pipeline.failures import read_failures
+from westphalia.pipeline.survey import survey
 from westphalia.settings import Settings, origins
 
 _JSON = {"files", "columns", "parameters", "input_hashes", "metrics"}
 
 
 def status(graph: Graph, settings: Settings) -> dict[str, Any]:
+    found = survey(graph, settings)
     sources, runs, conflicts = graph.read(lambda tx: (catalog.sources(tx), catalog.runs(tx), open_conflicts(tx)))
     declared = registry.sources(settings)
     expected = [source.name for source in declared if not source.optional]
@@ -38,7 +40,9 @@ def status(graph: Graph, settings: Settings) -> dict[str, Any]:
         "settings": [asdict(origin) for origin in origins(settings)],
         "sources": [_decoded(sources[name]) for name in dict.fromkeys([*expected, *sources]) if name in sources],
         "not_loaded": [name for name in expected if name not in sources],
-        "results": [_decoded(run) for run in runs.values()],
+        "results": [_decoded(run) | {"stale": found.stale.get(name)} for name, run in runs.items()],
+        "edits": found.edits,
+        "unreadable": found.unreadable,
         "failures": [{"step": name, **failure} for name, failure in failures.items()],
         "conflicts": [asdict(conflict) for conflict in conflicts],
     }

@@ -1,0 +1,124 @@
+"""How many edits the user has made to the publishers' data, and which results no longer rest on what the graph holds.
+
+Finding out takes a read of the whole graph, so the answer is kept in the home until the next commit by any client.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from westphalia.analytics.analysis import Options
+from westphalia.core import schema
+from westphalia.core.elements import Element, Property, Row, Series, family
+from westphalia.core.errors import WestphaliaError
+from westphalia.core.words import some
+from westphalia.files import read_record, write_if_changed
+from westphalia.graphdb import catalog
+from westphalia.graphdb.corrections import follow_corrections
+from westphalia.graphdb.graph import Graph, Transaction
+from westphalia.graphdb.ledger import in_order
+from westphalia.graphdb.published import as_published, find_edits
+from westphalia.graphdb.reads import read_history, read_table
+from westphalia.pipeline import registry
+from westphalia.pipeline.analyzing import describe_inputs
+from westphalia.settings import Settings
+
+FILE = "survey.json"
+
+
+@dataclass(frozen=True)
+class Survey:
+    edits: Mapping[str, int]
+    """By label or relationship type, the nodes and relationships that the user changed, deleted or added."""
+    unreadable: Sequence[str]
+    """Why the edits to some label or type could not be counted."""
+    stale: Mapping[str, str]
+    """By analysis, what has changed since its result was computed."""
+
+
+def survey(graph: Graph, settings: Settings) -> Survey:
+    follow_corrections(graph)
+    options = registry.analysis_options(settings)
+    methods = [[each.version, options[each.name].model_dump(mode="json")] for each in registry.ANALYSES]
+    occasion = [graph.last_commit(), settings.seed, methods]
+    if (kept := read_record(settings.home / FILE)).pop("occasion", None) == occasion:
+        return Survey(**kept)
+    found = graph.read(partial(_survey, options=options, seed=settings.seed))
+    with suppress(WestphaliaError):  # On a full disk it is merely done again.
+        write_if_changed(settings.home / FILE, json.dumps({"occasion": occasion, **asdict(found)}).encode())
+    return found
+
+
+def _survey(transaction: Transaction, options: Mapping[str, Options], seed: int) -> Survey:
+    facts: dict[str, pa.Table] = {}
+    edits: Counter[str] = Counter()
+    unreadable = []
+    added = catalog.added_columns(catalog.sources(transaction)).values()
+    publishers = [column for column in added if family(column.owner) != "user"]
+    for element in schema.ELEMENTS.values():
+        if element.result or element in (schema.SOURCE, schema.RUN):
+            continue
+        try:
+            table, series = _read_facts(transaction, element, publishers)
+        except WestphaliaError as error:
+            unreadable.append(str(error))
+            continue
+        facts[element.name] = table
+        published = as_published(transaction, element, table, series)
+        edits.update(edit.element for edit in find_edits(transaction, element, published, table) if not edit.follows)
+
+    def read_again(transaction: Transaction, element: Element, properties: Sequence[Property]) -> pa.Table:
+        names = list(dict.fromkeys(column.name for column in (*element.address, *properties)))
+        if element.name in facts and set(names) <= set(facts[element.name].column_names):
+            return in_order(element, facts[element.name].select(names))
+        return read_table(transaction, element, properties)
+
+    runs, stale = catalog.runs(transaction), {}
+    for analysis in (analysis for analysis in registry.ANALYSES if analysis.name in runs):
+        reads = analysis.reads(options[analysis.name])
+        try:
+            inputs = describe_inputs(
+                analysis, options[analysis.name], read_history(transaction, reads, read_again), seed
+            )
+        except WestphaliaError:
+            stale[analysis.name] = "an input can no longer be read"
+            continue
+        changed = [
+            *_changes(runs[analysis.name], inputs),
+            *(f"{name} is stale" for name in stale if name in reads.owners),
+        ]
+        if changed:
+            stale[analysis.name] = "; ".join(changed)
+    return Survey(edits=dict(edits), unreadable=unreadable, stale=stale)
+
+
+def _read_facts(
+    transaction: Transaction, element: Element, publishers: Sequence[Property]
+) -> tuple[pa.Table, list[str] | None]:
+    """All that publishers give of the element, and for series their names. The user's own tables are left out."""
+    properties = [column for column in element.properties if not column.result]
+    if element is schema.DYAD_SERIES:
+        names = [column.name for column in publishers if isinstance(column, Series)]
+        return read_table(transaction, element, properties, "x.name IN $names", names=names), names
+    if element is schema.STATE_YEAR:
+        properties += [column for column in publishers if not isinstance(column, Series)]
+    return read_table(transaction, element, properties), None
+
+
+def _changes(run: Row, inputs: Row) -> Iterator[str]:
+    if run["id"] == inputs["id"]:
+        yield from ["a load has deleted part of it"] if run.get("incomplete") else []
+        return
+    then: dict[str, Any] = json.loads(run["input_hashes"])
+    if tables := [name for name in then | inputs["input_hashes"] if then.get(name) != inputs["input_hashes"].get(name)]:
+        yield f"{some(tables)} changed"
+    if (json.loads(run["parameters"]), run["seed"]) != (inputs["parameters"], inputs["seed"]):
+        yield "its settings changed"
+    if run["version"] != inputs["version"]:
+        yield "its code changed"
