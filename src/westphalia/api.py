@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 import pandas as pd
 
+from westphalia.core import manifest
+from westphalia.core.checksums import ColumnChecksums
+from westphalia.core.elements import Row
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.identify import identify_argument
-from westphalia.core.panel import Design, Panel
+from westphalia.core.panel import Panel
 from westphalia.core.snapshot import Snapshot
 from westphalia.core.years import Years, YearsLike, select_years
 from westphalia.flows.cluster import on_cluster
 from westphalia.graphdb.graph import Graph
-from westphalia.graphdb.panels import read_panel, read_snapshots
+from westphalia.graphdb.panels import PanelOptions, read_panel, read_snapshots
 from westphalia.graphdb.query import run_query
 from westphalia.graphdb.reads import read_index
 from westphalia.graphdb.similar import read_similar
@@ -75,9 +78,24 @@ class Connection:
         countries: Names = (),
         codes: str | None = None,
     ) -> pd.DataFrame:
-        """A row per dyad-year, as `westphalia panel dyads` writes it. `attrs` has `notes`, `codebook` and `bibtex`."""
-        design = Design(years, lag, (), directed, relevant, drop_joiners, drop_ongoing, reduced)
-        return _frame(read_panel(self._graph, "dyads", _names(columns), design, _names(countries) or (), codes))
+        """A row per dyad-year, as `westphalia panel dyads` writes it.
+
+        `attrs` has `notes`, `codebook`, `bibtex` and `manifest`, the JSON text that `westphalia panel --replay` takes.
+        """
+        options = PanelOptions(
+            unit="dyads",
+            years=years,
+            columns=_names(columns),
+            countries=_names(countries) or (),
+            codes=codes,
+            lag=lag,
+            directed=directed,
+            relevant=relevant,
+            drop_joiners=drop_joiners,
+            drop_ongoing=drop_ongoing,
+            reduced=reduced,
+        )
+        return _frame(*read_panel(self._graph, options))
 
     def states(
         self,
@@ -89,9 +107,8 @@ class Connection:
         codes: str | None = None,
     ) -> pd.DataFrame:
         """A row per state-year, as `westphalia panel states` writes it."""
-        return _frame(
-            read_panel(self._graph, "states", _names(columns), Design(years, lag), _names(countries) or (), codes)
-        )
+        options = PanelOptions("states", years, _names(columns), _names(countries) or (), codes, lag)
+        return _frame(*read_panel(self._graph, options))
 
     def add(
         self,
@@ -307,12 +324,14 @@ def _names(names: Names | None) -> list[str] | None:
     return None if names is None else [str(names)] if isinstance(names, str | int) else list(map(str, names))
 
 
-def _frame(panel: Panel) -> pd.DataFrame:
+def _frame(panel: Panel, described: Row) -> pd.DataFrame:
+    output = {"rows": panel.rows, "columns": ColumnChecksums().update(panel.table).by_column()}
     frame = panel.table.to_pandas(date_as_object=False)
     frame.attrs = {
         "notes": list(panel.notes),
         "codebook": codebook(panel, count_missing(panel.table)).to_pylist(),
         "bibtex": bibliography(panel.sources.values()),
+        "manifest": manifest.as_bytes(described | {"output": output}).decode(),
     }
     for note in panel.notes:
         log.warning("%s", note)

@@ -8,11 +8,12 @@ import pytest
 from tests.support import run
 from westphalia.core.elements import Property
 from westphalia.core.errors import WestphaliaError
-from westphalia.core.panel import Described, Design, Panel
+from westphalia.core.panel import Described, Panel
 from westphalia.core.references import Reference, article
-from westphalia.graphdb.panels import read_panel
+from westphalia.graphdb.panels import PanelOptions, read_panel
 from westphalia.publish import spreadsheet
 from westphalia.publish.panel_files import write_panel
+from westphalia.publish.results import write_to_users_folder
 
 READERS = {
     "csv": pd.read_csv,
@@ -33,8 +34,8 @@ def small(**columns):
 @pytest.mark.parametrize("suffix", READERS)
 def test_every_format_holds_the_same_values(demo_graph, tmp_path, monkeypatch, unit, suffix):
     monkeypatch.setattr("westphalia.core.panel.PART", 10)
-    panel = read_panel(demo_graph, unit, ["all"], Design("2014:2015"), ["USA"])
-    write_panel(panel, tmp_path / f"panel.{suffix}")
+    panel, manifest = read_panel(demo_graph, PanelOptions(unit, "2014:2015", ["all"], ["USA"]))
+    write_panel(panel, manifest, tmp_path / f"panel.{suffix}")
     dates = ["start_date", "end_date"] if unit == "states" else []
     read, expected = (
         rows.assign(**{name: pd.to_datetime(rows[name]).dt.strftime("%F") for name in dates})
@@ -44,22 +45,38 @@ def test_every_format_holds_the_same_values(demo_graph, tmp_path, monkeypatch, u
 
 
 def test_stata_gets_variable_labels_and_names_that_it_accepts(tmp_path):
-    write_panel(small(**{"x" * 40: [1, None], "a b": ["é", None], "if": [300, 2**40]}), tmp_path / "a.dta")
+    write_panel(small(**{"x" * 40: [1, None], "a b": ["é", None], "if": [300, 2**40]}), {}, tmp_path / "a.dta")
     with pd.read_stata(tmp_path / "a.dta", iterator=True) as reader:
         assert set(reader.variable_labels().values()) == {"Mine"}
         assert reader.read().iloc[:, 2].tolist() == [300, 2**40]
 
 
+def test_a_whole_number_that_stata_would_round_is_written_as_text(tmp_path):
+    write_panel(small(id=[2**62 + 1, -(2**63), None]), {}, tmp_path / "a.dta")
+    assert pd.read_stata(tmp_path / "a.dta")["id"].tolist() == [str(2**62 + 1), str(-(2**63)), ""]
+
+
+def test_a_number_beyond_statas_range_is_refused_by_its_column(tmp_path):
+    with pytest.raises(WestphaliaError, match="The column ratio holds inf"):
+        write_panel(small(ratio=[1.0, float("inf")]), {}, tmp_path / "a.dta")
+
+
+def test_a_panel_does_not_replace_a_file_of_another_commands_result(tmp_path):
+    write_to_users_folder(tmp_path, "sar", {}, {"coefficients.csv": b"term"})
+    with pytest.raises(WestphaliaError, match="another command's result"):
+        write_panel(small(text=["a"]), {}, tmp_path / "coefficients.csv")
+
+
 def test_excel_holds_no_formula_and_refuses_more_rows_than_it_can_show(tmp_path, monkeypatch):
     panel = small(text=["=1+1", "https://example.org"])
-    write_panel(panel, tmp_path / "a.xlsx")
+    write_panel(panel, {}, tmp_path / "a.xlsx")
     assert READERS["xlsx"](tmp_path / "a.xlsx")["text"].tolist() == ["=1+1", "https://example.org"]
     with zipfile.ZipFile(tmp_path / "a.xlsx") as book:
         assert not re.search(b"<f>|hyperlink", book.read("xl/worksheets/sheet1.xml"))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     monkeypatch.setattr(spreadsheet, "EXCEL_ROWS", 1)
     with pytest.raises(WestphaliaError, match="An Excel sheet holds"):
-        write_panel(small(text=["a", "b"]), tmp_path / "a.xlsx")
+        write_panel(small(text=["a", "b"]), {}, tmp_path / "a.xlsx")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 

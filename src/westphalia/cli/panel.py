@@ -18,8 +18,8 @@ class Unit(StrEnum):
 
 
 def panel(
-    unit: Annotated[Unit, typer.Argument(case_sensitive=False, help="What a row is, beside its year.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write: .csv, .parquet, .dta or .xlsx.")],
+    unit: Annotated[Unit | None, typer.Argument(case_sensitive=False, help="What a row is, beside its year.")] = None,
     years: Annotated[
         str | None, typer.Option(metavar="A:B", help="First and last year; either may be left out.")
     ] = None,
@@ -38,36 +38,91 @@ def panel(
         list[str] | None, typer.Option(metavar="NAME", help="Only rows with this state. Repeat for more.")
     ] = None,
     codes: Codes = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="MANIFEST", help="Make that panel again, and say whether it is the same.")
+    ] = None,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:
-    """Write a dyad-year or state-year panel, with a codebook and BibTeX. What is not covered is missing, never 0.
+    """Write a dyad-year or state-year panel with its codebook, BibTeX and manifest. What is not covered is missing.
 
     Example: westphalia panel dyads --years 1946:2014 --relevant --lag --columns all --out dyads.dta
     """
-    from westphalia.core.panel import Design
     from westphalia.graphdb.graph import Graph
-    from westphalia.graphdb.panels import read_panel
-    from westphalia.publish.panel_files import check_target, write_panel
+    from westphalia.graphdb.panels import PanelOptions, read_panel
+    from westphalia.publish.panel_files import check_target, files_beside, write_panel
     from westphalia.settings import load_settings
 
     check_target(out)
-    if unit is Unit.STATES and (directed or relevant or drop_joiners or drop_ongoing or reduced):
-        raise WestphaliaError(
-            "--directed, --relevant, --reduced, --drop-joiners and --drop-ongoing are for `panel dyads`."
-        )
-    design = Design(years, lag, (), directed, relevant, drop_joiners, drop_ongoing, reduced)
+    options = PanelOptions(
+        unit="states" if unit is Unit.STATES else "dyads",
+        years=years,
+        columns=listed(columns) or None,
+        countries=country or (),
+        codes=codes,
+        lag=lag,
+        directed=directed,
+        relevant=relevant,
+        drop_joiners=drop_joiners,
+        drop_ongoing=drop_ongoing,
+        reduced=reduced,
+    )
+    if replay:
+        if unit or options != PanelOptions("dyads"):
+            raise WestphaliaError("--replay takes the rows and columns from the manifest. Give it only --out.")
+        _replay(replay, out, home, output)
+        return
+    if not unit:
+        raise WestphaliaError("Say what a row is, `panel dyads` or `panel states`, or pass --replay.")
     with Graph(load_settings(home)) as graph:
-        built = read_panel(graph, unit, listed(columns), design, country or (), codes)
-    codebook, references = write_panel(built, out)
+        built, described = read_panel(graph, options)
+    write_panel(built, described, out)
+    beside = files_beside(out)
     if output is Format.JSON:
-        files = {"file": out, "codebook": codebook, "references": references}
-        print_json(
-            files
-            | {"rows": built.rows, "columns": [column.about.name for column in built.columns], "notes": built.notes}
-        )
+        names = [column.about.name for column in built.columns]
+        print_json({"file": out, **beside._asdict(), "rows": built.rows, "columns": names, "notes": built.notes})
         return
     say(f"Wrote {count(built.rows, 'row')} and {count(len(built.columns), 'column')} to {out}.")
-    say(f"Beside it are {codebook.name} and {references.name}.")
+    say(f"Beside it are {beside.codebook.name}, {beside.references.name} and {beside.manifest.name}.")
     for note in built.notes:
         say(note)
+
+
+def _replay(path: Path, out: Path, home: Path | None, output: Format) -> None:
+    """The exit code is 1 if the panel differs."""
+    from westphalia.graphdb.graph import Graph
+    from westphalia.pipeline.replaying import read_manifest, replay
+    from westphalia.settings import load_settings
+
+    recorded = read_manifest(path)
+    with Graph(load_settings(home)) as graph:
+        replayed = replay(graph, path, recorded, out)
+    if output is Format.JSON:
+        print_json(
+            {
+                "identical": not replayed.differences,
+                "file": out if replayed.is_written else None,
+                "rows": replayed.rows,
+                "differences": replayed.differences,
+                "inputs": replayed.causes,
+            }
+        )
+    else:
+        say(
+            " ".join(["The panel differs.", *replayed.differences])
+            if replayed.differences
+            else "The panel is identical.",
+            "bold",
+        )
+        if replayed.causes and not replayed.differences:
+            say("Its inputs differ, in ways that do not reach it:")
+        if replayed.differences and not replayed.causes:
+            say("No input differs, so Westphalia's code or a library now computes something else.")
+        for cause in replayed.causes:
+            say(f"  {cause}")
+        if replayed.is_written:
+            say(f"Wrote {count(replayed.rows, 'row')} to {out}.")
+        else:
+            say(f"{out} is left as it was. Name another file with --out to get the new panel.")
+    if replayed.differences:
+        raise typer.Exit(1)

@@ -42,6 +42,8 @@ class Panel:
     """The sources behind its columns and behind the choice of its rows."""
     sources: Mapping[str, Row] = field(default_factory=dict)
     """The `Source` nodes of those that are loaded."""
+    edited: Collection[str] = ()
+    """The columns that the user's edits to the graph have changed."""
 
     @cached_property
     def table(self) -> pa.Table:

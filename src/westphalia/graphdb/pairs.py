@@ -1,19 +1,25 @@
 """One pair's memberships, alliances and disputes, with their days."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+import pyarrow as pa
 
 from westphalia.core import schema
 from westphalia.core.days import PairRecord
-from westphalia.core.elements import Relationship, Row
+from westphalia.core.elements import Row
 from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import IDENTITY
+from westphalia.core.history import IDENTITY, Reads
 from westphalia.core.identify import identify_argument
+from westphalia.core.provenance import Provenance
 from westphalia.core.years import YearsLike, select_years
 from westphalia.graphdb import catalog
+from westphalia.graphdb.checks import checked
 from westphalia.graphdb.graph import Transaction
-from westphalia.graphdb.reads import checked, read_index, read_table
+from westphalia.graphdb.published import trace
+from westphalia.graphdb.reads import read_index, read_table
 
 SOURCES = {"alliances": "alliances", "disputes": "dyadic_disputes"}
+_READS = Reads(relationships=(schema.ALLIED_WITH, schema.IN_DISPUTE_WITH))
 
 
 def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike, codes: str | None) -> PairRecord:
@@ -26,8 +32,8 @@ def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike,
     if any(one[year] == other.get(year) for year in one):
         raise WestphaliaError(f"{pair[0]} and {pair[1]} are the same state.")
     ccodes = [*{*one.values(), *other.values()}]
-    properties = [schema.STATE_YEAR[name] for name in IDENTITY]
-    rows = read_table(transaction, schema.STATE_YEAR, properties, "x.ccode IN $ccodes", ccodes=ccodes).to_pylist()
+    tables = _tables_of(transaction, ccodes)
+    rows = tables[schema.STATE_YEAR.name].to_pylist()
     state_years = {(row["ccode"], row["year"]): row for row in rows}
     ones, others = (_state_years(own, state_years) for own in (one, other))
     members = [(a, b) for a in ones for b in others if a["year"] == b["year"]]
@@ -35,15 +41,27 @@ def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike,
         "/".join({row["ccode"]: row["name"] or index.names[row["ccode"]] for row in side}.values())
         for side in (ones, others)
     )
-
-    def spells(relationship: Relationship) -> list[Row]:
-        between = "a.ccode IN $ccodes AND b.ccode IN $ccodes"
-        return checked(
-            relationship, read_table(transaction, relationship, schema.DATED_SPELL, between, ccodes=ccodes)
-        ).to_pylist()
-
     coverage = {name: covered[source] for name, source in SOURCES.items()}
-    return PairRecord((first, second), members, spells(schema.ALLIED_WITH), spells(schema.IN_DISPUTE_WITH), coverage)
+    alliances, disputes = (tables[relationship.name].to_pylist() for relationship in _READS.relationships)
+    return PairRecord((first, second), members, alliances, disputes, coverage)
+
+
+def trace_pairs(transaction: Transaction, records: Sequence[PairRecord]) -> Provenance:
+    ccodes = sorted({state["ccode"] for record in records for year in record.members for state in year})
+    return trace(transaction, _tables_of(transaction, ccodes), _READS, ccodes)
+
+
+def _tables_of(transaction: Transaction, ccodes: Sequence[int]) -> dict[str, pa.Table]:
+    """These states' years, and the spells among them."""
+    identity = [schema.STATE_YEAR[name] for name in IDENTITY]
+    state_years = read_table(transaction, schema.STATE_YEAR, identity, "x.ccode IN $ccodes", ccodes=ccodes)
+    tables = {schema.STATE_YEAR.name: checked(schema.STATE_YEAR, state_years)}
+    for relationship in _READS.relationships:
+        properties = [*(relationship[name] for name in relationship.key), *schema.DATED_SPELL]
+        among = "a.ccode IN $ccodes AND b.ccode IN $ccodes"
+        spells = read_table(transaction, relationship, properties, among, ccodes=ccodes)
+        tables[relationship.name] = checked(relationship, spells)
+    return tables
 
 
 def _state_years(ccodes: Mapping[int, int], rows: Mapping[tuple[int, int], Row]) -> list[Row]:

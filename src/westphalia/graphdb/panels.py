@@ -1,64 +1,126 @@
 """Panels and snapshots, each from one consistent read of the graph."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
+from typing import Literal
 
+from westphalia.core import manifest
 from westphalia.core.dyad_columns import choose_dyad_columns
 from westphalia.core.elements import Row
-from westphalia.core.errors import unknown
+from westphalia.core.errors import WestphaliaError, unknown
 from westphalia.core.history import History, Reads
 from westphalia.core.identify import identify_argument
 from westphalia.core.panel import Design, Panel, choose_state_columns, dyad_panel, state_panel
+from westphalia.core.provenance import Provenance
 from westphalia.core.snapshot import Snapshot, snapshot_reads, take_snapshot
+from westphalia.core.touching import Effect, effect_of_edits, may_touch
+from westphalia.core.words import count, some
 from westphalia.core.years import YearsLike, select_years
 from westphalia.graphdb import catalog
+from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
+from westphalia.graphdb.published import trace
 from westphalia.graphdb.reads import read_history, read_index, read_offer
 
 
-def read_panel(
-    graph: Graph,
-    unit: str,
-    columns: Sequence[str] | None,
-    design: Design,
-    countries: Sequence[str] = (),
-    codes: str | None = None,
-) -> Panel:
-    """`unit` is `dyads` or `states`. Only the reading is done in the transaction."""
+@dataclass(frozen=True)
+class PanelOptions:
+    """All that a user chooses of a panel. The last five are for dyads only."""
 
-    def read(transaction: Transaction) -> tuple[History, Callable[..., Panel], Design, dict[str, Row]]:
-        offer = read_offer(transaction)
-        sources = catalog.with_results(catalog.sources(transaction), catalog.runs(transaction))
-        build: Callable[..., Panel]
-        if unit == "dyads":
-            chosen = choose_dyad_columns(offer, columns, design.directed)
-            reads, build = design.dyad_reads(chosen), partial(dyad_panel, columns=chosen)
-        else:
-            properties = choose_state_columns(offer.properties, columns)
-            reads, build = Reads(tuple(known.name for known in properties)), partial(state_panel, columns=properties)
-        history = replace(read_history(transaction, reads), coverage=catalog.coverage(sources))
-        years, states = select_years(design.years, history.years), []
-        if countries:
-            index = read_index(transaction)
-            states = [identify_argument(index, country, years, codes) for country in countries]
-        return history, build, replace(design, countries=states), sources
+    unit: Literal["dyads", "states"]
+    years: YearsLike = None
+    columns: Sequence[str] | None = None
+    countries: Sequence[str] = ()
+    codes: str | None = None
+    lag: bool = False
+    directed: bool = False
+    relevant: bool = False
+    drop_joiners: bool = False
+    drop_ongoing: bool = False
+    reduced: bool = False
 
-    history, build, resolved, sources = graph.read(read)
-    panel = build(history, design=resolved)
-    return replace(panel, sources={name: source for name, source in sources.items() if name in panel.used})
+
+@dataclass(frozen=True)
+class _Read:
+    history: History
+    build: Callable[[History], Panel]
+    options: PanelOptions
+    """With the years and the columns spelled out, so that they mean the same in a graph that has since grown."""
+    provenance: Provenance
+    sources: dict[str, Row]
+
+
+def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
+    """The panel, and its manifest without the `output`. Only the reading is done in the transaction."""
+    read = read_facts(graph, partial(_read, options=options))
+    panel, years = read.build(read.history), select_years(read.options.years, read.history.years)
+    edits, effect = [edit for edit in read.provenance.edits if may_touch(edit, years)], Effect(0, [])
+    if edits:
+        effect = effect_of_edits(panel, read.build(History(read.provenance.unedited, read.history.coverage)))
+    described = manifest.describe(
+        "panel", asdict(read.options), replace(read.provenance, edits=edits if effect.rows else [])
+    )
+    described["edits"] |= {"rows": effect.rows, "columns": effect.columns}
+    notes = list(panel.notes)
+    if effect.rows:
+        changed = f"Your edits to the graph change {count(effect.rows, 'row')}, in {some(effect.columns, 6)}."
+        notes.insert(0, f"{changed} The manifest lists them.")
+    sources = {name: source for name, source in read.sources.items() if name in panel.used}
+    return replace(panel, notes=notes, sources=sources, edited=effect.columns), described
+
+
+def _read(transaction: Transaction, options: PanelOptions) -> _Read:
+    offer = read_offer(transaction, options.columns or None)
+    sources = catalog.with_results(catalog.sources(transaction), catalog.runs(transaction))
+    design = Design(
+        years=options.years,
+        lag=options.lag,
+        directed=options.directed,
+        relevant=options.relevant,
+        drop_joiners=options.drop_joiners,
+        drop_ongoing=options.drop_ongoing,
+        reduced=options.reduced,
+    )
+    build: Callable[..., Panel]
+    if options.unit == "dyads":
+        chosen = choose_dyad_columns(offer, options.columns, options.directed)
+        names = [column.about.name for column in chosen] or ["year"]
+        reads, build = design.dyad_reads(chosen), partial(dyad_panel, columns=chosen)
+    elif design != Design(options.years, options.lag):
+        raise WestphaliaError(
+            "--directed, --relevant, --reduced, --drop-joiners and --drop-ongoing are for `panel dyads`."
+        )
+    else:
+        properties = choose_state_columns(offer.properties, options.columns)
+        names = [column.name for column in properties]
+        reads, build = Reads(tuple(names)), partial(state_panel, columns=properties)
+    history = replace(read_history(transaction, reads), coverage=catalog.coverage(sources))
+    years = select_years(options.years, history.years)
+    if options.countries:
+        index = read_index(transaction)
+        design = replace(
+            design, countries=[identify_argument(index, name, years, options.codes) for name in options.countries]
+        )
+    return _Read(
+        history=history,
+        build=partial(build, design=design),
+        options=replace(options, years=f"{years.first}:{years.last}", columns=names),
+        provenance=trace(transaction, history.tables, reads),
+        sources=sources,
+    )
 
 
 def read_snapshots(
     graph: Graph, years: YearsLike, attributes: Sequence[str] | None, series: Sequence[str] | None
 ) -> list[Snapshot]:
     def read(transaction: Transaction) -> tuple[History, Sequence[str], Sequence[str]]:
-        offer = read_offer(transaction)
+        offer = read_offer(transaction, attributes)
         of_states = [known.name for known in offer.measurements] if attributes is None else attributes
         of_pairs = list(offer.series) if series is None else series
         for name in set(of_pairs) - set(offer.series):
             raise unknown("series", name, offer.series)
         return read_history(transaction, snapshot_reads(of_states, of_pairs)), of_states, of_pairs
 
-    history, *chosen = graph.read(read)
+    history, *chosen = read_facts(graph, read)
     return [take_snapshot(history, year, *chosen) for year in select_years(years, history.years)]

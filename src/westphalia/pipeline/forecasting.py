@@ -80,7 +80,8 @@ def _fit_once(graph: Graph, asked: Mapping[str, Any]) -> Path:
     """The folder of this forecast and its model, which are fitted unless they are there for the same inputs."""
     settings, started, analysis = graph.settings, now(), forecast.ANALYSIS
     dated = {"year": None, "through": None} if {"year", "through"} & set(asked) else {}
-    history, options = inputs_aside(graph, analysis, dated | dict(asked))
+    read = inputs_aside(graph, analysis, dated | dict(asked))
+    history, options = read.history, read.options
     inputs = describe_inputs(analysis, options, history, settings.seed)
     named = (
         f"{name}-{value}" for name, value in options.model_dump(include={"model", "year", "through"}).items() if value
@@ -113,7 +114,8 @@ def run_backtest(
         raise WestphaliaError(f"`{name}` is an option of the watchlist, not of a backtest.")
     if out:
         check_out(graph.settings, out, "backtest")
-    history, options = inputs_aside(graph, forecast.ANALYSIS, changed)
+    inputs = inputs_aside(graph, forecast.ANALYSIS, changed)
+    history, options = inputs.history, inputs.options
     from westphalia.analytics.forecast.backtest import Protocol, backtest
 
     names = get_args(forecast.ModelName) if everything else [name.lower() for name in models or ()]
@@ -122,5 +124,6 @@ def run_backtest(
     log.info("Testing %s on %s.", ", ".join([*names, *own]), years)
     result = backtest(history, options, protocol, graph.settings.seed)
     if out:
-        write_aside(graph, forecast.ANALYSIS, options, history, result, started, out, command="backtest")
+        choices = vars(protocol) | {"test": f"{years.first}:{years.last}", "own": list(own)}
+        write_aside(graph, forecast.ANALYSIS, inputs, result, started, out, command="backtest", choices=choices)
     return result

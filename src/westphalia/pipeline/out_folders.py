@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from westphalia.core.errors import WestphaliaError
+from westphalia.core.manifest import OF_A_FIT
 from westphalia.pipeline import registry
 from westphalia.publish.results import check_folder
 from westphalia.settings import Settings
@@ -24,4 +25,4 @@ def check_out(settings: Settings, out: Path, command: str) -> None:
     reserved = [settings.exports, *(settings.exports / name for name in names)]
     if out.resolve() in {folder.resolve() for folder in reserved}:
         raise WestphaliaError(f"{out} is where `westphalia refresh` writes. Name a new or empty folder.")
-    check_folder(out, command, EXPECTED_FILES[command].split())
+    check_folder(out, command, [*EXPECTED_FILES[command].split(), OF_A_FIT])

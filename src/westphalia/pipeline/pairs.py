@@ -10,12 +10,14 @@ from pydantic import ValidationError
 from westphalia.analytics.link import LinkOptions
 from westphalia.analytics.link.report import Link, study
 from westphalia.core import schema
-from westphalia.core.days import DailySeries, daily_series
+from westphalia.core.days import DailySeries, PairRecord, daily_series
 from westphalia.core.errors import WestphaliaError, unknown
+from westphalia.core.manifest import with_manifest
+from westphalia.core.provenance import Provenance
 from westphalia.core.years import YearsLike
-from westphalia.graphdb import catalog
-from westphalia.graphdb.graph import Graph
-from westphalia.graphdb.pairs import read_pair
+from westphalia.graphdb.corrections import read_facts
+from westphalia.graphdb.graph import Graph, Transaction
+from westphalia.graphdb.pairs import read_pair, trace_pairs
 from westphalia.pipeline import registry
 from westphalia.pipeline.loading import Loader
 from westphalia.pipeline.out_folders import check_out
@@ -42,26 +44,33 @@ def study_pair(
         raise WestphaliaError("--test-on, --balanced and --epochs are for the network. Add --network.")
     if out:
         check_out(graph.settings, out, "link")
-    (series, *others), origin = _read_series(graph, pairs, years, alliances, codes)
+    (series, *others), origin, provenance = _read_series(graph, pairs, years, alliances, codes)
     link = study(series, others, origin, options, graph.settings.seed)
     if out:
         run = link.measures | {"parameters": options.model_dump()}
-        write_to_users_folder(out, "link", run, render(link.tables, link.figures))
+        choices = {"pairs": pairs, "years": years and str(years), "alliances": origin, "codes": codes}
+        chosen = {"parameters": choices | options.model_dump(), "seed": graph.settings.seed}
+        files = with_manifest(render(link.tables, link.figures), "link", chosen, provenance)
+        write_to_users_folder(out, "link", run, files)
     return link
 
 
 def _read_series(
     graph: Graph, pairs: list[tuple[str, str]], years: YearsLike, alliances: str | None, codes: str | None
-) -> tuple[list[DailySeries], str]:
+) -> tuple[list[DailySeries], str, Provenance]:
     """And where their alliances came from.
 
     The graph holds one alliance source, so that nothing counts twice. The other is read from its files for the moment.
     """
     if alliances and alliances not in registry.ALLIANCES:
         raise unknown("alliance source", alliances, registry.ALLIANCES)
-    records, loaded = graph.read(
-        lambda tx: ([read_pair(tx, pair, years, codes) for pair in pairs], catalog.sources(tx))
-    )
+
+    def read(transaction: Transaction) -> tuple[list[PairRecord], Provenance]:
+        records = [read_pair(transaction, pair, years, codes) for pair in pairs]
+        return records, trace_pairs(transaction, records)
+
+    records, provenance = read_facts(graph, read)
+    loaded = provenance.sources
     origin = loaded["alliances"]["version"]
     if alliances and (source := registry.ALLIANCES[alliances]).title != loaded["alliances"]["title"]:
         dataset = Loader(graph, graph.settings).peek(source)
@@ -72,4 +81,4 @@ def _read_series(
             own = [spell for spell in spells.to_pylist() if {spell["start_ccode"], spell["end_ccode"]} <= ccodes]
             records[at] = replace(record, alliances=own, coverage={**record.coverage, "alliances": dataset.coverage})
         origin = f"{dataset.version}, read from its files, as the graph holds {origin}"
-    return [daily_series(record) for record in records], origin
+    return [daily_series(record) for record in records], origin, provenance

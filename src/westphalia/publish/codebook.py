@@ -31,6 +31,7 @@ def codebook(panel: Panel, missing: Counter[str]) -> pa.Table:
                 "first_year": max(source["first_year"] for source in loaded) + column.lagged if covered else None,
                 "last_year": min(source["last_year"] for source in loaded) + column.lagged if covered else None,
                 "share_missing": round(missing[about.name] / max(panel.rows, 1), 6),
+                "edited": int(about.name in panel.edited),
             }
         )
     return pa.Table.from_pylist(rows)

@@ -1,24 +1,31 @@
-"""A panel as a file, in the format that its extension names, with its codebook and references."""
+"""A panel as a file, in the format that its extension names, with its codebook, references and manifest."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from westphalia.core import manifest
+from westphalia.core.checksums import ColumnChecksums
+from westphalia.core.elements import Row
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.panel import Panel
 from westphalia.files import replacing
 from westphalia.publish.codebook import bibliography, codebook, count_missing
+from westphalia.publish.results import recorded
 from westphalia.publish.spreadsheet import as_csv, check_excel_rows, flat, write_csv, write_excel
 
-STATA_NAME, STATA_LABEL = 32, 80
+STATA_NAME, STATA_LABEL, STATA_NUMBER = 32, 80, 2.0**1023
 
 
 Parts = Iterator[pa.Table]
@@ -56,7 +63,8 @@ def _stata(panel: Panel, parts: Parts, path: Path) -> None:
     import pandas as pd
 
     names = stata_names([column.about.name for column in panel.columns])
-    table = pa.table([_for_stata(flat(column)) for column in pa.concat_tables(parts).columns], names)
+    whole = pa.concat_tables(parts)
+    table = pa.table([_for_stata(name, flat(whole[name])) for name in whole.column_names], names)
     nullable = {pa.int8(): pd.Int8Dtype(), pa.int32(): pd.Int32Dtype()}
     frame = table.to_pandas(types_mapper=nullable.get, date_as_object=False)
     labels = {
@@ -80,13 +88,19 @@ def stata_names(names: list[str]) -> list[str]:
     ]
 
 
-def _for_stata(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The narrowest type that holds it. Stata keeps the top of each integer range for its missing values."""
+def _for_stata(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The narrowest type that holds it. Stata keeps the top of each range for its missing values."""
     if pa.types.is_string(column.type):
         return column.fill_null("")
-    if not pa.types.is_integer(column.type):
+    if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
         return column
-    largest = pc.max(pc.abs(column)).as_py() or 0
+    largest = max(abs(bound or 0) for bound in pc.min_max(column).as_py().values())
+    if pa.types.is_floating(column.type):
+        if largest >= STATA_NUMBER:
+            raise WestphaliaError(f"The column {name} holds {largest}, which Stata cannot. Write .csv or .parquet.")
+        return column
+    if largest > 2**53:  # A double would round it, and Stata's own advice for such numbers is text.
+        return column.cast(pa.string()).fill_null("")
     return column.cast(pa.int8() if largest <= 100 else pa.int32() if largest <= 2e9 else pa.float64())
 
 
@@ -98,26 +112,48 @@ WRITERS: dict[str, Callable[[Panel, Parts, Path], None]] = {
 }
 
 
+class FilesBeside(NamedTuple):
+    codebook: Path
+    references: Path
+    manifest: Path
+
+
+def files_beside(path: Path) -> FilesBeside:
+    """They carry the panel's whole name, so that they replace no `.bib` of the user's."""
+    return FilesBeside(*(path.with_name(f"{path.name}.{end}") for end in ("codebook.csv", "bib", "manifest.json")))
+
+
 def check_target(path: Path) -> None:
     if path.suffix.lower() not in WRITERS:
         raise WestphaliaError(f"{path.name} needs one of the extensions {', '.join(WRITERS)}.")
     if path.is_dir():
         raise WestphaliaError(f"{path} is a folder.")
+    if path.exists() and isinstance(listed := recorded(path.parent).get("files"), list) and path.name in listed:
+        raise WestphaliaError(f"{path} is part of another command's result. Name another file.")
 
 
-def write_panel(panel: Panel, path: Path) -> list[Path]:
-    """The two files that go with it. They carry its whole name, so that they replace no `.bib` of the user's."""
+def write_panel(panel: Panel, described: Row, path: Path) -> Row:
+    """Write the panel and the files beside it. `described` is its manifest but for the `output`, which comes back."""
     check_target(path)
-    beside = [path.with_name(f"{path.name}.codebook.csv"), path.with_name(f"{path.name}.bib")]
     missing: Counter[str] = Counter()
+    checksums = ColumnChecksums()
 
     def counted() -> Parts:
         for part in panel.parts():
             missing.update(count_missing(part))
+            checksums.update(part)
             yield part
 
-    with replacing(path) as data, replacing(beside[0]) as book, replacing(beside[1]) as references:
+    with ExitStack() as stack:
+        # They take their places in reverse, so that the manifest never vouches for a panel that is not there yet.
+        record, references, book, data = (
+            stack.enter_context(replacing(target)) for target in (*reversed(files_beside(path)), path)
+        )
         WRITERS[path.suffix.lower()](panel, counted(), data)
         book.write_bytes(as_csv(codebook(panel, missing)))
         references.write_text(bibliography(panel.sources.values()), encoding="utf-8")
-    return beside
+        with data.open("rb") as written:
+            sha256 = hashlib.file_digest(written, "sha256").hexdigest()
+        output = {"file": path.name, "sha256": sha256, "rows": checksums.rows, "columns": checksums.by_column()}
+        record.write_bytes(manifest.as_bytes(described | {"output": output}))
+    return output
