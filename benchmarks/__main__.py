@@ -7,7 +7,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("main_job", "scaling", "panels", "tables", "embeddings", "networks", "sar", "signed", "forecast")
+NAMES = (
+    "main_job",
+    "scaling",
+    "panels",
+    "tables",
+    "large_tables",
+    "embeddings",
+    "networks",
+    "sar",
+    "signed",
+    "forecast",
+)
 
 if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(NAMES):
     sys.exit(f"Give the folder of downloads, and then any of: {', '.join(NAMES)}.")
