@@ -104,6 +104,13 @@ def read_definitions(graph: Graph) -> Definitions:
         return {kind: dict(session.run(show).values()) for kind, show in DEFINITIONS.items()}
 
 
+class _Rows(list[Any]):
+    """The driver spells out parameters for its debug log, even with that off, which is slower than sending them."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} rows>"
+
+
 class _NewIds:
     """The id that each of the file's nodes has now. It is kept in a temporary file, as it grows with the graph."""
 
@@ -155,15 +162,17 @@ def _by_kind(entries: Sequence[Entry]) -> tuple[dict[tuple[str, ...], list[Entry
 def _create_nodes(session: neo4j.Session, labels: Sequence[str], nodes: Sequence[Entry], new_ids: _NewIds) -> None:
     labelled = "".join(f":{cypher.quoted(label)}" for label in labels)
     create = f"UNWIND $rows AS row CREATE (x{labelled}) SET x = row RETURN collect(id(x))"
-    created = session.run(create, rows=[properties for _, _, properties in nodes]).value()[0]
+    created = session.run(create, rows=_Rows(properties for _, _, properties in nodes)).value()[0]
     new_ids.add([old_id for old_id, _, _ in nodes], created)
 
 
 def _create_relationships(session: neo4j.Session, kind: str, relationships: Sequence[Entry], new_ids: _NewIds) -> None:
     new_id = new_ids.of({end for entry in relationships for end in (entry[0], entry[3])})
-    rows: list[Any] = [[new_id[start], new_id[end], properties] for start, _, properties, end in relationships]
+    rows = [[new_id[start], new_id[end], properties] for start, _, properties, end in relationships]
     ends = "MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1]"
-    cypher.unwind(session, f"{ends} CREATE (a)-[x:{cypher.quoted(kind)}]->(b) SET x = row[2]", rows)
+    create = f"UNWIND $rows AS row {ends} CREATE (a)-[x:{cypher.quoted(kind)}]->(b) SET x = row[2]"
+    for batch in cypher.batches(rows):
+        session.run(create, rows=_Rows(batch)).consume()
 
 
 def _drop_definitions(graph: Graph, wanted: Definitions) -> None:

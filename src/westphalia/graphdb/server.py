@@ -92,7 +92,9 @@ class LocalServer:
         """Why the running server cannot serve this home, in words. None if it can, or if there is none."""
         servers = self._servers()
         if displaced := next((server for server in servers if server.displaced), None):
-            return f"its folder, {displaced.named_folder}, was moved or deleted while it ran"
+            return (
+                f"its folder, {displaced.named_folder}, was moved or deleted while it ran (give --home the new place)"
+            )
         if not servers:
             return None
         if not listens(servers[0].process, self._ports().get("http")):
