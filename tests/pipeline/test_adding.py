@@ -1,10 +1,15 @@
 import json
+import re
+from dataclasses import fields
+from inspect import signature
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from tests.support import edit
+from westphalia.api import Connection
+from westphalia.cli import tables
 from westphalia.core.errors import WestphaliaError
 from westphalia.ingest import limits
 from westphalia.ingest.user_choices import Choices
@@ -140,6 +145,7 @@ def test_a_dyad_table_holds_both_ways_unless_it_is_directed(space, add):
     add("sender,target,year,aid\nGBR,USA,2000,5\nUSA,CHN,2000,7\n")
     assert aid(directed=True) == [[2, 710, 7, -1], [200, 2, 5, -1]]
     assert space.api.dyads(2000).query("ccode2 == 200 and ccode1 == 2")["aid_reverse"].tolist() == [5]
+    assert space.api.dyads(2000, columns="aid")["aid_reverse"].dropna().tolist() == [5]
 
 
 def test_a_corrected_series_is_merged_year_by_year(space, add):
@@ -218,3 +224,62 @@ def test_a_frame_of_very_large_numbers_stays_numbers(space):
     space.load("states")
     space.api.add(pd.DataFrame({"ccode": [2, 200], "year": 2000, "rupiah": [1.5e15, 2e19]}), "gdp", codes="cow")
     assert space.api.states(2000, columns="rupiah")["rupiah"].dropna().tolist() == [1.5e15, 2e19]
+
+
+def test_the_renamings_that_a_clash_proposes_load_the_table(space, add):
+    table = "ccode,year,cinc,seats,polity2,votes,votes2\n2,2000,1,5,10,2,4\n"
+    with pytest.raises(WestphaliaError, match="--rename") as refusal:
+        add(table)
+    rename = dict(re.findall(r"--rename (\w+)=(\w+)", str(refusal.value)))
+    assert list(rename) == ["cinc", "polity2", "votes2"]
+    add(table, rename=rename)
+    assert values(space, "cinc_own", "seats", "polity2_own") == [[2, 2000, 1, 5, 10]]
+
+
+def test_the_source_records_the_options_and_other_options_make_another_fingerprint(space, add):
+    def source():
+        return space.outside("MATCH (s:Source {name: 'user:mine'}) RETURN s.files, s.fingerprint")[0]
+
+    events = "iso3,year,x\nUSA,2000,1\nUSA,2000,2\n"
+    add(events, aggregate="sum", fill=0.0)
+    files, summed = source()
+    assert json.loads(files)["table"]["options"] == {"aggregate": "sum", "fill": 0}
+    add(events, aggregate="max", fill=0.0)
+    assert source()[1] != summed
+
+
+def test_a_dry_run_says_how_the_file_is_read_and_writes_nothing(space, tmp_path):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in space.settings().home.rglob("*")}
+
+    space.load("states")
+    (tmp_path / "a.csv").write_text("iso3;year;x\nUSA;2000;1\nXXX;2000;2\n")
+    graph_before, files_before = space.dump(), files()
+    printed = space.run("add", tmp_path / "a.csv", "--dry-run").stdout
+    assert printed.startswith("Would add user:a: 1 state-year, 2000.")
+    assert "split at semicolons" in printed
+    assert space.dump() == graph_before
+    assert files() == files_before
+
+
+def test_the_rows_left_out_are_listed_in_a_file_for_as_long_as_there_are_any(add):
+    listing = add("country,year,x\nUSA,2000,1\n=Atlantis,2000,2\n").left_out
+    assert listing.read_text().splitlines() == ["row,country,year,cause", "3,'=Atlantis,2000,unknown"]
+    add("country,year,x\nUSA,2000,1\n")
+    assert not listing.exists()
+
+
+def test_python_takes_the_commands_options(space):
+    space.load("states")
+    events = pd.DataFrame({"who": ["Gaul", "Gaul", "USA"], "day": pd.Timestamp("2000-03-04"), "dead": [1, 2, -9]})
+    options = {"country": "who", "year": "day", "map": {"Gaul": 220}, "missing": -9, "years": (1999, 2000)}
+    space.api.add(events, "riots", aggregate="sum", fill=0, prefix="riot", **options)
+    dead = space.api.states("1999:2000").set_index(["ccode", "year"])["riot_dead"]
+    assert dead[[(220, 1999), (220, 2000)]].tolist() == [0, 3]
+    assert pd.isna(dead[2, 2000])
+
+
+def test_the_command_and_python_have_every_option():
+    options = {field.name for field in fields(Choices)}
+    assert options <= set(signature(Connection.add).parameters)
+    assert options - {"map"} <= set(signature(tables.add).parameters)

@@ -52,10 +52,7 @@ def identify(
     """`codes` is the user's choice of system. A header's `hint` settles a tie and counts as a rival."""
     if codes and (codes := codes.lower()) not in SYSTEMS:
         raise unknown("code system", codes, SYSTEMS)
-    readings = {
-        system: {mention: index.states(system, *mention) for mention in mentions}
-        for system in ({codes, "name"} if codes else SYSTEMS)
-    }
+    readings = {system: _read(index, system, mentions) for system in ({codes, "name"} if codes else SYSTEMS)}
     system = codes or _choose(index, readings, hint)
     # Names may stand among codes, and lettered codes among names as long as they mean one thing.
     helpers = ["iso3", "iso2", "cow"] if system == "name" and not codes else ["name"]
@@ -113,6 +110,11 @@ def identify_country(
     return next(iso3 for iso3 in numbers if numbers[iso3] == number)
 
 
+def _read(index: StateIndex, system: str, mentions: Collection[Mention]) -> Reading:
+    labels = {label for label in {label for label, _ in mentions} if index.knows(system, label)}
+    return {mention: index.states(system, *mention) if mention[0] in labels else set() for mention in mentions}
+
+
 def _by_company(reading: Reading) -> dict[Mention, set[int]]:
     """Two labels that mean something else in some company.
 
@@ -164,7 +166,7 @@ def _unmatched(index: StateIndex, system: str, reading: Reading) -> list[Unmatch
             listed.append(Unmatched(label, sorted(when), AMBIGUOUS, [index.names[ccode] for ccode in candidates]))
         elif label.casefold() == "micronesia" and any(index.states(system, label, year) for year in when):
             listed.append(Unmatched(label, sorted(when), "a region"))
-        elif label in matched or index.targets(system, label):
+        elif label in matched or index.knows(system, label):
             listed.append(Unmatched(label, sorted(when), OUTSIDE))
         else:
             listed.append(

@@ -85,7 +85,7 @@ class StateIndex:
 
     def knows(self, system: str, label: str) -> bool:
         """The label stands for some country at some time, be it a dependency."""
-        return bool(self.meanings(system, label, crosswalk.ALWAYS) if system == "gw" else self.targets(system, label))
+        return bool(self.scope(system, label) if system == "gw" else self.targets(system, label))
 
     def share_known(self, labels: Collection[str]) -> float:
         """The share of the labels that the best system knows."""

@@ -26,12 +26,15 @@ def typed_pages(path: Path) -> list[Page]:
     except (WestphaliaError, MemoryError):
         raise
     except Exception as error:  # Each library has its own errors for a damaged file, and many of Python's.
-        raise WestphaliaError(f"{path.name} is not a whole {path.suffix} file: {error}") from None
+        raise WestphaliaError(
+            f"{path.name} is not a whole {path.suffix} file ({error}). Fetch or save it again."
+        ) from None
     return [_page(name, columns) for name, columns in tables.items() if columns]
 
 
 def _page(name: str, columns: list[Column]) -> Page:
-    grid = Grid(columns, pl.int_range(1, len(columns[0].spelled()) + 1, eager=True))
+    cells = columns[0].spelled()
+    grid = Grid(columns, pl.int_range(1, len(cells) + 1, eager=True))
     return Page(name, [grid.headers], lambda first, width: grid, typed=True)
 
 
@@ -56,7 +59,7 @@ def _column(header: object, values: Any, labels: Mapping[Any, str] | None = None
         cells = cells.cast(pl.Float64).fill_nan(None)
     column = replace(column, typed=cells)
     if labels:
-        spelled = {float(value): label for value, label in labels.items()}
+        spelled = {float(value): str(label) for value, label in labels.items() if not isinstance(value, str)}
         return replace(column, text=cells.cast(pl.Float64).replace_strict(spelled, default=column.spelled()))
     return column
 
@@ -75,13 +78,15 @@ def _parquet(path: Path) -> Tables:
 
 
 def _stata(path: Path) -> Tables:
-    with pd.read_stata(path, convert_dates=False, convert_categoricals=False, iterator=True) as reader:
-        rows, meanings, label_sets = reader.read(), reader.variable_labels(), reader.value_labels()
-        labelled = dict(zip(rows, reader._lbllist, strict=True))
+    import pyreadstat  # It says which labels are whose, and pandas knows more kinds of date.
+
+    _, about = pyreadstat.read_dta(path, metadataonly=True)
+    labels, meanings = about.variable_value_labels, about.column_names_to_labels
+    rows = pd.read_stata(path, convert_dates=False, convert_categoricals=False)
     for name, days in pd.read_stata(path, convert_categoricals=False).select_dtypes("datetime").items():
         if not days.dropna().dt.year.eq(rows[name].dropna()).all():  # Stata's yearly dates are years already.
             rows[name] = days
-    return {"": [_column(name, rows[name], label_sets.get(labelled[name]), meanings[name]) for name in rows]}
+    return {"": [_column(name, rows[name], labels.get(name), meanings.get(name)) for name in rows]}
 
 
 def _spss(path: Path) -> Tables:
@@ -119,9 +124,9 @@ def _r(path: Path) -> Tables:
         ),
     }
     if path.suffix.lower() == ".rds":
-        objects = {"": rdata.read_rds(path, constructor_dict=classes)}
+        objects = {"": rdata.read_rds(path, default_encoding="utf8", constructor_dict=classes)}
     else:
-        objects = rdata.read_rda(path, constructor_dict=classes)
+        objects = rdata.read_rda(path, default_encoding="utf8", constructor_dict=classes)
     tables = {
         str(name): columns
         for name, columns in objects.items()

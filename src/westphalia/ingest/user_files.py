@@ -50,13 +50,17 @@ def _sheets(path: Path) -> list[Page]:
         raise WestphaliaError(f"{path.name} is not a whole workbook ({error}).") from None
     pages = []
     for sheet, hidden in sheets:
-        top = [[*map(as_text, row)] for row in sheet.to_python(skip_empty_area=False, nrows=HEADER_WITHIN)]
-        pages.append(Page(sheet.name, top, partial(_cells, sheet), hidden=hidden))
+        above = sheet.start[0] if sheet.start else 0
+        top = [[*map(as_text, row)] for row in sheet.to_python(nrows=HEADER_WITHIN)]
+        pages.append(
+            Page(sheet.name, [*([] for _ in range(above)), *top], partial(_cells, sheet, above), hidden=hidden)
+        )
     return pages
 
 
-def _cells(sheet: CalamineSheet, first: int, width: int) -> Grid:
-    rows = sheet.to_python(skip_empty_area=False)[first:]
+def _cells(sheet: CalamineSheet, above: int, first: int, width: int) -> Grid:
+    """Calamine leaves out the empty columns to the left, and the `above` empty rows at the top."""
+    rows = sheet.to_python()[first - above :]
     columns = [
         Column(
             "",
@@ -108,7 +112,6 @@ def _fields(name: str, content: bytes, offset: int, separator: str, first: int, 
         uneven[first + row.number] = next(csv.reader([row.text], delimiter=separator, skipinitialspace=True))
         return "skip"
 
-    _check_quotes(name, content, offset, separator, first)
     names = [f"c{at}" for at in range(width)]
     try:
         table = arrow_csv.read_csv(
@@ -119,26 +122,23 @@ def _fields(name: str, content: bytes, offset: int, separator: str, first: int, 
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
-    except pa.ArrowInvalid as error:
+    except (pa.ArrowInvalid, csv.Error) as error:
+        _check_quotes(name, content, offset, separator, first)
         raise WestphaliaError(f"{name} has no rows that can be read below its header ({error}).") from None
+    if len(table) + len(uneven) != content.count(b"\n", offset) + (not content.endswith(b"\n")):
+        _check_quotes(name, content, offset, separator, first)
     cells = pl.DataFrame(table)
     rows = pl.int_range(first + 1, first + 1 + len(cells) + len(uneven), eager=True)
     if uneven:
         resized = [[cell for cell, _ in zip_longest(row[:width], names, fillvalue="")] for row in uneven.values()]
         order = pl.concat([rows.filter(~rows.is_in(list(uneven))), pl.Series(list(uneven))]).arg_sort()
         cells = pl.concat([cells, pl.DataFrame(resized, schema=cells.schema, orient="row")])[order]
-    ragged = {
-        number: "it ends early. Is the file cut short?" if len(row) < width else "it has more cells than the header."
-        for number, row in uneven.items()
-        if len(row) < width or any(map(str.strip, row[width:]))
-    }
+    ragged = {number: len(row) for number, row in uneven.items() if len(row) < width or "".join(row[width:]).strip()}
     return Grid([Column("", text=column) for column in cells], rows, ragged, separator)
 
 
 def _check_quotes(name: str, content: bytes, offset: int, separator: str, first: int) -> None:
     """Arrow lets an open quotation mark swallow the rows below it. Python's reader objects."""
-    if b'"' not in content:
-        return
     source = io.BytesIO(content)
     source.seek(offset)
     lines = io.TextIOWrapper(source, encoding="utf-8", newline="")

@@ -43,8 +43,8 @@ class Grid:
     columns: Sequence[Column]
     rows: pl.Series
     """The number of each row, as a spreadsheet shows it."""
-    ragged: Mapping[int, str] = field(default_factory=dict)
-    """What is wrong with each row that has too few cells or too many."""
+    ragged: Mapping[int, int] = field(default_factory=dict)
+    """How many cells each row has that has too few or too many."""
     separator: str | None = None
     """Empty for a workbook, and None for a format in which every column has a type."""
     name: str = ""
@@ -96,7 +96,7 @@ def key(header: str) -> str:
 
 def slug(header: str) -> str:
     """A name that Cypher, pandas and Stata all take as it is. DataBank's "Title [CODE]" gives the code."""
-    name = "_".join(words(next(iter(re.findall(r"\[([\w.]+\.[\w.]+)\]$", header)), header)))
+    name = "_".join(words(next(iter(re.findall(r"\[([^\W_][\w.]*\.[\w.]+)\]$", header)), header)))
     if not name:
         raise WestphaliaError(f"{header!r} has no letter or digit to make a name from.")
     return f"v{name}" if name[0].isdigit() else name

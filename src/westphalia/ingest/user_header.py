@@ -49,14 +49,19 @@ def read_grid(path: Path, choices: Choices, account: Account) -> tuple[Grid, Cho
     if grid.separator:
         facts.append(f"split at {SEPARATOR_NAMES[grid.separator]}")
     if not header.page.typed:
-        facts.append(f"header in row {' and '.join(str(row + 1) for row in header.rows)}")
+        facts.append(
+            f"header in {'rows' if len(header.rows) > 1 else 'row'} {' and '.join(str(row + 1) for row in header.rows)}"
+        )
     account.reading.append(f"{', '.join(facts)}.")
     if others:
         sheets = ", ".join(option("sheet", other.page.name.strip()) for other in others)
         account.reading.append(f"Other sheets fit too: {sheets}.")
     rename = {old: new for old, new in choices.rename.items() if old not in header.renamed}
     wanted = [choices.rename[name] if name in header.renamed else name for name in choices.columns]
-    return replace(grid, columns=columns, name=name), replace(choices, rename=rename, columns=wanted)
+    # A row need not reach the nameless columns at the end of the header.
+    named = max(at for at, text in enumerate(header.names, 1) if text)
+    ragged = {row: cells for row, cells in grid.ragged.items() if not named <= cells <= len(columns)}
+    return replace(grid, columns=columns, name=name, ragged=ragged), replace(choices, rename=rename, columns=wanted)
 
 
 def _eligible(file: str, pages: Sequence[Page], sheet: str | None) -> list[Page]:
@@ -73,39 +78,43 @@ def _eligible(file: str, pages: Sequence[Page], sheet: str | None) -> list[Page]
 
 def _find(page: Page, choices: Choices) -> Header | None:
     """The first header with a country column, or else the first with years and a nameless first column."""
-    candidates = list(_candidates(page, choices))
-    for header in candidates:
-        if choices.country:
-            if all(matching(header.names, name) for name in choices.country):
-                return header
-        elif may_name_countries(header.names):
-            return header
-    for header in candidates:
-        if not (header.names[0] or choices.country) and has_time(header.names):
-            return replace(header, names=["country", *header.names[1:]])
-    return None
+    candidates = [_renamed(page, first, layers, choices) for first, layers in _candidates(page)]
+    if choices.country:
+        headers = [header for header in candidates if all(matching(header.names, name) for name in choices.country)]
+    else:
+        headers = [header for header in candidates if may_name_countries(header.names)] or [
+            replace(header, names=["country", *header.names[1:]])
+            for header in candidates
+            if not header.names[0] and has_time(header.names)
+        ]
+    if not headers:
+        return None
+    # A line such as "Country:, all" may stand above the real one.
+    first = headers[0]
+    fuller = (header for header in headers if has_time(header.names) and _filled(header.names) > _filled(first.names))
+    return first if has_time(first.names) else next(fuller, first)
 
 
-def _candidates(page: Page, choices: Choices) -> Iterator[Header]:
-    """Each row that is too full for a title, with the row below it if the two make one header."""
+def _candidates(page: Page) -> Iterator[tuple[int, list[list[str]]]]:
+    """Each row that is too full for a title, and each two rows that may make one header, with the first's number."""
     top = [[" ".join(cell.split()) for cell in row] for row in page.top]
-    fullest = max((_filled(row) for row in top), default=0)
+    fullest = max(map(_filled, top), default=0)
     for at, row in enumerate(top):
-        below = top[at + 1] if at + 1 < len(top) else []
-        if _heads(row, below):
-            layers = [row, below]
-        elif _filled(row) and 2 * _filled(row) >= fullest:
-            layers = [row]
-        else:
-            continue
-        renamed, used = [list(cells) for cells in layers], set()
-        for before, after in zip(layers, renamed, strict=True):
-            for old, new in choices.rename.items():
-                for position in matching(before, old):
-                    after[position] = new
-                    used.add(old)
-        names, written = (_joined(*rows) if len(rows) > 1 else rows[0] for rows in (renamed, layers))
-        yield Header(page, range(at, at + len(layers)), names, written, used)
+        if at + 1 < len(top) and _heads(row, top[at + 1]):
+            yield at, [row, top[at + 1]]
+        if _filled(row) and (_filled(row) == fullest or (_filled(row) > 1 and 2 * _filled(row) >= fullest)):
+            yield at, [row]
+
+
+def _renamed(page: Page, first: int, layers: Sequence[list[str]], choices: Choices) -> Header:
+    renamed, used = [list(cells) for cells in layers], set()
+    for before, after in zip(layers, renamed, strict=True):
+        for old, new in choices.rename.items():
+            for position in matching(before, old):
+                after[position] = new
+                used.add(old)
+    names, written = (_joined(*rows) if len(rows) > 1 else rows[0] for rows in (renamed, layers))
+    return Header(page, range(first, first + len(layers)), names, written, used)
 
 
 def _filled(row: Sequence[str]) -> int:
@@ -113,17 +122,22 @@ def _filled(row: Sequence[str]) -> int:
 
 
 def _heads(upper: Sequence[str], lower: Sequence[str]) -> bool:
-    """The upper row sorts the lower one's names into groups: they repeat, and under no group twice."""
+    """The upper row sorts the lower one's names into groups, and neither would do without the other."""
     names = [cell for cell in lower if cell]
-    is_data = any(
-        cell.casefold() in BLANKS or not key(cell) or (is_number(cell) and not yearly(cell)) for cell in names
-    )
-    if is_data or len(set(names)) == len(names):
+    if not (names and any(upper)) or any(map(_is_value, names)):
         return False
-    if may_name_countries(upper) and lower[0] and not may_name_countries(lower):
-        return False  # A header, and a row of data in which a word comes twice.
     joined = [name for name in _joined(upper, lower) if name]
-    return len(set(joined)) == len(joined) and _filled(upper[1:]) > 1
+    if len(set(joined)) < len(joined):
+        return False
+    if may_name_countries(upper):  # The lower row is data, unless it is blank under the country or says the same.
+        return lower[0] in {"", upper[0]} and len(joined) > len(set(upper) - {""})
+    repeats = len(set(names)) < len(names) and _filled(upper[1:]) > 1
+    under_years = not upper[0] and all(yearly(cell) for cell in upper if cell) and not has_time(lower)
+    return repeats or (under_years and may_name_countries(lower))
+
+
+def _is_value(cell: str) -> bool:
+    return cell.casefold() in BLANKS or not key(cell) or (is_number(cell) and not yearly(cell))
 
 
 def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
@@ -134,7 +148,7 @@ def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
         group = above or group
         if not below:
             names.append("" if key(above).startswith("year") and not names else above)  # It names its own row.
-        elif key(below) in YEAR or (may_name_countries([below]) and not yearly(group)):
+        elif below == above or key(below) in YEAR or (may_name_countries([below]) and not yearly(group)):
             names.append(below)
         else:
             names.append(f"{group} {below}".strip())

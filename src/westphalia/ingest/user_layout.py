@@ -13,6 +13,7 @@ from westphalia.ingest.columns import is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Column, Grid, key, words
 
+TIME_WORD = re.compile("year|yr|date", re.IGNORECASE)
 SAMPLE = 2000
 """How many distinct cells show what a column holds."""
 
@@ -74,7 +75,9 @@ def layout_of(grid: Grid, choices: Choices, index: StateIndex, account: Account)
         labels = {"", "year", "timecode", *usual.COUNTRY, *(usual.DATE_PARTS if choices.aggregate else ())}
         asked = {key(name) for name in choices.columns}
         values = [at for at in others if key(headers[at]) not in labels - asked]
-    account.unread += [headers[at] for at in others if at not in values and key(headers[at])]
+    used = {*values, None if variable is None else usual.first_of(headers, usual.VARIABLE_TITLE)}
+    unread = (at for at in others if at not in used and (headers[at] or _distinct(grid.columns[at])))
+    account.unread += [headers[at] or f"#{at + 1}" for at in unread]
     periods = [headers[at] for at in others if layout.wide and usual.is_period(headers[at])]
     if periods:
         account.notes.append(f"A period such as {periods[0]!r} is no year. --rename 'PERIOD=YEAR' gives it one.")
@@ -141,7 +144,7 @@ def _with_time(grid: Grid, layout: Layout, choices: Choices, account: Account) -
     dated = [at for at, header in enumerate(headers) if header and _holds_years(grid.columns[at])]
     if not dated or choices.years:
         return layout
-    first, *later = dated
+    first, *later = [at for at in dated if TIME_WORD.search(headers[at])] or dated
     end = next((at for at in later if "end" in key(headers[at])), None)
     if end is None:
         layout, proposal = replace(layout, year=first), option("year", headers[first])
@@ -160,7 +163,7 @@ def _with_time(grid: Grid, layout: Layout, choices: Choices, account: Account) -
 def _holds_years(column: Column) -> bool:
     cells = pl.Series(_distinct(column), dtype=pl.String)
     dated = cells.str.contains(r"^(?:.{0,13}[^\d.,]|\d\d?\.\d\d?\.)?(?:18|19|20)\d\d(?:$|[^\d.,])").sum()
-    return 2 * dated > len(cells) or bool(len(cells) and re.search(r"year|date$", key(column.header)) and dated)
+    return 2 * dated > len(cells) or bool(len(cells) and TIME_WORD.search(column.header) and dated)
 
 
 def _variable_column(grid: Grid, layout: Layout) -> int | None:

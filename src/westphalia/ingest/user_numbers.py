@@ -53,7 +53,7 @@ def decimal_mark(grid: Grid, texts: Mapping[int, pl.Series], countries: pl.Serie
     comma = cells(",") and cells(NOTATIONS[","], unless=NOTATIONS["."], most=2)
     if point and comma:
         return ask(f"{comma[0]} has a decimal comma, and {point[0].removeprefix(f'{grid.name}, ')} a point", ".")
-    if not comma and grid.separator == ",":
+    if not comma and grid.separator == "," and (point or doubtful(".")):
         return "."
     mark = "," if comma else "."
     group = _GROUPS[mark]

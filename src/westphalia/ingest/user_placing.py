@@ -29,8 +29,7 @@ from westphalia.ingest.user_states import Named, clearest, judge, read_labels, u
 from westphalia.ingest.user_values import is_blank
 
 VALUED, CAUSE = "has a value", "why left out"
-SERBIA_IN_GLEDITSCH_WARD = "340"
-OWN_LABEL = re.compile("id$|code|abb|iso|name|country", re.IGNORECASE)
+OWN_LABEL = re.compile("id$|code|abb|iso|cow|^gw|name|country", re.IGNORECASE)
 """The header of a further label for the row's own country."""
 
 
@@ -41,16 +40,11 @@ class Placed:
     rows: pl.DataFrame
     names: list[str]
     """The columns of `rows` that hold values."""
-    years: Years = field(init=False)
+    years: list[int] = field(default_factory=list)
     """Those that the table covers."""
     systems: list[str] = field(default_factory=list)
     unmatched: list[Unmatched] = field(default_factory=list)
     dropped: list[pl.DataFrame] = field(default_factory=list)
-
-    @property
-    def successors(self) -> list[int]:
-        """Gleditsch and Ward have two codes for 2006: Serbia and Montenegro's, and then Serbia's."""
-        return [at for at, labels in enumerate(self.named.labels) if SERBIA_IN_GLEDITSCH_WARD in labels]
 
     def label(self, position: int) -> str:
         return clearest(self.named.labels[position])
@@ -77,8 +71,7 @@ class Placed:
 
 def place(grid: Grid, layout: Layout, choices: Choices, index: StateIndex, account: Account) -> Placed:
     named = read_labels(grid, layout, choices, index)
-    for row in grid.rows.filter(named.countries & grid.rows.is_in(list(grid.ragged))).head(1):
-        raise WestphaliaError(f"{grid.name}, row {row}: {grid.ragged[row]}")
+    _refuse_ragged(grid, named)
     shaped = shape(grid, layout, named.countries, index.years, choices, account)
     values = _usable(shaped, grid, layout, choices, index, account)
     rows = shaped.rows.with_columns(
@@ -92,13 +85,26 @@ def place(grid: Grid, layout: Layout, choices: Choices, index: StateIndex, accou
     placed = Placed(grid, named, rows, values.columns)
     _find_states(placed, layout, choices, index, account)
     rows = placed.rows
-    placed.years = shaped.years or Years(*rows.select(first=pl.col(YEAR).min(), last=pl.col(YEAR).max()).row(0))
+    given = rows[YEAR].unique().sort().to_list()
+    placed.years = given if layout.wide else list(shaped.years or Years(given[0], given[-1]))
     if layout.wide and choices.fill is not None:  # An empty cell of a wide table is a row that is not there.
         rows = rows.filter(VALUED)
     check_size(grid, len(rows) * values.width)
     placed.rows = rows.hstack(values[rows[CELLS]])
     _mind_territory(placed, layout, choices, account)
     return placed
+
+
+def _refuse_ragged(grid: Grid, named: Named) -> None:
+    """A row of a country with too few cells or too many may have any of them in the wrong column."""
+    rows = grid.rows.filter(named.countries & grid.rows.is_in(list(grid.ragged)))
+    if rows.is_empty():
+        return
+    if grid.ragged[rows[0]] < len(grid.columns):
+        problem = "it ends early. If the file is not cut short, add the separators that the row lacks"
+    else:
+        problem = "it has more cells than the header. Put quotation marks around a cell that holds the separator"
+    raise WestphaliaError(f"{grid.name}, row {rows[0]}: {problem}.")
 
 
 def _usable(

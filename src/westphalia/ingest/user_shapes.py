@@ -58,7 +58,10 @@ def shape(
         rows = rows.with_columns(pl.col(AT).alias(CELLS))
     rows = rows.cast({YEAR: pl.Int32})
     if years:
-        rows = rows.filter(pl.col(YEAR).is_between(years.first, years.last).fill_null(True))
+        within = rows[YEAR].is_between(years.first, years.last).fill_null(True)
+        if not within.all():
+            account.notes.append(f"Not read, as they lie outside {years}: {count(int((~within).sum()), 'row')}.")
+        rows = rows.filter(within)
     return Shaped(rows, values, years)
 
 
@@ -121,7 +124,7 @@ def _spells(
 ) -> pl.DataFrame:
     """A spell without an end lasts as long as the table does. One that ends before it starts has no year."""
     end = end.replace(OPEN, None)
-    latest = years.last if years else max(pl.concat([start, end]).drop_nulls(), default=available.last)
+    latest = years.last if years else max(pl.concat([start, end]).drop_nulls().unique(), default=available.last)
     if ongoing := (start.is_not_null() & end.is_null()).sum():
         account.notes.append(
             f"{count(int(ongoing), 'spell')} without an end are taken to last until {latest}. "

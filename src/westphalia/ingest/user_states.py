@@ -220,7 +220,11 @@ def _readings(
     """Each clue in its code system. Beside names, that is the one that agrees with them most often."""
 
     def of(clue: int) -> set[Mention]:
-        return {(labels[clue], year) for labels, year in mentions if labels[clue]}
+        return {(labels[clue], year) for labels, year in mentions if labels[clue] and not is_south(labels, clue)}
+
+    def is_south(labels: Labels, clue: int) -> bool:
+        """Where the name says that VDR is South Vietnam, it tells nothing about VNM."""
+        return labels[clue].upper() == "VDR" and any(index.scope("name", label) == {817} for label in labels)
 
     distinct = {clue: {labels[clue] for labels, _ in mentions} - {""} for clue in range(len(layout.clues))}
     leading = {
@@ -280,7 +284,8 @@ def _mapped(
         for fault in reading.unmatched:
             if fault.reason != OUTSIDE:
                 raise WestphaliaError(f"--map cannot read {fault}")
+        historic = country.isdecimal() or index.is_historic(reading.system, country)
         for labels, year in meant:
             state = reading.states.get((country, year))
-            verdicts[labels, year] = Verdict(state, label, historic=True, cause=None if state else OUTSIDE)
+            verdicts[labels, year] = Verdict(state, label, historic, cause=None if state else OUTSIDE)
     return verdicts

@@ -3,9 +3,14 @@
 Three rules hold throughout. Typed data stays typed. Every clue must agree, and where two readings give different
 values the reader stops and names the option that settles it. And it says how the file was read.
 
-    user_header   the sheet or separator, and the header     user_states   the state of each row
-    user_layout   the columns of countries, years, values    user_rows     one row for each key
-    user_shapes   a row for each year, with typed values     user_names    the variables' names
+The steps, in order:
+
+    user_files, user_header   the sheet or separator, and the header
+    user_layout               which columns hold countries, years and values
+    user_shapes, user_values  a row for each year, with typed values
+    user_states, user_placing the states of each row, and the rows left out
+    user_duplicates           one row for each state or pair and year
+    user_names                a column and a name for each variable
 """
 
 from collections.abc import Callable, Sequence
@@ -17,32 +22,29 @@ import polars as pl
 from westphalia.core import schema
 from westphalia.core.elements import Property, Series
 from westphalia.core.errors import WestphaliaError
-from westphalia.core.identify import Unmatched
+from westphalia.core.identify import AMBIGUOUS, UNKNOWN, Unmatched
 from westphalia.core.state_index import StateIndex
 from westphalia.core.table import Table, series_table, to_frame
-from westphalia.core.words import count, some
+from westphalia.core.words import some
 from westphalia.core.years import Years
 from westphalia.ingest.source import Dataset
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_grid import Grid, slug
+from westphalia.ingest.user_choices import Account, Choices
+from westphalia.ingest.user_duplicates import one_row_each
+from westphalia.ingest.user_grid import Grid
 from westphalia.ingest.user_header import read_grid
 from westphalia.ingest.user_layout import Layout, layout_of
 from westphalia.ingest.user_names import name_variables
 from westphalia.ingest.user_placing import Placed, place
 from westphalia.ingest.user_rows import (
-    LABELS,
     STATES,
-    VARIABLE,
     absent,
     aggregate,
     has_value,
-    header_of,
     keys_of,
     lower_first,
-    settle,
     swapped,
 )
-from westphalia.ingest.user_shapes import AT, YEAR, check_size
+from westphalia.ingest.user_shapes import YEAR, check_size
 
 
 @dataclass(frozen=True)
@@ -90,13 +92,17 @@ def _read(path: Path, choices: Choices, index: StateIndex, account: Account) -> 
     if layout.sides == 2 and not directed:
         rows = lower_first(rows)
     if choices.aggregate:
-        account.reading.append(f"Rows of one year: their {choices.aggregate}.")
+        account.reading.append(f"Rows of one year: their {choices.aggregate}, passing over missing values.")
         rows = aggregate(rows, names, choices.aggregate)
     else:
-        rows = _one_each(rows.filter(has_value(names)), placed, grid, layout, choices, index, account)
+        rows = one_row_each(rows.filter(has_value(names)), placed, layout, choices, index, account)
     rows = rows.select(*keys_of(rows), *names)
     if choices.fill is not None:
-        rows = _filled(rows, placed, grid, directed, choices.fill, index, account)
+        rows = _filled(rows, placed, directed, choices.fill, index)
+        covered = Years(placed.years[0], placed.years[-1])
+        account.reading.append(f"Filled: {choices.fill:g} wherever there is no row in {covered}; see --years.")
+        if any(label.reason in {UNKNOWN, AMBIGUOUS} for label in placed.unmatched):
+            account.notes.append("If a label that was left out means a state, that state was filled: use --map.")
     rows, variables = name_variables(rows, names, grid, layout, choices, account)
     rows = rows.filter(has_value([variable.name for variable in variables]))
     notes = [*placed.summary(), *account.notes]
@@ -137,97 +143,17 @@ def _is_directed(placed: Placed, layout: Layout, choices: Choices, account: Acco
     return directed
 
 
-def _one_each(
-    rows: pl.DataFrame,
-    placed: Placed,
-    grid: Grid,
-    layout: Layout,
-    choices: Choices,
-    index: StateIndex,
-    account: Account,
-) -> pl.DataFrame:
-    settled = settle(rows, placed.names, placed.successors)
-    placed.leave_out(settled.superseded, "another label is the state's at the end of that year")
-    if settled.merged:
-        account.notes.append(
-            f"Joined {count(settled.merged, 'row')} to another of that state and year with other variables."
-        )
-    if settled.repeated.is_empty():
-        return settled.rows
-    repeated, keys = settled.repeated, keys_of(rows)
-    first = repeated.row(0, named=True)
-    twins = repeated.filter(pl.col(name) == first[name] for name in keys)
-    who = " and ".join(index.names[first[state]] for state in STATES[: layout.sides])
-    problem = (
-        f"rows {grid.rows[twins[AT][0]]} and {grid.rows[twins[AT][1]]} are duplicates, both for {who} in {first[YEAR]}"
-    )
-    ways = " ".join(_ways_on(rows, repeated, twins, placed, grid, layout, choices))
-    account.questions.append(f"{grid.name}: {problem}. There are {len(repeated):,} such rows. {ways}")
-    return settled.rows
-
-
-def _ways_on(
-    rows: pl.DataFrame,
-    repeated: pl.DataFrame,
-    twins: pl.DataFrame,
-    placed: Placed,
-    grid: Grid,
-    layout: Layout,
-    choices: Choices,
-) -> list[str]:
-    """The options that would do away with the duplicates, the likeliest first."""
-    keys = keys_of(rows)
-    ways: list[str] = []
-    for labels in LABELS[: layout.sides]:
-        if twins[labels].n_unique() > 1 and not ways:
-            # Rectangular panels pad each label's absent years with a status code.
-            near = rows.join(repeated, on=STATES[0], how="semi")
-            clean = [name for name in placed.names if settle(near.drop_nulls(name), [name]).repeated.is_empty()]
-            if clean and settle(near.filter(has_value(clean)), clean).repeated.is_empty():
-                ways.append(f"The columns that give each year once are {_columns(clean)}.")
-            label = placed.label(twins[labels][1])
-            ways.append(
-                f"{option('map', f'{label}=')} leaves a label out, and --map LABEL=COUNTRY gives it to another state."
-            )
-    if layout.timeless:
-        alike = repeated.group_by(keys).agg(pl.col(name).n_unique() for name in placed.names)
-        constant = [name for name in placed.names if alike[name].max() == 1 and rows[name].dtype.is_numeric()]
-        if constant:
-            ways.append(f"The numbers on which they agree are {_columns(constant)} --aggregate max.")
-    for at, column in enumerate(grid.columns):
-        if at in layout.countries or not column.header or VARIABLE in keys or ways:
-            continue
-        cells = column.spelled()[repeated[AT]]
-        is_word = cells.cast(pl.Float64, strict=False).is_null().all() and not cells.str.contains(r"\d{4}").any()
-        if (
-            is_word
-            and cells.n_unique() <= 50
-            and not repeated.select(*keys, cells.alias("a cell")).is_duplicated().any()
-        ):
-            one = option("where", f"{column.header}={cells[0]}")
-            ways.append(
-                f"If {column.header} names the variable, pass {option('variable', column.header)}, or {one} for one."
-            )
-            break
-    if choices.directed is False:
-        ways.append("If the order of a pair matters, pass --directed.")
-    return [*ways, "If each row is an event or a deal, pass --aggregate count, or sum, mean, max or min."]
-
-
-def _filled(
-    rows: pl.DataFrame, placed: Placed, grid: Grid, directed: bool, fill: float, index: StateIndex, account: Account
-) -> pl.DataFrame:
-    """A row whose value is missing stays missing."""
+def _filled(rows: pl.DataFrame, placed: Placed, directed: bool, fill: float, index: StateIndex) -> pl.DataFrame:
+    """A row whose value is missing stays missing, and so does text."""
     given = placed.rows if directed or STATES[1] not in rows.columns else lower_first(placed.rows)
     added = absent(given.select(keys_of(rows)), placed.years, directed, index)
-    check_size(grid, len(added) * len(placed.names))
-    numeric = [name for name in placed.names if rows[name].dtype.is_numeric() or rows[name].dtype == pl.Boolean]
-    values = (
-        pl.lit(bool(fill) if rows[name].dtype == pl.Boolean and fill in (0, 1) else fill).alias(name)
-        for name in numeric
-    )
-    account.reading.append(f"Filled: {fill:g} wherever there is no row in {placed.years}. --years gives other years.")
-    return pl.concat([rows, added.with_columns(values)], how="diagonal_relaxed")
+    check_size(placed.grid, len(added) * len(placed.names))
+    for name in placed.names:
+        if rows[name].dtype == pl.Boolean and fill in (0, 1):
+            added = added.with_columns(pl.lit(bool(fill)).alias(name))
+        elif rows[name].dtype not in (pl.String, pl.Date):
+            added = added.with_columns(pl.lit(float(fill)).alias(name))
+    return pl.concat([rows, added], how="diagonal_relaxed")
 
 
 def _span(rows: pl.DataFrame) -> Years:
@@ -247,7 +173,3 @@ def _table(rows: pl.DataFrame, variables: Sequence[Property], directed: bool) ->
     return series_table(
         series, rows.rename({STATES[0]: "start_ccode", STATES[1]: "end_ccode", YEAR: "year"}).to_pandas()
     )
-
-
-def _columns(names: Sequence[str]) -> str:
-    return option("columns", ",".join(slug(header_of(name)) for name in names))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 import polars as pl
 
+from westphalia.core.errors import unknown
 from westphalia.core.words import some
 from westphalia.ingest.columns import BLANKS
 from westphalia.ingest.user_choices import Account, Choices, option
@@ -46,15 +47,19 @@ def read_values(
 
     `countries` is true in the rows that name a country. The others may be footers, so no cell of theirs is a fault.
     """
+    for name in choices.text:
+        if not matching([*variables, *grid.headers], name):
+            raise unknown("column", name, variables)
     values: dict[int, pl.Series] = {}
     numeric: dict[int, Cells] = {}
     for name, positions in variables.items():
         if any(matching([name, *(grid.headers[at] for at in positions)], wanted) for wanted in choices.text):
             values |= {at: _tidy(grid.columns[at].spelled().replace("", None)) for at in positions}
             continue
-        typed = grid.columns[positions[0]].typed
-        if typed is not None and not typed.dtype.is_numeric():
-            values |= {at: cells for at in positions if (cells := grid.columns[at].typed) is not None}
+        typed = {at: cells for at in positions if (cells := grid.columns[at].typed) is not None}
+        if any(not cells.dtype.is_numeric() for cells in typed.values()):  # Flags or dates
+            alike = len(typed) == len(positions) and len({cells.dtype for cells in typed.values()}) == 1
+            values |= typed if alike else _as_words(grid, name, positions, countries, choices, account)
             continue
         columns = _without_unit(name, {at: _cells(grid, at, choices.missing) for at in positions}, countries, account)
         if _holds_numbers(grid, name, columns, countries):
@@ -70,9 +75,10 @@ def _cells(grid: Grid, position: int, missing: Sequence[str]) -> Cells:
     if numbers is None:
         assert column.text is not None
         numbers = column.text.cast(pl.Float64, strict=False)
-    if numbers.dtype.is_float() and not numbers.is_finite().all():
+    finite = numbers.is_finite().all()
+    if not finite:
         numbers = numbers.set(~numbers.is_finite().fill_null(True), None)
-    if not numbers.has_nulls():
+    if finite and (column.text is None or not numbers.has_nulls()):
         return Cells(_without_codes(numbers, missing), pl.repeat(None, len(numbers), dtype=pl.String, eager=True))
     rest = column.spelled().set(numbers.is_not_null(), None)
     spellings = rest.drop_nulls().unique()
@@ -105,7 +111,8 @@ def _holds_numbers(grid: Grid, name: str, columns: Mapping[int, Cells], countrie
     """Half the cells, or half the distinct ones, are numbers. Leading zeros mark an id, as do 16 digits under `id`."""
     ids = r"^(?:0\d+|\d{16,})$" if "id" in words(name) else r"^0\d+$"
     for column in (grid.columns[at] for at in columns):
-        if column.text is not None and column.text.filter(countries).str.contains(ids).any():
+        untyped = countries if column.typed is None else countries & column.typed.is_null()
+        if column.text is not None and column.text.filter(untyped).str.contains(ids).any():
             return False
     rest = pl.concat([cells.rest.filter(countries) for cells in columns.values()]).drop_nulls()
     # Where columns have types, one of text is read as numbers only if they are plain.
@@ -149,7 +156,7 @@ def _ask_about(grid: Grid, faults: Mapping[int, tuple[int, list[str]]], account:
     wordy = [grid.headers[position] for position, (_, marks) in faults.items() if len(marks) > MARKS]
     marks = dict.fromkeys(mark for _, marks in faults.values() if len(marks) <= MARKS for mark in marks)
     ways = [f"If such cells mean that there is no value, pass {option('missing', *marks)}."] if marks else []
-    ways.append(f"To keep a column as text, pass {option('text', *wordy or ['COLUMN'])}.")
+    ways.append(f"To keep a column as text, pass {option('text', *wordy or [grid.headers[position]])}.")
     account.questions.append(
         f"{grid.place(position, at)}: {spellings[0][:40]!r} is not a number. {' '.join(ways)} "
         f"Or mend them in {some([grid.headers[position] for position in faults], 3)}, or pick others with --columns."

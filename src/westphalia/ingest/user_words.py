@@ -49,8 +49,10 @@ WORLD_BANK_SERIES = re.compile(
     r"|(?i:(?:ag|bm|bn|bx|dt|eg|en|fp|gc|ms|ne|nv|ny|sh|si|sl|sm|sp|tm|tx)[._][a-z]{3}(?:[._][a-z0-9]+)+))\]?$"
 )
 """A code such as SP.POP.TOTL, also in the lower case and with the underscores that Stata gives it."""
-_START = re.compile(r"(?:year|yr|date)?(?:start|begin|beg|st|from|first|onset|entry)(?:year|yr|date)?")
-_END = re.compile(r"(?:year|yr|date)?(?:end|stop|to|until|last|exit|termination)(?:year|yr|date)?")
+STARTS = ("start", "begin", "beg", "st", "from", "onset")
+ENDS = ("end", "stop", "to", "until", "termination")
+STARTS_WITH_UNIT, ENDS_WITH_UNIT = ("first", "entry", "b"), ("last", "exit", "e")
+"""These mark a spell only with "year" or "date", as in `first_year` and `byear`."""
 _A_YEAR = r"(?:1[5-9]|20)\d\d"
 _YEARLY = re.compile(rf"(?P<year>{_A_YEAR})(?: (?P<after>.+))?|(?P<before>.*?\D) ?(?P<last>{_A_YEAR})")
 _PERIOD = re.compile(rf"{_A_YEAR}(?:\D.*{_A_YEAR}|\s*[-–/]\s*\d\d$|s$)")
@@ -83,9 +85,16 @@ def first_of(headers: Sequence[str], usual: Sequence[str]) -> int | None:
 
 
 def spell_columns(headers: Sequence[str]) -> tuple[int, int] | None:
-    """The start and the end of a spell, if there is just one of each."""
-    starts, ends = ([at for at, header in enumerate(headers) if word.fullmatch(key(header))] for word in (_START, _END))
-    return (starts[0], ends[0]) if len(starts) == len(ends) == 1 else None
+    """The start and the end of a spell. Years go before dates, and those before the bare words."""
+    for unit in ("year", "yr", "date", ""):
+        starts, ends = (STARTS + STARTS_WITH_UNIT, ENDS + ENDS_WITH_UNIT) if unit else (STARTS, ENDS)
+        start, end = (
+            first_of(headers, [name for word in marks for name in (word + unit, unit + word)])
+            for marks in (starts, ends)
+        )
+        if start is not None and end is not None:
+            return start, end
+    return None
 
 
 def yearly(header: str) -> tuple[str, int] | None:

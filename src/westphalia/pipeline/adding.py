@@ -5,12 +5,13 @@ import json
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from westphalia.core import schema
-from westphalia.core.elements import Row
+from westphalia.core.elements import Property, Row, Series
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.references import Reference
 from westphalia.core.table import Table
@@ -51,18 +52,8 @@ def add_table(
     choices = replace(choices, name=slug(choices.name))
     source = f"user:{choices.name}"
     entry = {"name": source, "title": choices.name, "url": path.resolve().as_uri()}
-    # A table without columns can only be refused for its name, so whatever is refused later is a column's.
-    earlier = check_table(graph, entry, Table(schema.STATE_YEAR, pd.DataFrame()), named=named)
-
-    def check_columns(table: Table) -> None:
-        try:
-            check_table(graph, entry, table, named=named)
-        except WestphaliaError as clash:
-            raise WestphaliaError(
-                f"{clash} --rename OLD=NEW renames one column, and {option('prefix', 'my')} all of them."
-            ) from None
-
-    read = read_user_table(path, choices, graph.read(read_index), check_columns)
+    earlier = _check(graph, entry, [], named=named)
+    read = read_user_table(path, choices, graph.read(read_index), partial(_refuse_clashes, graph, entry, choices))
     (table,) = read.dataset.tables
     had = {column["name"] for column in json.loads(earlier["columns"])} if earlier else set()
     dropped = sorted(had - {column.name for column in table.added})
@@ -94,6 +85,38 @@ def add_frame(graph: Graph, frame: pd.DataFrame, choices: Choices, *, dry_run: b
 
 def left_out_file(settings: Settings, source: str) -> Path:
     return settings.home / "left-out" / f"{source.replace(':', '-')}.csv"
+
+
+def _check(graph: Graph, entry: Row, columns: Sequence[Property], *, named: bool = True) -> Row | None:
+    """Whether a table with these columns could be stored under this name."""
+    series = tuple(column for column in columns if isinstance(column, Series))
+    if series:
+        return check_table(graph, entry, Table(schema.DYAD_SERIES, pd.DataFrame(), series=series), named=named)
+    return check_table(graph, entry, Table(schema.STATE_YEAR, pd.DataFrame(), extra=tuple(columns)), named=named)
+
+
+def _refuse_clashes(graph: Graph, entry: Row, choices: Choices, table: Table) -> None:
+    """With a new name for every column that needs one. They are found by halving, as each check reads the graph."""
+    accepted: list[Property] = []
+    clashes: dict[str, WestphaliaError] = {}
+
+    def admit(columns: Sequence[Property]) -> None:
+        try:
+            _check(graph, entry, [*accepted, *columns])
+            accepted.extend(columns)
+        except WestphaliaError as clash:
+            if len(columns) == 1:
+                clashes[columns[0].name] = clash
+            else:
+                admit(columns[: len(columns) // 2])
+                admit(columns[len(columns) // 2 :])
+
+    admit(table.added)
+    if clashes:
+        bare = (name.removeprefix(f"{slug(choices.prefix)}_") if choices.prefix else name for name in clashes)
+        renamings = option("rename", *(f"{name}={name}_own" for name in bare))
+        first = next(iter(clashes.values()))
+        raise WestphaliaError(f"{first} To keep them all, pass {renamings}. --prefix WORD renames every column.")
 
 
 def _provenance(read: UserTable, path: Path, sha256: str, choices: Choices) -> Row:
