@@ -24,9 +24,8 @@ OTHER_SEATS = {
     705: (1997, 1998),  # Astana against Almaty
     986: (2006, 2019),  # Melekeok against Koror
 }
-OTHER_POINTS = {140: (1960, 2019), 522: (1977, 2019), 616: (1956, 2019), 670: (1927, 2019)}
-"""Brasília, Djibouti, Tunis and Riyadh."""
-CSHAPES_ERRORS = {475: (1960, 1991), 483: (1960, 2019), 946: (1999, 2019), 986: (1994, 2005)}
+OTHER_POINTS = {140: (1960, 2019), 522: (1977, 2019), 616: (1956, 2019), 670: (1927, 2019), 986: (1994, 2005)}
+"""Brasília, Djibouti, Tunis, Riyadh and Koror."""
 
 
 def by_cause(differs, causes):
@@ -223,7 +222,6 @@ class Comparison:
             "year of a move": with_any(moves),
             "another seat": listed(OTHER_SEATS),
             "another point": listed(OTHER_POINTS),
-            "error in CShapes": listed(CSHAPES_ERRORS),
         }
         return by_cause(unequal(ours, theirs), causes)
 

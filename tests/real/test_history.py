@@ -80,7 +80,6 @@ def test_the_united_states_has_59_allies_on_11_september_2001(cypher):
 
 
 SPELLS = [element for element in schema.ELEMENTS.values() if "from_year" in element]
-SPELLS.remove(schema.IN_ARMED_CONFLICT_WITH)
 
 
 @pytest.mark.parametrize("element", SPELLS, ids=lambda element: element.name)
@@ -124,3 +123,11 @@ def test_a_country_with_overseas_territories_is_most_like_its_neighbours_at_home
 
 def test_no_territory_without_data_is_offered_as_most_like_another(cypher):
     assert cypher("MATCH ()-[:SIMILAR_TO]->(c) WHERE NOT exists((c)-[:MEASURED]->()) RETURN c.name") == []
+
+
+def test_nigerias_capital_is_lagos_until_1991(real):
+    assert real.states("1990:1991", countries="Nigeria", columns="capital")["capital"].tolist() == ["Lagos", "Abuja"]
+
+
+def test_kiribatis_capital_is_near_naurus(directed):
+    assert directed.loc[(946, 970, 2010), "capital_distance"] == pytest.approx(705, abs=15)

@@ -16,6 +16,7 @@ from westphalia.core.references import Reference, article, dataset
 from westphalia.core.table import Table
 from westphalia.ingest.columns import Text, read_table, refuse, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
+from westphalia.ingest.spells import with_dates
 
 INTERSTATE = 2
 PARTIES = ("gwno_a", "gwno_a_2nd", "gwno_b", "gwno_b_2nd")
@@ -71,7 +72,7 @@ def read(files: Files) -> Dataset:
     run = years["year"] - years.sort_values("year").groupby(SAME).cumcount()
     spells = years.assign(run=run).groupby([*SAME, "run"])["year"].agg(from_year="min", to_year="max").reset_index()
     spells = spells.assign(ongoing=spells["to_year"] == coverage.last, supporters=spells["supporters"].map(list))
-    table = Table(schema.IN_ARMED_CONFLICT_WITH, spells.drop(columns="run"))
+    table = Table(schema.IN_ARMED_CONFLICT_WITH, with_dates(spells.drop(columns="run")))
     version = file.version.replace("_", ".")
     return Dataset([table], version, coverage, len(rows), references=_references(version))
 

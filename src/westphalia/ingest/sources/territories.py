@@ -13,8 +13,8 @@ from westphalia.core.references import article
 from westphalia.core.table import Table
 from westphalia.core.words import count
 from westphalia.ingest import maps
-from westphalia.ingest.columns import refuse
-from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
+from westphalia.ingest.columns import corrected, refuse
+from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source, Terms
 from westphalia.ingest.spells import dated_spells, each_year
 
 CAPITAL = ["capname", "caplong", "caplat"]
@@ -23,6 +23,21 @@ START, END = ("gwsyear", "gwsmonth", "gwsday"), ("gweyear", "gwemonth", "gweday"
 TOLERANCE = 0.05
 """Degrees."""
 EQUAL_AREA = "EPSG:6933"
+ERRATA = (
+    Erratum(
+        "Nigeria's capital is Abuja from 1960, although it was Lagos until December 1991.",
+        {"capname": "Abuja", "year": tuple(range(1886, 1991))},
+        {"capname": "Lagos", "caplong": 3.4, "caplat": 6.45},
+    ),
+    *(
+        Erratum(f"{capital} is placed {error}.", {"capname": capital}, {"caplong": longitude, "caplat": latitude})
+        for capital, error, longitude, latitude in (
+            ("Tarawa", "on Kiritimati, 3,300 km to the east", 172.98, 1.33),
+            ("Koror", "50 km out at sea", 134.48, 7.34),
+            ("N'Djamena", "50 km too far south", 15.05, 12.11),
+        )
+    ),
+)
 
 
 def read(files: Files) -> Dataset:
@@ -64,10 +79,9 @@ def read(files: Files) -> Dataset:
             "outline": kept.simplify(TOLERANCE).to_wkt(rounding_precision=3),
         }
     )
-    capitals = held.assign(
-        ccode=held["start_ccode"], capital=kept["capname"], capital_location=kept[CAPITAL[1:]].to_numpy().tolist()
-    )
-    capitals = each_year(capitals).drop_duplicates(["ccode", "year"], keep="last")
+    capitals = each_year(held.join(kept[CAPITAL])).rename(columns={"start_ccode": "ccode"})
+    capitals = corrected(capitals.drop_duplicates(["ccode", "year"], keep="last").reset_index(drop=True), ERRATA)
+    capitals = capitals.assign(capital=capitals["capname"], capital_location=capitals[CAPITAL[1:]].to_numpy().tolist())
     tables = (
         Table(schema.TERRITORY, territories),
         Table(schema.STATE_YEAR, capitals[["ccode", "year", "capital", "capital_location"]], incidental=True),
@@ -109,4 +123,5 @@ SOURCE = Source(
         )
     },
     read=read,
+    errata=ERRATA,
 )
