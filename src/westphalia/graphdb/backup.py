@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from typing import IO, Any
+from typing import IO
 
 import neo4j
 
@@ -104,13 +104,6 @@ def read_definitions(graph: Graph) -> Definitions:
         return {kind: dict(session.run(show).values()) for kind, show in DEFINITIONS.items()}
 
 
-class _Rows(list[Any]):
-    """The driver spells out parameters for its debug log, even with that off, which is slower than sending them."""
-
-    def __repr__(self) -> str:
-        return f"<{len(self):,} rows>"
-
-
 class _NewIds:
     """The id that each of the file's nodes has now. It is kept in a temporary file, as it grows with the graph."""
 
@@ -162,7 +155,7 @@ def _by_kind(entries: Sequence[Entry]) -> tuple[dict[tuple[str, ...], list[Entry
 def _create_nodes(session: neo4j.Session, labels: Sequence[str], nodes: Sequence[Entry], new_ids: _NewIds) -> None:
     labelled = "".join(f":{cypher.quoted(label)}" for label in labels)
     create = f"UNWIND $rows AS row CREATE (x{labelled}) SET x = row RETURN collect(id(x))"
-    created = session.run(create, rows=_Rows(properties for _, _, properties in nodes)).value()[0]
+    created = session.run(create, rows=cypher.Rows(properties for _, _, properties in nodes)).value()[0]
     new_ids.add([old_id for old_id, _, _ in nodes], created)
 
 
@@ -172,7 +165,7 @@ def _create_relationships(session: neo4j.Session, kind: str, relationships: Sequ
     ends = "MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1]"
     create = f"UNWIND $rows AS row {ends} CREATE (a)-[x:{cypher.quoted(kind)}]->(b) SET x = row[2]"
     for batch in cypher.batches(rows):
-        session.run(create, rows=_Rows(batch)).consume()
+        session.run(create, rows=batch).consume()
 
 
 def _drop_definitions(graph: Graph, wanted: Definitions) -> None:

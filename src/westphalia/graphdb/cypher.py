@@ -16,6 +16,13 @@ USING_SERIES_INDEX = "USING INDEX x:DYAD_SERIES(name)"
 """The planner's statistics lag behind a large write, and without this it would then scan every series."""
 
 
+class Rows(list[Any]):
+    """The driver spells out parameters for its debug log, even with that off, which is slower than sending them."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} rows>"
+
+
 def quoted(name: str) -> str:
     """A name as an identifier. Cypher reads \\u0060 as a backtick before it parses, so that is escaped too."""
     return "`" + name.replace("\\u0060", "`").replace("`", "``") + "`"
@@ -60,8 +67,8 @@ def creation(element: Element) -> str:
     return f"CREATE {by_key('x', element)} SET x += row[1]"
 
 
-def batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    return (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
+def batches(rows: Sequence[Any]) -> Iterator[Rows]:
+    return (Rows(rows[start : start + BATCH]) for start in range(0, len(rows), BATCH))
 
 
 def unwind(runner: neo4j.Transaction | neo4j.Session, statement: str, rows: Sequence[Any]) -> None:

@@ -13,7 +13,7 @@ from westphalia.core.errors import unknown
 from westphalia.core.history import IDENTITY, History, Reads
 from westphalia.core.state_index import StateIndex
 from westphalia.graphdb import catalog, cypher, values
-from westphalia.graphdb.checks import checked as checked
+from westphalia.graphdb.checks import checked
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.ledger import DERIVED, ROW_KEY, in_order

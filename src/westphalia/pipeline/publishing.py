@@ -11,9 +11,9 @@ from westphalia.core.elements import Relationship
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
 from westphalia.graphdb import catalog
+from westphalia.graphdb.checks import checked
 from westphalia.graphdb.copy import Copy, read_each_series
 from westphalia.graphdb.graph import Graph, Transaction
-from westphalia.graphdb.reads import checked
 from westphalia.graphdb.users_tables import read_users_tables
 from westphalia.pipeline import registry
 from westphalia.pipeline.steps import Outcome, now
@@ -51,7 +51,7 @@ def _read_contents(
     files = {}
     for name, element in schema.ELEMENTS.items():
         parts: Iterable[pa.Table] = [tables[name]] if name in tables else read_each_series(transaction, offer.series)
-        if isinstance(element, Relationship):
+        if isinstance(element, Relationship) or element is schema.STATE_YEAR:
             parts = map(partial(checked, element), parts)
         files[name] = write_graph_file(parts, scratch / f"{name}.parquet")
     users_files = write_users_files(read_users_tables(transaction), scratch)
