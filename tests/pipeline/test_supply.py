@@ -11,7 +11,7 @@ from tests.publishers import Publisher
 from tests.support import LIFE, edit, setting, unpack
 from westphalia.demo.packing import zipped
 from westphalia.ingest.discover import keep
-from westphalia.ingest.sources import worldbank
+from westphalia.ingest.sources import wars, worldbank
 from westphalia.pipeline.plan import Job
 from westphalia.pipeline.status import status
 from westphalia.pipeline.supply import Supply
@@ -123,3 +123,7 @@ def test_users_tables_and_another_graphs_files_stay_in_the_store(space):
         b"in the other graph",
         b"added under the publisher's name",
     }
+
+
+def test_a_source_credits_those_that_it_consults_through_another():
+    assert wars.SOURCE.consulted == ["disputes", "dyadic_disputes"]

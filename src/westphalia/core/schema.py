@@ -314,6 +314,7 @@ SOURCE = Node(
         Property("licence", "text", "Terms of use"),
         Property("citation", "text", "How to cite it"),
         Property("bibtex", "text", "The same as BibTeX"),
+        Property("consults", "texts", "The sources that it was reconciled with, which are to be cited beside it"),
         Property("columns", "text", "JSON: the columns that it adds to those of this schema"),
         Property("notes", "texts", "What the load left out or corrected"),
         Property("fingerprint", "text", "Hash of all that the load depended on"),

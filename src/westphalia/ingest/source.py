@@ -151,6 +151,11 @@ class Source:
         return sorted({"states", *self.needs, *(other.name for other in self.consults)} - {self.name})
 
     @property
+    def consulted(self) -> list[str]:
+        """The names of the sources that it consults, and of those that they do."""
+        return sorted({name for other in self.consults for name in (other.name, *other.consulted)})
+
+    @property
     def pinned(self) -> bool:
         return any(file.pinned for file in self.files.values())
 

@@ -165,6 +165,7 @@ class Loader:
             "files": json.dumps(listed),
             "url": _address(source, files),
             "licence": source.terms.text,
+            "consults": source.consulted,
         }
 
 
