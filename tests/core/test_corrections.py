@@ -72,6 +72,19 @@ def test_the_correction_that_was_made_last_leads():
     assert corrected({"hostility_by_year": [2, 3, 2]}, {"hostility": 5})[0]["hostility_by_year"] == [2, 5, 2]
 
 
+def test_setting_a_derived_value_back_takes_the_correction_back():
+    assert corrected({"end_date": "1995-03-01"}, {"to_year": 1992})[0] == EPISODE
+    assert corrected({"hostility_by_year": [3, 3, 2]}, {"hostility": 4})[0] == EPISODE
+
+
+def test_a_value_that_is_set_back_against_another_rows_correction_stays():
+    published, inherited = {"life_expectancy": 70.0}, {"life_expectancy": 66.6}
+    last = follow(schema.STATE_YEAR, published, published, Followed(), inherited)
+    for _ in range(2):
+        last = follow(schema.STATE_YEAR, published, published, last, inherited)
+        assert last.values == published
+
+
 def test_a_label_follows_its_code():
     dispute = EPISODE | {"hostility_label": "use of force"}
     assert corrected({"hostility": 5}, published=dispute, element=schema.DISPUTE)[0]["hostility_label"] == "war"

@@ -3,10 +3,11 @@
 import pandas as pd
 import pytest
 
-from tests.support import LIFE, edit, setting
+from tests.support import LIFE, edit, setting, spell
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.table import Table
+from westphalia.graphdb.load import load_tables
 from westphalia.graphdb.results import replace_result
 from westphalia.pipeline.plan import Job
 from westphalia.pipeline.status import status
@@ -75,6 +76,30 @@ def test_a_corrected_episode_reaches_the_panel_and_queries_by_day(space):
         space.api.dyads()
 
 
+def test_an_episode_that_the_user_moved_takes_the_publishers_new_levels_and_outlasts_its_withdrawal(space):
+    def publish(*levels):
+        rows = [spell(2, 710, 1990, 1991, dispute=1, hostility=max(levels), hostility_by_year=levels)] if levels else []
+        with space.graph.journal() as journal:
+            load_tables(journal, "dyadic_disputes", [Table(schema.IN_DISPUTE_WITH, pd.DataFrame(rows))][: len(rows)])
+        return space.api.query("MATCH ()-[d:IN_DISPUTE_WITH]->() RETURN d.hostility_by_year AS levels")["levels"][0]
+
+    space.load("states")
+    publish(3, 4)
+    space.api.query("MATCH ()-[d:IN_DISPUTE_WITH]->() SET d.from_year = 1989", write=True)
+    assert publish(3, 5) == [5, 3, 5]
+    assert publish() == [5, 3, 5]
+
+
+def test_an_undirected_series_that_is_corrected_in_one_direction_only_is_refused(space):
+    space.load("states")
+    space.api.add(pd.DataFrame({"ccode1": [2], "ccode2": [710], "year": [2000], "talks": [1.5]}), "talks")
+    space.outside("MATCH (:State {ccode: 710})-[s:DYAD_SERIES]->() SET s.values = [2.5]")
+    with pytest.raises(WestphaliaError, match="differs from its mirror"):
+        pair(space, "talks", 2000)
+    space.outside("MATCH (:State {ccode: 710})-[s:DYAD_SERIES]-() SET s.values = [2.5]")
+    assert pair(space, "talks", 2000) == [2.5]
+
+
 def test_a_spell_of_the_users_own_gets_the_years_of_its_dates(space):
     space.load("states", "disputes", "dyadic_disputes")
     space.outside("MATCH (:State {ccode: 2})-[d:IN_DISPUTE_WITH]-(:State {ccode: 710}) DELETE d")
@@ -97,6 +122,11 @@ def test_corrections_to_a_treatys_members_reach_the_ties_between_them(space):
     assert pair(space, "consultation", "1999:2000", (2, 365)) == [1, 0]
     assert pair(space, "defends", "2005:2006", (710, 365)) == [1, 0]
     assert edits(space) == {"SIGNED": 3}
+    space.outside("MATCH (:State {ccode: 365})-[t:ALLIED_WITH {alliance: 9003}]-(:State {ccode: 710}) DELETE t")
+    assert pair(space, "defends", 2005, (710, 365)) == [0]
+    space.outside(f"{GUARANTOR} SET s.to_year = 1900")
+    with pytest.raises(WestphaliaError, match=r"SIGNED .* has its from_year 1960 after its to_year 1900"):
+        space.api.dyads()
     space.outside(f"{GUARANTOR} DELETE s")
     assert pair(space, "allied", 1980) == [0]
     space.outside("MATCH (:State {ccode: 365})-[s:SIGNED]->(:Alliance {id: 9003}) DELETE s")
@@ -115,6 +145,7 @@ def test_an_edit_that_cannot_be_counted_is_refused_by_name(space):
             "2 and 20 has its from_year 2017 after",
         ),
         (f"{usa} SET y.cinc = 'high'", f"{usa} SET y.cinc = 0.1", r"StateYear \(ccode 2, year 1990\) has 'high'"),
+        (f"{BORDER} SET c.end_date = datetime()", f"{BORDER} SET c.end_date = date('2016-12-31')", "not a date"),
         (f"{usa} SET y.major = [1]", f"{usa} SET y.major = true", "not true or false"),
         (f"{usa} REMOVE y.end_date", f"{usa} SET y.end_date = date('1990-12-31')", r"year 1990\) has no end_date"),
         (f"{usa} SET y.capital_location = 3", f"{usa} REMOVE y.capital_location", "not a point"),

@@ -40,7 +40,7 @@ def test_the_command_says_what_an_edit_changes_and_a_replay_names_it(space, tmp_
     other = space.run("panel", "--replay", manifest, "--out", tmp_path / "other.dta")
     assert other.returncode == 1
     assert "These columns differ: allied." in other.stdout
-    assert "1 edit made since: ALLIED_WITH (source atop, alliance 9003" in other.stdout
+    assert "1 edit bearing on it now, and not in the manifest: ALLIED_WITH (source atop, alliance 9003" in other.stdout
     assert "change 10 rows, in allied" in space.run(*making, tmp_path / "edited.csv").stdout
     assert pd.read_csv(tmp_path / "edited.csv.codebook.csv").query("edited == 1")["column"].tolist() == ["allied"]
     assert "Your edits: 1 (ALLIED_WITH 1)" in space.run("status").stdout
@@ -61,6 +61,13 @@ def test_a_manifest_lists_only_the_edits_that_touch_its_panel_and_no_value_of_a_
     assert read_manifest(manifest)["edits"] == {"count": 1, "listed": listed, "rows": 1, "columns": ["cinc"]}
     assert str(published) not in manifest.read_text()
     assert str(tmp_path) not in manifest.read_text()
+
+
+def test_a_publishers_row_under_a_corrected_key_is_listed_without_its_values(space, tmp_path):
+    space.load("states", "alliances")
+    space.outside(f"{GUARANTEE} SET t.alliance = 1, t.consultation = true")
+    listed = read_manifest(write(space, tmp_path / "a.csv", unit="dyads", years=2000))["edits"]["listed"]
+    assert sorted((edit["change"], edit["values"]) for edit in listed) == [("added", {}), ("deleted", {})]
 
 
 def test_a_replay_names_the_source_or_the_table_that_differs(space, tmp_path):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
@@ -56,3 +57,12 @@ def row_hashes(table: pa.Table) -> NDArray[np.uint64]:
     import polars
 
     return polars.DataFrame(table).hash_rows().to_numpy()
+
+
+def differing_rows(one: pa.Table, other: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """Of each table, the rows that the other lacks or has less often."""
+    hashes = (pd.Series(row_hashes(table)) for table in (one, other))
+    first, second = (pd.MultiIndex.from_arrays([rows, rows.groupby(rows).cumcount()]) for rows in hashes)
+    return one.filter(pa.array(~first.isin(second), pa.bool_())), other.filter(
+        pa.array(~second.isin(first), pa.bool_())
+    )

@@ -29,6 +29,8 @@ class Followed:
     values: Row = field(default_factory=dict)
     derived: Collection[str] = ()
     """The names of the values that are neither the publisher's nor the user's."""
+    pinned: Collection[str] = ()
+    """Those that the user set back to the publisher's, against what a correction to another row implies."""
 
     def still_derived(self, row: Row) -> list[str]:
         return [name for name in self.derived if row.get(name) == self.values.get(name)]
@@ -42,18 +44,26 @@ def follow(element: Element, published: Row, current: Row, last: Followed, inher
     """
     rules = rules_of(element)
     names = sorted({*(inherited or ()), *last.derived, *(name for rule in rules for name in rule.names)})
-    derived = last.still_derived(current)
+    derived, tracked = last.still_derived(current), {*last.derived, *last.pinned}
     users = {
-        name: current.get(name) for name in names if name not in derived and current.get(name) != published.get(name)
+        name: current.get(name)
+        for name in names
+        if name not in derived and (name in tracked or current.get(name) != published.get(name))
     }
     latest = {name: value for name, value in users.items() if value != last.values.get(name, published.get(name))}
     earlier = {name: value for name, value in users.items() if name not in latest}
     base = _apply(rules, {name: published.get(name) for name in names}, inherited or {})
     row = _apply(rules, _apply(rules, base, earlier), latest)
     standing = {name: value for name, value in users.items() if row[name] == value}
-    if _apply(rules, base, standing) == row:  # What the latest correction overrode now merely follows from it.
-        users = standing
-    return Followed(row, [name for name in names if name not in users and row[name] != published.get(name)])
+    without_overridden = _apply(rules, base, standing)
+    # What the latest correction overrode now merely follows from it, or goes with it if that was to take one back.
+    if without_overridden == row or (latest and all(value == base[name] for name, value in latest.items())):
+        users, row = standing, without_overridden
+    return Followed(
+        values=row,
+        derived=[name for name in names if name not in users and row[name] != published.get(name)],
+        pinned=[name for name in users if row[name] == published.get(name) != base[name]],
+    )
 
 
 def _apply(rules: list[Rule], before: Row, changes: Row) -> Row:

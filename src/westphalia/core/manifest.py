@@ -114,9 +114,9 @@ def _table(table: Row) -> str:
 
 
 def _differing_edits(then: Row, now: Row) -> Iterator[str]:
-    for listed, others, wording in ((now, then, "made since"), (then, now, "that the graph no longer has")):
+    for listed, others, wording in ((now, then, "now, and not in the manifest"), (then, now, "in the manifest only")):
         if only := [edit for edit in listed["listed"] if edit not in others["listed"]]:
-            yield f"{count(len(only), 'edit')} {wording}: {_some_edits(only)}."
+            yield f"{count(len(only), 'edit')} bearing on it {wording}: {_some_edits(only)}."
     if then["count"] != now["count"] and max(then["count"], now["count"]) > LISTED_EDITS:
         yield f"There were {count(then['count'], 'edit')} in all, and there are {now['count']:,}."
 

@@ -45,7 +45,7 @@ def implied_ties(kind: Relationship, ties: Mapping[Key, Row], published: Members
         if origin not in after:
             changes[key] = None
         elif after[origin] != before[origin]:
-            changes[key] = _difference(before[origin], after[origin])
+            changes[key] = _changes(tie, before[origin], after[origin])
     return Implied(changes, [spell for members, spell in after.items() if members not in before])
 
 
@@ -67,11 +67,16 @@ def _shared_spells(kind: Relationship, members: Members) -> dict[tuple[Key, Key]
     return spells
 
 
-def _difference(before: Row, after: Row) -> Row:
+def _changes(tie: Row, before: Row, after: Row) -> Row:
     """With all the forms of an end of the spell, if any of them differs."""
     changed = {name for name in after if after[name] != before.get(name)}
     changed.update(*(edge for edge in (_START, _END) if changed.intersection(edge)))
-    return {name: after[name] for name in changed}
+    changes = {name: after[name] for name in changed}
+    if "defenders" in changed:  # A member whom the publisher exempts towards this partner stays exempt.
+        exempt = set(before["defenders"]).difference(tie.get("defenders", before["defenders"]))
+        defenders = [ccode for ccode in after["defenders"] if ccode not in exempt]
+        changes |= {"defenders": defenders, "defense": bool(defenders)}
+    return changes
 
 
 def _overlap(one: Row, other: Row) -> bool:

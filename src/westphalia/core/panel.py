@@ -190,7 +190,8 @@ def _scalar(known: Property, values: pa.ChunkedArray) -> list[tuple[Property, pa
 
 
 def _item(known: Property, lists: pa.ChunkedArray, at: int, name: str, part: str) -> tuple[Property, pa.ChunkedArray]:
-    return replace(known, name=name, kind="float", meaning=f"{known.meaning}: {part}"), pc.list_element(lists, at)
+    padded = pc.list_slice(lists, at, at + 1, return_fixed_size_list=True)  # A user may have left a list short.
+    return replace(known, name=name, kind="float", meaning=f"{known.meaning}: {part}"), pc.list_element(padded, 0)
 
 
 def _array(values: NDArray[Any], about: Property) -> pa.Array:

@@ -50,6 +50,10 @@ def added_columns(loaded: Mapping[str, Row]) -> dict[str, Property]:
     }
 
 
+def added_series(loaded: Mapping[str, Row]) -> dict[str, Series]:
+    return {name: column for name, column in added_columns(loaded).items() if isinstance(column, Series)}
+
+
 def users_own(transaction: Transaction) -> list[str]:
     """The labels and relationship types in use that are not Westphalia's."""
     names = transaction.run("CALL db.labels()").value() + transaction.run("CALL db.relationshipTypes()").value()

@@ -1,12 +1,13 @@
 """Rows that a user's edit has left without a meaning. Each is refused by name, since skipping it would be silent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from westphalia.core import schema
-from westphalia.core.elements import Element
+from westphalia.core.checksums import differing_rows
+from westphalia.core.elements import Element, Series
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb.values import describe
 
@@ -27,6 +28,24 @@ def checked(element: Element, table: pa.Table) -> pa.Table:
     return table
 
 
+def checked_series(table: pa.Table, series: Mapping[str, Series]) -> pa.Table:
+    """Rows of `DYAD_SERIES`. An undirected series is stored in both directions, and the two have to agree."""
+    checked(schema.DYAD_SERIES, table)
+    ends = ["start_ccode", "end_ccode"]
+    for name in table["name"].unique().drop_null().to_pylist():
+        if name in series and series[name].symmetric:
+            rows = table.filter(pc.field("name") == name).select([*ends, "years", "values"])
+            mirror = rows.select([1, 0, 2, 3]).rename_columns(rows.column_names)
+            if not rows.equals(mirror.sort_by([(end, "ascending") for end in ends])):
+                odd = pa.concat_tables(differing_rows(rows, mirror)).slice(0, 1).to_pylist()
+                if odd:
+                    raise WestphaliaError(
+                        f"The {describe(schema.DYAD_SERIES, odd[0] | {'name': name})} is undirected, but differs "
+                        "from its mirror. Set both directions, by matching it without an arrow."
+                    )
+    return table
+
+
 def _faults(element: Element, table: pa.Table) -> Faults:
     columns = set(table.column_names)
     required = [*(declared.name for declared in element.address), "from_year", "to_year", "status"]
@@ -36,6 +55,8 @@ def _faults(element: Element, table: pa.Table) -> Faults:
         yield pc.is_null(table[name]), f"has no {name}"
     for name in columns & {declared.name for declared in element.properties} & {"year", "from_year", "to_year"}:
         yield pc.or_(pc.less(table[name], 1), pc.greater(table[name], LAST_YEAR)), f"has the {name} {{{name}}}"
+    for name in columns & {"start_month", "end_month"}:
+        yield pc.or_(pc.less(table[name], 1), pc.greater(table[name], 12)), f"has the {name} {{{name}}}"
     for first, last in (("from_year", "to_year"), ("start_date", "end_date")):
         if {first, last} <= columns and first in element:
             yield pc.greater(table[first], table[last]), f"has its {first} {{{first}}} after its {last} {{{last}}}"

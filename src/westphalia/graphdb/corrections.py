@@ -6,15 +6,13 @@ written is marked as derived, so that it goes again with the correction and is n
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from westphalia.core.elements import Node
+from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
 from westphalia.files import read_record, write_if_changed
-from westphalia.graphdb import cypher
-from westphalia.graphdb.derived import STEPS
 from westphalia.graphdb.graph import Graph, Transaction
 
 T = TypeVar("T")
@@ -23,28 +21,34 @@ LAST_LOOK = "followed.json"
 
 
 def read_facts(graph: Graph, work: Callable[[Transaction], T]) -> T:
-    """What `work` reads from a graph in which every correction has been carried through."""
-    follow_corrections(graph)
-    return graph.read(work)
+    """What `work` reads from a graph in which every correction has been carried through, or else refused."""
+    from westphalia.graphdb.checks import checked
+    from westphalia.graphdb.reads import read_table
+
+    malformed = [schema.ELEMENTS[name] for name in follow_corrections(graph)]
+
+    def read(transaction: Transaction) -> T:
+        for element in malformed:
+            checked(element, read_table(transaction, element, element.properties))
+        return work(transaction)
+
+    return graph.read(read)
 
 
-def follow_corrections(graph: Graph) -> None:
-    last_look, commit = graph.settings.home / LAST_LOOK, graph.last_commit()
-    if read_record(last_look).get("commit") == commit:
-        return
-    pending = graph.read(lambda transaction: next((at for at, step in enumerate(STEPS) if step(transaction)), None))
-    if pending is None:
+def follow_corrections(graph: Graph) -> Sequence[str]:
+    """Carry them through, and give the labels and types in which some edit is malformed."""
+    file, commit = graph.settings.home / LAST_LOOK, graph.last_commit()
+    if (last_look := read_record(file)).get("commit") == commit:
+        return last_look["malformed"]
+    from westphalia.graphdb.derived import STEPS  # It imports pandas, which a plain query has no need of.
+
+    found = graph.read(lambda transaction: [step(transaction) for step in STEPS])
+    malformed = [writes.element.name for writes in found if writes.is_malformed]
+    if not any(found):
         with suppress(WestphaliaError):  # On a full disk the look is merely taken again.
-            write_if_changed(last_look, json.dumps({"commit": commit}).encode())
-        return
+            write_if_changed(file, json.dumps({"commit": commit, "malformed": malformed}).encode())
+        return malformed
     with graph.journal() as journal:
-        for step in STEPS[pending:]:
-            writes = step(journal.transaction)
-            element, match = writes.element, cypher.by_id(writes.element)
-            journal.unwind(
-                f"{match} SET x += row[1]", writes.updated, element.name if isinstance(element, Node) else None
-            )
-            journal.unwind(f"{match} DELETE x", writes.deleted)
-            journal.unwind(cypher.creation(element), writes.created)
-    if journal.steps:  # A later step could not see all that an earlier one wrote.
-        follow_corrections(graph)
+        for step in STEPS[list(map(bool, found)).index(True) :]:  # Anew, as each builds on what those before it wrote.
+            step(journal.transaction).write(journal)
+    return follow_corrections(graph) if journal.steps else malformed

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from westphalia.core import schema
+from westphalia.core.checksums import differing_rows
 from westphalia.core.corrections import LABELS, Followed, follow, rules_of
 from westphalia.core.elements import Element, Relationship, Row
 from westphalia.core.errors import WestphaliaError
@@ -21,14 +22,15 @@ from westphalia.core.merge import Key
 from westphalia.graphdb import cypher, ledger
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
-from westphalia.graphdb.ledger import DERIVED, ROW_KEY
-from westphalia.graphdb.present import Stored, as_json, stored_rows
-from westphalia.graphdb.published import as_published, differing_rows
+from westphalia.graphdb.journal import Journal
+from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY
+from westphalia.graphdb.present import Stored, as_json, as_record, stored_rows
+from westphalia.graphdb.published import as_published
 from westphalia.graphdb.reads import read_table
 
 _TIES = (schema.ALLIED_WITH, schema.NONAGGRESSION_WITH)
 _MALFORMED = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
-"""What a value of the wrong kind raises. It is left as it is, for the read that needs it to refuse by name."""
+"""What a value of the wrong kind raises. It is left as it is, and refused by name before facts are read."""
 _MARKED = f"x.{DERIVED} IS NOT NULL"
 _WORDS = {code: {str(number): label for number, label in words.items()} for code, words in LABELS.items()}
 
@@ -39,9 +41,13 @@ class Writes:
     updated: list[Any] = field(default_factory=list)
     created: list[Any] = field(default_factory=list)
     deleted: list[Any] = field(default_factory=list)
+    treaties: list[Any] = field(default_factory=list)
+    """Each the id of an `Alliance` node, and its new `DERIVED_TIES`."""
+    is_malformed: bool = False
+    """Some edit cannot be followed, or leaves a spell without a meaning."""
 
     def __bool__(self) -> bool:
-        return bool(self.updated or self.created or self.deleted)
+        return bool(self.updated or self.created or self.deleted or self.treaties)
 
     def follow(self, key: Key, stored: Stored, published: Row, inherited: Row | None = None) -> None:
         """Bring a row to what its corrections imply."""
@@ -49,13 +55,18 @@ class Writes:
         current, published = as_json(stored.row) | address, published | address
         if current.get("retired") and "retired" not in stored.derived:
             return
-        with suppress(*_MALFORMED):
+        try:
             followed = follow(self.element, published, current, stored.last_followed, inherited)
-            updates = {name: value for name, value in followed.values.items() if value != current.get(name)}
-            is_corrected = any(value != published.get(name) for name, value in followed.values.items())
-            record = followed if followed.derived or (is_corrected and rules_of(self.element)) else Followed()
+            row = followed.values
+            updates = {name: value for name, value in row.items() if value != current.get(name)}
+            is_corrected = any(value != published.get(name) for name, value in row.items()) and rules_of(self.element)
+            record = followed if followed.derived or followed.pinned or is_corrected else Followed()
             if updates or record != stored.last_followed:
                 self.updated.append([stored.identity, self._storable(updates, record)])
+            if "from_year" in row and not row.get("retired"):
+                self.is_malformed |= row["from_year"] > row["to_year"]
+        except _MALFORMED:
+            self.is_malformed = True
 
     def create(self, key: Key, row: Row) -> None:
         """A relationship that is derived as a whole."""
@@ -63,9 +74,16 @@ class Writes:
         values = {name: followed.values[name] for name in followed.derived}
         self.created.append([key[:2], self._storable(values, followed) | {ROW_KEY: key[2]}])
 
+    def write(self, journal: Journal) -> None:
+        match, label = cypher.by_id(self.element), None if isinstance(self.element, Relationship) else self.element.name
+        journal.unwind(f"{match} SET x += row[1]", self.updated, label)
+        journal.unwind(f"{match} DELETE x", self.deleted)
+        journal.unwind(cypher.creation(self.element), self.created)
+        journal.unwind(f"{cypher.by_id(schema.ALLIANCE)} SET x.{DERIVED_TIES} = row[1]", self.treaties)
+
     def _storable(self, values: Row, record: Followed) -> Row:
         dates = {name: date.fromisoformat(values[name]) for name in ("start_date", "end_date") if values.get(name)}
-        return values | dates | {DERIVED: json.dumps(asdict(record)) if record.values else None}
+        return values | dates | {DERIVED: as_record(record)}
 
 
 def _within_rows(element: Element, transaction: Transaction) -> Writes:
@@ -108,8 +126,19 @@ def _ties(kind: Relationship, transaction: Transaction) -> Writes:
             writes.deleted.append([stored.identity])
         else:
             writes.follow(key, stored, published.get(key, {}), gone if is_unwanted else inherited.get(key))
-    for key in inherited.keys() - ties.keys():
-        writes.create(key, inherited[key])
+    added = {f"{kind.name} {key}": key for key in inherited if key not in published}
+    for identity, treaty, made in transaction.run(
+        f"MATCH (a:Alliance) WHERE a.id IN $treaties OR a.{DERIVED_TIES} IS NOT NULL "
+        f"RETURN elementId(a), a.id, coalesce(a.{DERIVED_TIES}, [])",
+        treaties=treaties,
+    ).values():
+        wanted = [name for name, key in added.items() if inherited[key]["alliance"] == treaty]
+        for name in wanted:
+            if name not in made and added[name] not in ties:
+                writes.create(added[name], inherited[added[name]])
+        remembered = sorted([*wanted, *(name for name in made if not name.startswith(kind.name))])
+        if remembered != made:
+            writes.treaties.append([identity, remembered or None])
     return writes
 
 
@@ -199,6 +228,7 @@ def _disagreeing(element: Element) -> str:
             f"AND (coalesce(x.{side}_precision, 'day') = 'day' "
             f"OR ({day} + duration({{days: {days_to_first}}})).day = 1), false) ELSE {day} IS NOT NULL END"
         )
+    conditions.append("x.from_year > x.to_year")
     if element is schema.IN_DISPUTE_WITH:
         conditions.append(
             "CASE WHEN x.hostility_by_year IS :: LIST<INTEGER> NOT NULL AND x.from_year IS :: INTEGER "

@@ -1,7 +1,7 @@
 """Applying a publisher's edits to nodes and relationships, around whatever the user has done to them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,9 +10,9 @@ from westphalia.core.elements import Element, Relationship, Row, family
 from westphalia.core.merge import Edit, Key, reconcile, reconcile_series
 from westphalia.graphdb import catalog, cypher, overrides
 from westphalia.graphdb.journal import Journal
-from westphalia.graphdb.ledger import DERIVED, ROW_KEY
+from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY
 from westphalia.graphdb.overrides import EXISTS, Override
-from westphalia.graphdb.present import Stored, as_json, present
+from westphalia.graphdb.present import Stored, as_json, as_record, present
 
 RETIRED = "Retired"
 """The label of a node that left its source but carries a user's data. A relationship gets `retired: true`."""
@@ -81,7 +81,7 @@ class Merge:
             {name: value for name, value in (stored.row | reverted).items() if value is not None} if stored else {}
         )
         claimed = [name for name, override in earlier.items() if override.yours == as_json(current.get(name))]
-        updates, kept = reconcile(edit, current, claimed, element.inseparable)
+        updates, kept = reconcile(edit, current, claimed, _inseparable(element, edit, current))
         if kept and element is schema.DYAD_SERIES and edit.before and after and _aligned(current):
             updates, kept = reconcile_series(edit, current)
         self._found += [
@@ -93,15 +93,28 @@ class Merge:
                 # The user's version of this fact stays whole, unless it would count beside another publisher's.
                 if publishers - {current.get("source"), None}:
                     writes.updated.append([stored.identity, {"retired": True}, True])
+                else:  # With no published row to derive them from, its derived values become the user's.
+                    writes.updated.append([stored.identity, {DERIVED: None}, True])
                 return
             if stored and edit.after is None and set(current) <= set(updates):
                 writes.deleted.append([stored.identity])
                 return
             updates = reverted | updates | {ROW_KEY: key[-1] or None, "retired": edit.after is None or None}
+        if stored and (put_back := set(reverted).intersection(updates)):
+            last = stored.last_followed
+            updates[DERIVED] = as_record(replace(last, derived=[name for name in last.derived if name not in put_back]))
         if stored:
             writes.updated.append([stored.identity, cypher.stored(element, updates), edit.after is None])
         elif self._creates:
             writes.created.append([key, cypher.stored(element, updates)])
+
+
+def _inseparable(element: Element, edit: Edit, current: Row) -> Collection[str]:
+    """An episode's published levels need not stay with the user's first year, as they are realigned to it."""
+    if element is schema.IN_DISPUTE_WITH:
+        is_published = current.get("hostility_by_year") == (edit.before or {}).get("hostility_by_year")
+        return () if is_published else element.inseparable
+    return element.inseparable
 
 
 def _aligned(series: Row) -> bool:
@@ -135,7 +148,12 @@ def sweep(journal: Journal) -> None:
         analyses += [owner for each in results if node in (each.start, each.end) for owner in each.owners]
         row = {
             "key": list(node.key),
-            "bare": [*node.key, DERIVED, *(declared.name for declared in node.results if declared.owner in runs)],
+            "bare": [
+                *node.key,
+                DERIVED,
+                DERIVED_TIES,
+                *(declared.name for declared in node.results if declared.owner in runs),
+            ],
             "results": {each.name: [declared.name for declared in each.properties] for each in results},
             "analyses": analyses,
         }

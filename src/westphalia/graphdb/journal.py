@@ -12,7 +12,6 @@ from datetime import date
 from typing import Any
 
 import msgpack
-import pyarrow as pa
 from neo4j import Transaction
 from neo4j.spatial import WGS84Point
 
@@ -54,6 +53,8 @@ class Journal:
 
     def unwind(self, statement: str, rows: Iterable[Any], label: str | None = None) -> None:
         """Run the statement for each `row`. `label` is that of the nodes whose properties it changes."""
+        import pyarrow as pa  # Late, as every command imports this module.
+
         for batch, heap in self._batches(rows, label):
             if self._fits(heap):
                 cypher.unwind(self.transaction, statement, batch)
@@ -115,6 +116,8 @@ class Journal:
 
 def carry_out(begin: Begin) -> None:
     """Do the steps that a committed write has left. The caller holds the graph's lock."""
+    import pyarrow as pa
+
     while True:
         with begin(0) as transaction:
             first = f"MATCH (x:{DRAFT}) WHERE x.step IS NOT NULL WITH x ORDER BY x.step LIMIT 1"

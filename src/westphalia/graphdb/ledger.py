@@ -20,6 +20,10 @@ ROW_KEY = "row_key"
 """On a loaded relationship: its key as the publisher gave it, so that it is found after a user corrects that."""
 DERIVED = "_derived"
 """On a row that a user corrected: which of its values only follow from the correction."""
+DERIVED_TIES = "_derived_ties"
+"""On an `Alliance`: the ties that were made for members of the user's, so that one that they delete stays deleted."""
+_SHORT_LISTS = {"defenders", "supporters", "hostility_by_year"}
+"""Two rows may differ in nothing else."""
 _PART_BYTES, _PART_COLUMNS = 16 * 2**20, 20
 """A table is kept in parts, so that each fits a transaction and a reader can fetch just those that it needs."""
 
@@ -88,8 +92,12 @@ def _joined(element: Element, parts: Sequence[pa.Table]) -> pa.Table:
 def in_order(element: Element, table: pa.Table) -> pa.Table:
     """Rows in an order that does not depend on the file's: by key, then by date, then by all else."""
     first = [*(declared.name for declared in element.address), *element.key, "start_month", "start_date"]
-    sortable = [field.name for field in table.schema if not pa.types.is_list(field.type)]
-    return table.sort_by([(name, "ascending") for name in dict.fromkeys([*first, *sortable]) if name in sortable])
+    keys = {name: table[name] for name in dict.fromkeys([*first, *table.column_names]) if name in table.column_names}
+    for name in [name for name, column in keys.items() if pa.types.is_list(column.type)]:
+        lists = keys.pop(name)
+        if name in _SHORT_LISTS:
+            keys[name] = pc.binary_join(lists.cast(pa.list_(pa.string())), " ")
+    return table.take(pc.sort_indices(pa.table(keys), [(name, "ascending") for name in keys]))
 
 
 def row_key(element: Element, row: Row) -> str:

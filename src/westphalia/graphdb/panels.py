@@ -57,7 +57,12 @@ def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
     panel, years = read.build(read.history), select_years(read.options.years, read.history.years)
     edits, effect = [edit for edit in read.provenance.edits if may_touch(edit, years)], Effect(0, [])
     if edits:
-        effect = effect_of_edits(panel, read.build(History(read.provenance.unedited, read.history.coverage)))
+        try:
+            unedited = read.build(History(read.provenance.unedited, read.history.coverage))
+        except WestphaliaError:  # It has only years or states that the user added.
+            effect = Effect(panel.rows, [column.about.name for column in panel.columns])
+        else:
+            effect = effect_of_edits(panel, unedited)
     described = manifest.describe(
         "panel", asdict(read.options), replace(read.provenance, edits=edits if effect.rows else [])
     )
@@ -66,7 +71,9 @@ def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
     if effect.rows:
         changed = f"Your edits to the graph change {count(effect.rows, 'row')}, in {some(effect.columns, 6)}."
         notes.insert(0, f"{changed} The manifest lists them.")
-    sources = {name: source for name, source in read.sources.items() if name in panel.used}
+    consulted = (other for name in panel.used for other in read.sources.get(name, {}).get("consults", ()))
+    credited = {*panel.used, *consulted}
+    sources = {name: source for name, source in read.sources.items() if name in credited}
     return replace(panel, notes=notes, sources=sources, edited=effect.columns), described
 
 

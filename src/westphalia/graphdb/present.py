@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from westphalia.core import schema
@@ -24,6 +24,7 @@ class Stored:
     last_followed: Followed
     derived: Collection[str]
     """The names in `row` whose values only follow from a user's correction."""
+    has_row_key: bool
 
 
 def present(
@@ -65,8 +66,13 @@ def stored_rows(
         derived = (
             [name for name in last.still_derived(as_json(row)) if is_relationship or name in names] if record else ()
         )
-        rows[(*key, identity) if key in rows else key] = Stored(identity, row, last, derived)
+        rows[(*key, identity) if key in rows else key] = Stored(identity, row, last, derived, bool(loaded_as))
     return rows
+
+
+def as_record(followed: Followed) -> str | None:
+    """The value of `_derived`."""
+    return json.dumps(asdict(followed)) if followed.values else None
 
 
 def as_json(value: Any) -> Any:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from westphalia.core import schema
-from westphalia.core.checksums import row_hashes
+from westphalia.core.checksums import differing_rows
 from westphalia.core.elements import Element, Node, Row, family
 from westphalia.core.history import Reads
 from westphalia.core.merge import Edit, difference, with_moves
@@ -16,7 +16,7 @@ from westphalia.core.provenance import Provenance, UserEdit
 from westphalia.core.years import Years
 from westphalia.graphdb import catalog, ledger
 from westphalia.graphdb.graph import Transaction
-from westphalia.graphdb.present import Stored, as_json, stored_rows
+from westphalia.graphdb.present import Stored, as_json, present
 from westphalia.graphdb.values import describe
 
 
@@ -32,6 +32,7 @@ def trace(
         series += tables[schema.DYAD_SERIES.name]["name"].unique().to_pylist()
     owners = {*reads.owners, *(added[name].owner for name in (*named, *series) if name in added)}
     owners.update(schema.STATE_YEAR[name].owner for name in named if name in schema.STATE_YEAR)
+    owners.update(*(loaded[name].get("consults", ()) for name in owners & loaded.keys()))
     unedited, edits = {}, []
     for name, table in tables.items():
         element = schema.ELEMENTS[name]
@@ -85,17 +86,8 @@ def find_edits(transaction: Transaction, element: Element, published: pa.Table, 
         return []
     before, after = (ledger.keyed(element, {"": rows}) for rows in differing_rows(published, table))
     edits = with_moves(difference(before, after), element.key)
-    marked = stored_rows(transaction, element, f"x.{ledger.DERIVED} IS NOT NULL", table.column_names) if edits else {}
-    return [_described(element, edit, marked.get(edit.key)) for edit in edits]
-
-
-def differing_rows(one: pa.Table, other: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """Of each table, the rows that the other lacks or has less often."""
-    hashes = (pd.Series(row_hashes(table)) for table in (one, other))
-    first, second = (pd.MultiIndex.from_arrays([rows, rows.groupby(rows).cumcount()]) for rows in hashes)
-    return one.filter(pa.array(~first.isin(second), pa.bool_())), other.filter(
-        pa.array(~second.isin(first), pa.bool_())
-    )
+    stored = present(transaction, element, {edit.key for edit in edits}, table.column_names) if edits else {}
+    return [_described(element, edit, stored.get(edit.key)) for edit in edits]
 
 
 def _shaped(rows: pa.Table, wanted: pa.Schema) -> pa.Table:
@@ -129,6 +121,10 @@ def _described(element: Element, edit: Edit, stored: Stored | None) -> UserEdit:
         old, new = (dict(zip(row.get("years", ()), row.get("values", ()), strict=False)) for row in (before, after))
         years = [year for year in old | new if old.get(year) != new.get(year)]
         values = {str(year): new.get(year) for year in years} if after else {}
+    is_made_by_hand = not isinstance(element, Node) and element.key and stored and not stored.has_row_key
+    # What looks added may be a publisher's row, under a corrected key or kept after it was withdrawn.
+    if edit.before is None and not is_made_by_hand:
+        values = {}
     return UserEdit(
         element=element.name,
         where=describe(element, address | (before or after)),

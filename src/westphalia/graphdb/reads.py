@@ -13,10 +13,10 @@ from westphalia.core.errors import unknown
 from westphalia.core.history import IDENTITY, History, Reads
 from westphalia.core.state_index import StateIndex
 from westphalia.graphdb import catalog, cypher, values
-from westphalia.graphdb.checks import checked
+from westphalia.graphdb.checks import checked, checked_series
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
-from westphalia.graphdb.ledger import DERIVED, ROW_KEY, in_order
+from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY, in_order
 
 TableReader = Callable[[Transaction, Element, Sequence[Property]], pa.Table]
 _KINDS: dict[str, Kind] = {
@@ -46,7 +46,7 @@ def properties_of(
     """
     declared, runs = {known.name: known for known in element.properties}, catalog.runs(transaction)
     ours = {name for name, known in declared.items() if not known.result or known.owner in runs}
-    ours |= {*(known.name for known in element.address), ROW_KEY, DERIVED}
+    ours |= {*(known.name for known in element.address), ROW_KEY, DERIVED, DERIVED_TIES}
     in_use = set(transaction.run("CALL db.propertyKeys()").value())
     candidates = (in_use if among is None else in_use.intersection(among)) - ours
     found = _kinds_of(transaction, element, candidates, ours if among is None else None) if candidates else {}
@@ -83,7 +83,7 @@ def read_offer(transaction: Transaction, columns: Collection[str] | None = None)
         # A dyad column such as `x1` or `min_x` is made from the property `x`.
         among = {stem for name in columns for stem in (name, name[:-1], name.partition("_")[2])}
     series = {name: Series(name, "float", BY_HAND) for name in series_names(transaction)}
-    series |= {name: known for name, known in catalog.added_columns(loaded).items() if isinstance(known, Series)}
+    series |= catalog.added_series(loaded)
     return Offer(properties_of(transaction, schema.STATE_YEAR, among), series, list(loaded))
 
 
@@ -135,7 +135,7 @@ def read_table(
 
 def read_history(transaction: Transaction, reads: Reads, whole: TableReader = read_table) -> History:
     """`whole` reads the tables of which every row is wanted."""
-    tables, added = {}, {}
+    tables, added, loaded = {}, {}, catalog.sources(transaction)
     if reads.own_pair_columns:
         offer = read_offer(transaction, reads.own_pair_columns)
         own = Reads.union(column.reads for column in model_columns(offer, reads.own_pair_columns))
@@ -165,7 +165,7 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
         series = read_table(
             transaction, schema.DYAD_SERIES, schema.DYAD_SERIES.properties, "x.name IN $names", names=list(reads.series)
         )
-        tables[schema.DYAD_SERIES.name] = checked(schema.DYAD_SERIES, series)
+        tables[schema.DYAD_SERIES.name] = checked_series(series, catalog.added_series(loaded))
     if reads.countries:
         facts = [known for known in schema.COUNTRY.properties if not known.result]
         tables[schema.COUNTRY.name] = whole(transaction, schema.COUNTRY, facts)
@@ -178,7 +178,7 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
             "b.code IN $codes",
             codes=list(reads.indicators),
         )
-    covered = catalog.coverage(catalog.sources(transaction))
+    covered = catalog.coverage(loaded)
     return History(tables, {name: covered[name] for name in reads.owners & set(covered)}, added)
 
 

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb import catalog
 from westphalia.graphdb.copy import Copy
+from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph
 from westphalia.ingest import discover
 from westphalia.pipeline import registry
@@ -88,6 +89,7 @@ def check(job: Job, settings: Settings) -> None:
 
 
 def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
+    follow_corrections(graph)  # A load has to find whole rows where the user has corrected a part.
     copy = Copy()
     if replace(job, accept=False) == REFRESH:
         copy.take(graph)

@@ -11,8 +11,9 @@ from westphalia.core.elements import Relationship
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.history import History
 from westphalia.graphdb import catalog
-from westphalia.graphdb.checks import checked
+from westphalia.graphdb.checks import checked, checked_series
 from westphalia.graphdb.copy import Copy, read_each_series
+from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.users_tables import read_users_tables
 from westphalia.pipeline import registry
@@ -31,7 +32,9 @@ def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:
         return Outcome("skipped", "needs states")
     captions = {analysis.name: analysis.captions for analysis in registry.ANALYSES}
     with scratch_folder(settings.exports / ".graph.read") as scratch:
-        contents = graph.read(partial(_read_contents, copy=copy, settings=settings, captions=captions, scratch=scratch))
+        contents = read_facts(
+            graph, partial(_read_contents, copy=copy, settings=settings, captions=captions, scratch=scratch)
+        )
         if publication.is_published(settings.exports, contents.id):
             return Outcome("unchanged")
         published = publication.write_publication(
@@ -51,7 +54,9 @@ def _read_contents(
     files = {}
     for name, element in schema.ELEMENTS.items():
         parts: Iterable[pa.Table] = [tables[name]] if name in tables else read_each_series(transaction, offer.series)
-        if isinstance(element, Relationship) or element is schema.STATE_YEAR:
+        if element is schema.DYAD_SERIES:
+            parts = map(partial(checked_series, series=offer.series), parts)
+        elif isinstance(element, Relationship) or element is schema.STATE_YEAR:
             parts = map(partial(checked, element), parts)
         files[name] = write_graph_file(parts, scratch / f"{name}.parquet")
     users_files = write_users_files(read_users_tables(transaction), scratch)

@@ -16,7 +16,7 @@ from westphalia.files import read_record
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.panels import PanelOptions, read_panel
-from westphalia.publish.panel_files import files_beside, write_panel
+from westphalia.publish.panel_files import file_checksum, files_beside, write_panel
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,8 @@ def replay(graph: Graph, path: Path, then: Row, out: Path) -> Replay:
         panel, now = read_panel(graph, _Manifest.model_validate(then).options)
     except WestphaliaError as error:
         raise WestphaliaError(" ".join([*_sources_that_differ(graph, then), str(error)])) from None
-    is_written = files_beside(out).manifest.resolve() != path.resolve()
+    is_original = out.is_file() and file_checksum(out) == then["output"].get("sha256")
+    is_written = not is_original and files_beside(out).manifest.resolve() != path.resolve()
     if is_written:
         output = write_panel(panel, now, out)
     else:

@@ -123,6 +123,11 @@ def files_beside(path: Path) -> FilesBeside:
     return FilesBeside(*(path.with_name(f"{path.name}.{end}") for end in ("codebook.csv", "bib", "manifest.json")))
 
 
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def check_target(path: Path) -> None:
     if path.suffix.lower() not in WRITERS:
         raise WestphaliaError(f"{path.name} needs one of the extensions {', '.join(WRITERS)}.")
@@ -152,8 +157,7 @@ def write_panel(panel: Panel, described: Row, path: Path) -> Row:
         WRITERS[path.suffix.lower()](panel, counted(), data)
         book.write_bytes(as_csv(codebook(panel, missing)))
         references.write_text(bibliography(panel.sources.values()), encoding="utf-8")
-        with data.open("rb") as written:
-            sha256 = hashlib.file_digest(written, "sha256").hexdigest()
+        sha256 = file_checksum(data)
         output = {"file": path.name, "sha256": sha256, "rows": checksums.rows, "columns": checksums.by_column()}
         record.write_bytes(manifest.as_bytes(described | {"output": output}))
     return output
