@@ -68,7 +68,7 @@ class Journal:
     def keep(self, label: str, properties: Row) -> None:
         """Create a bookkeeping node, which may hold megabytes. It is there for `transaction` at once."""
         if self._fits(_heap_bytes(properties)):
-            self.transaction.run(f"CREATE (x:{label}) SET x = $row {cypher.KEEP}", row=properties).consume()
+            cypher.unwind(self.transaction, f"CREATE (x:{label}) SET x = row {cypher.KEEP}", [properties])
         else:
             adopt = f"MATCH (x) WHERE elementId(x) = $id REMOVE x:{DRAFT} SET x:{label} {cypher.KEEP}"
             self.transaction.run(f"{adopt} WITH x MATCH (x)-[loop]->(x) DELETE loop", id=self._draft(properties))
@@ -89,8 +89,8 @@ class Journal:
         self.has_drafts = True
         size = sum(len(value) for value in properties.values() if isinstance(value, bytes))
         with self._begin(size) as transaction:
-            create = f"CREATE (x:{DRAFT})-[:KEEPS]->(x) SET x = $row RETURN elementId(x)"
-            return transaction.run(create, row=properties).value()[0]
+            create = f"CREATE (x:{DRAFT})-[:KEEPS]->(x) SET x = $rows[0] RETURN elementId(x)"
+            return transaction.run(create, rows=cypher.Rows([properties])).value()[0]
 
     def _batches(self, rows: Iterable[Any], label: str | None) -> Iterator[tuple[list[Any], int]]:
         """Each with the heap that it takes."""
