@@ -73,7 +73,7 @@ def _changes(tie: Row, before: Row, after: Row) -> Row:
     changed.update(*(edge for edge in (_START, _END) if changed.intersection(edge)))
     changes = {name: after[name] for name in changed}
     if "defenders" in changed:  # A member whom the publisher exempts towards this partner stays exempt.
-        exempt = set(before["defenders"]).difference(tie.get("defenders", before["defenders"]))
+        exempt = set(before["defenders"]).difference((before | tie)["defenders"])
         defenders = [ccode for ccode in after["defenders"] if ccode not in exempt]
         changes |= {"defenders": defenders, "defense": bool(defenders)}
     return changes
