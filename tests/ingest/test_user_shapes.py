@@ -135,6 +135,25 @@ def test_periods_and_totals_are_not_years(read):
     assert "Not read: 1989-2024, 1990-95, Total." in table.remarks
 
 
+def test_a_table_of_periods_alone_does_not_hold_for_every_year(refusal):
+    assert "--rename 'PERIOD=YEAR'" in refusal("Country,1990-1995,1995-2000 / Chad,1,2")
+
+
+def test_quarters_are_variables_of_their_year(read):
+    assert cells(read("Country,2020Q1,2020Q2 / Chad,1,2"), "q2") == {(483, 2020): 2}
+
+
+def test_a_column_that_a_wide_table_cannot_give_is_refused(refusal):
+    assert "no column called 'area'" in refusal("country,gdp_1990,gdp_2000,area / France,1,2,3", columns=["area"])
+
+
+def test_countries_may_be_the_columns(read):
+    rows = [["year", "France", "Peru", "Chad", "World"], [2000, 1.125, "..", 3, 9], [2001, "", 2, "", 9]]
+    expected = {(220, 2000): 1.125, (483, 2000): 3, (135, 2001): 2}
+    assert cells(read(workbook({"a": rows}), "a.xlsx")) == expected
+    assert cells(read(" / ".join(",".join(map(str, row)) for row in rows))) == expected
+
+
 def test_a_period_can_be_given_a_year(read):
     assert cells(read("Country,1990,1991-92 / Chad,1,2", rename={"1991-92": "1992"})) == {
         (483, 1990): 1,

@@ -133,7 +133,9 @@ def _fields(name: str, content: bytes, offset: int, separator: str, first: int, 
         resized = [[cell for cell, _ in zip_longest(row[:width], names, fillvalue="")] for row in uneven.values()]
         order = pl.concat([rows.filter(~rows.is_in(list(uneven))), pl.Series(list(uneven))]).arg_sort()
         cells = pl.concat([cells, pl.DataFrame(resized, schema=cells.schema, orient="row")])[order]
-    ragged = {number: len(row) for number, row in uneven.items() if len(row) < width or "".join(row[width:]).strip()}
+    ragged = {
+        number: len(row) - width for number, row in uneven.items() if len(row) < width or "".join(row[width:]).strip()
+    }
     return Grid([Column("", text=column) for column in cells], rows, ragged, separator)
 
 

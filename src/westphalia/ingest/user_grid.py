@@ -44,7 +44,7 @@ class Grid:
     rows: pl.Series
     """The number of each row, as a spreadsheet shows it."""
     ragged: Mapping[int, int] = field(default_factory=dict)
-    """How many cells each row has that has too few or too many."""
+    """By row, how many more cells it has than the header, where that is not 0."""
     separator: str | None = None
     """Empty for a workbook, and None for a format in which every column has a type."""
     name: str = ""

@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
+import polars as pl
+
 from westphalia.core.errors import WestphaliaError, unknown
+from westphalia.core.state_index import StateIndex
 from westphalia.core.words import some
 from westphalia.ingest.columns import BLANKS, is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_files import open_pages
-from westphalia.ingest.user_grid import Grid, Page, key, matching
-from westphalia.ingest.user_words import YEAR, has_time, may_name_countries, yearly
+from westphalia.ingest.user_grid import Column, Grid, Page, key, matching
+from westphalia.ingest.user_words import DATE, YEAR, has_time, may_name_countries, yearly
 
 SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
@@ -26,42 +29,54 @@ class Header:
     """The names before `--rename`."""
     renamed: set[str]
     """The old names in `--rename` that it had."""
+    across: bool = False
+    """The year comes first, and then a column for each country."""
 
 
-def read_grid(path: Path, choices: Choices, account: Account) -> tuple[Grid, Choices]:
+def read_grid(path: Path, choices: Choices, index: StateIndex, account: Account) -> tuple[Grid, Choices]:
     """The table, and the choices without the renamings that its header has used up."""
     pages, kind = open_pages(path, choices.encoding)
     pages = _eligible(path.name, pages, choices.sheet)
-    headers = [header for page in pages if (header := _find(page, choices))]
+    headers = [header for page in pages if (header := _find(page, choices, index))]
     headers = [header for header in headers if has_time(header.names)] or headers
     if not headers:
         raise _no_header(path.name, pages, choices)
     header, *others = headers
     if not header.page.name:  # They are one text at several separators.
         header, others = max(headers, key=lambda header: len(header.names)), []
-    grid = header.page.below(header.rows.stop, len(header.names))
-    name = f"{path.name}, sheet {header.page.name.strip()!r}" if header.page.name else path.name
-    columns = [
-        replace(column, header=text, written=written)
-        for column, text, written in zip(grid.columns, header.names, header.written, strict=True)
-    ]
-    facts = [f"{name}: {kind}"]
-    if grid.separator:
-        facts.append(f"split at {SEPARATOR_NAMES[grid.separator]}")
-    if not header.page.typed:
-        facts.append(
-            f"header in {'rows' if len(header.rows) > 1 else 'row'} {' and '.join(str(row + 1) for row in header.rows)}"
-        )
-    account.reading.append(f"{', '.join(facts)}.")
+    grid = _below(header, path.name)
+    account.reading.append(_describe(header, grid, kind))
     if others:
         sheets = ", ".join(option("sheet", other.page.name.strip()) for other in others)
         account.reading.append(f"Other sheets fit too: {sheets}.")
     rename = {old: new for old, new in choices.rename.items() if old not in header.renamed}
     wanted = [choices.rename[name] if name in header.renamed else name for name in choices.columns]
+    return _stacked(grid, choices.name) if header.across else grid, replace(choices, rename=rename, columns=wanted)
+
+
+def _below(header: Header, file: str) -> Grid:
+    grid = header.page.below(header.rows.stop, len(header.names))
+    columns = [
+        replace(column, header=name, written=written)
+        for column, name, written in zip(grid.columns, header.names, header.written, strict=True)
+    ]
     # A row need not reach the nameless columns at the end of the header.
-    named = max(at for at, text in enumerate(header.names, 1) if text)
-    ragged = {row: cells for row, cells in grid.ragged.items() if not named <= cells <= len(columns)}
-    return replace(grid, columns=columns, name=name, ragged=ragged), replace(choices, rename=rename, columns=wanted)
+    named = max(at for at, name in enumerate(header.names, 1) if name)
+    ragged = {row: surplus for row, surplus in grid.ragged.items() if not named - len(columns) <= surplus <= 0}
+    name = f"{file}, sheet {header.page.name.strip()!r}" if header.page.name else file
+    return replace(grid, columns=columns, name=name, ragged=ragged)
+
+
+def _describe(header: Header, grid: Grid, kind: str) -> str:
+    facts = [f"{grid.name}: {kind}"]
+    if grid.separator:
+        facts.append(f"split at {SEPARATOR_NAMES[grid.separator]}")
+    if not header.page.typed:
+        rows = " and ".join(str(row + 1) for row in header.rows)
+        facts.append(f"header in {'rows' if len(header.rows) > 1 else 'row'} {rows}")
+    if header.across:
+        facts.append("a column for each country")
+    return f"{', '.join(facts)}."
 
 
 def _eligible(file: str, pages: Sequence[Page], sheet: str | None) -> list[Page]:
@@ -76,13 +91,14 @@ def _eligible(file: str, pages: Sequence[Page], sheet: str | None) -> list[Page]
     return [pages[positions[0]]]
 
 
-def _find(page: Page, choices: Choices) -> Header | None:
+def _find(page: Page, choices: Choices, index: StateIndex) -> Header | None:
     """The first header with a country column, or else the first with years and a nameless first column."""
     candidates = [_renamed(page, first, layers, choices) for first, layers in _candidates(page)]
     if choices.country:
         headers = [header for header in candidates if all(matching(header.names, name) for name in choices.country)]
     else:
-        headers = [header for header in candidates if may_name_countries(header.names)] or [
+        candidates = [replace(header, across=_has_countries_across(header.names, index)) for header in candidates]
+        headers = [header for header in candidates if header.across or may_name_countries(header.names)] or [
             replace(header, names=["country", *header.names[1:]])
             for header in candidates
             if not header.names[0] and has_time(header.names)
@@ -93,6 +109,29 @@ def _find(page: Page, choices: Choices) -> Header | None:
     first = headers[0]
     fuller = (header for header in headers if has_time(header.names) and _filled(header.names) > _filled(first.names))
     return first if has_time(first.names) else next(fuller, first)
+
+
+def _has_countries_across(names: Sequence[str], index: StateIndex) -> bool:
+    labels = [name for name in names[1:] if name]
+    return key(names[0]) in (*YEAR, *DATE) and len(labels) > 1 and index.share_known(labels) > 2 / 3
+
+
+def _stacked(grid: Grid, name: str) -> Grid:
+    """A row for each cell of a table that has a column for each country."""
+    time, *rest = grid.columns
+    countries = [column for column in rest if column.header]
+    labels = pl.concat([pl.repeat(column.header, len(grid.rows), eager=True) for column in countries])
+    typed = [column.typed.cast(pl.Float64) for column in countries if column.typed is not None]
+    columns = [
+        Column("country", text=labels),
+        Column(time.header, text=pl.concat([time.spelled()] * len(countries))),
+        Column(
+            name,
+            typed=pl.concat(typed) if len(typed) == len(countries) else None,
+            text=pl.concat([column.spelled() for column in countries]),
+        ),
+    ]
+    return replace(grid, columns=columns, rows=pl.concat([grid.rows] * len(countries)))
 
 
 def _candidates(page: Page) -> Iterator[tuple[int, list[list[str]]]]:

@@ -141,6 +141,11 @@ def _with_time(grid: Grid, layout: Layout, choices: Choices, account: Account) -
         return replace(layout, year=date)
     if wide:
         return replace(layout, wide=wide)
+    if not choices.years and (periods := [header for header in headers if usual.is_period(header)]):
+        account.questions.append(
+            f"{grid.name} has periods, such as {periods[0]!r}, and no year. Give each a year with --rename "
+            "'PERIOD=YEAR'. If the values hold for every year, pass --years FIRST:LAST."
+        )
     dated = [at for at, header in enumerate(headers) if header and _holds_years(grid.columns[at])]
     if not dated or choices.years:
         return layout

@@ -38,9 +38,10 @@ def name_variables(
         called[positions[0]] = new
     final = [slug(f"{choices.prefix} {slug(name)}" if choices.prefix else name) for name in called]
     chosen: list[int] = []
+    harmless = {*layout.countries, layout.year, *(() if layout.wide else layout.values)}  # Keys, or noted as not read
     for name in choices.columns:
         positions = matching(final, name) or matching(called, name) or matching(headers, name)
-        if not positions and not matching(grid.headers, name):
+        if not positions and not harmless.intersection(matching(grid.headers, name)):
             raise unknown("column", name, final)
         chosen += positions
     variables: dict[str, Property] = {}

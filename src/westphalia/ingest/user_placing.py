@@ -100,7 +100,7 @@ def _refuse_ragged(grid: Grid, named: Named) -> None:
     rows = grid.rows.filter(named.countries & grid.rows.is_in(list(grid.ragged)))
     if rows.is_empty():
         return
-    if grid.ragged[rows[0]] < len(grid.columns):
+    if grid.ragged[rows[0]] < 0:
         problem = "it ends early. If the file is not cut short, add the separators that the row lacks"
     else:
         problem = "it has more cells than the header. Put quotation marks around a cell that holds the separator"
@@ -171,10 +171,9 @@ def _find_states(placed: Placed, layout: Layout, choices: Choices, index: StateI
     faults = pl.concat([lost[f"verdict {side}"] for side in sides]).drop_nulls().unique()
     placed.unmatched = unmatched_labels([(verdicts[at], mentions[YEAR][at]) for at in faults if verdicts[at].cause])
     if kept.is_empty():
-        raise WestphaliaError(
-            f"No row of {placed.grid.name} matches a state. {' '.join(map(str, placed.unmatched[:3]))} "
-            "Name the column with --country, its codes with --codes, or single labels with --map LABEL=COUNTRY."
-        )
+        way_on = "Name the column with --country, its codes with --codes, or single labels with --map LABEL=COUNTRY."
+        reasons = [*account.notes, *placed.summary(), *map(str, placed.unmatched[:3]), way_on]
+        raise WestphaliaError(f"No row of {placed.grid.name} matches a state. {' '.join(reasons)}")
     placed.rows = kept.drop(f"{name} {side}" for name in ("cause", "verdict") for side in sides)
 
 

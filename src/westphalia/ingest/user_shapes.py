@@ -127,7 +127,7 @@ def _spells(
     latest = years.last if years else max(pl.concat([start, end]).drop_nulls().unique(), default=available.last)
     if ongoing := (start.is_not_null() & end.is_null()).sum():
         account.notes.append(
-            f"{count(int(ongoing), 'spell')} without an end are taken to last until {latest}. "
+            f"A spell without an end is taken to last until {latest} ({count(int(ongoing), 'row')}). "
             "--years FIRST:LAST says which years the table covers."
         )
     rows = rows.with_columns(start=start, end=end.fill_null(latest).clip(upper_bound=2999))

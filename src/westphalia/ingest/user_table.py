@@ -83,7 +83,7 @@ def read_user_table(
 
 
 def _read(path: Path, choices: Choices, index: StateIndex, account: Account) -> UserTable:
-    grid, choices = read_grid(path, choices, account)
+    grid, choices = read_grid(path, choices, index, account)
     grid = _selected(grid, choices, account)
     layout = layout_of(grid, choices, index, account)
     placed = place(grid, layout, choices, index, account)

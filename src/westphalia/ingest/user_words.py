@@ -54,7 +54,7 @@ ENDS = ("end", "stop", "to", "until", "termination")
 STARTS_WITH_UNIT, ENDS_WITH_UNIT = ("first", "entry", "b"), ("last", "exit", "e")
 """These mark a spell only with "year" or "date", as in `first_year` and `byear`."""
 _A_YEAR = r"(?:1[5-9]|20)\d\d"
-_YEARLY = re.compile(rf"(?P<year>{_A_YEAR})(?: (?P<after>.+))?|(?P<before>.*?\D) ?(?P<last>{_A_YEAR})")
+_YEARLY = re.compile(rf"(?P<year>{_A_YEAR})(?P<after>\D.*)?|(?P<before>.*?\D) ?(?P<last>{_A_YEAR})")
 _PERIOD = re.compile(rf"{_A_YEAR}(?:\D.*{_A_YEAR}|\s*[-–/]\s*\d\d$|s$)")
 
 
