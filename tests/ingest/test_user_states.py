@@ -179,6 +179,11 @@ def test_other_tables_with_iso_codes_are_flagged(read):
     assert "--territory today" in said(table)
 
 
+def test_a_former_state_keeps_its_values_but_yugoslavia_is_not_the_serbia_of_1900(read):
+    table = read("iso3,year,x / SUN,1980,1 / YUG,1980,2 / YUG,1900,3", territory="today")
+    assert cells(table, "x") == {(365, 1980): 1, (345, 1980): 2}
+
+
 def test_the_banks_rule_spares_the_other_columns_of_a_merged_table(read):
     table = read("ccode,year,SP.RUR.TOTL,seats / 365,1985,40,7 / 365,2000,39,8")
     assert cells(table, "sp_rur_totl") == {(365, 2000): 39}

@@ -73,6 +73,7 @@ FORMER_NAME_UNTIL = (
     | {255: 1870, 325: 1860, 345: 2005}
 )
 """Until when Prussia, Sardinia, Yugoslavia and the like are the state, in a table that also has today's country."""
+FORMER_NAME_SINCE = {345: 1918}
 KIN = (
     {240, 245, 255, 260, 265, 267, 269, 271, 273, 275, 280},  # Germany
     {300, 305},  # Austria

@@ -201,7 +201,7 @@ def _mind_territory(placed: Placed, layout: Layout, choices: Choices, account: A
         account.reading.append(f"Territories: today's{whose}, {why}.")
         placed.leave_out(rows.filter(other & has_value(todays)), "another territory than the state had")
         placed.rows = rows.with_columns(pl.when(~other).then(pl.col(name)).alias(name) for name in todays)
-    elif any(system.startswith("iso") for system in placed.systems) and not layout.timeless:
+    elif any(system.startswith("iso") for system in placed.systems):
         affected = rows.filter(other & pl.col(VALUED))
         if len(affected):
             first = affected.row(0, named=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from westphalia.core import crosswalk
 from westphalia.core.errors import WestphaliaError
 from westphalia.core.identify import OUTSIDE, UNKNOWN, Identified, Mention, Unmatched, identify
 from westphalia.core.state_index import SYSTEMS, StateIndex
@@ -41,7 +42,20 @@ class Verdict:
     suggestions: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class _Witness:
+    """A label that its column's code system knows."""
+
+    clue: int
+    system: str
+    label: str
+    state: int | None
+    historic: bool
+
+
 def read_labels(grid: Grid, layout: Layout, choices: Choices, index: StateIndex) -> Named:
+    alone = len(layout.clues) == 1 or bool(choices.country)
+
     def column(at: int | None) -> pl.Series:
         if at is None:
             return pl.repeat("", len(grid.rows), eager=True)
@@ -49,9 +63,7 @@ def read_labels(grid: Grid, layout: Layout, choices: Choices, index: StateIndex)
         spellings = text.unique()
         blank = is_blank(spellings, choices.missing)
         # NA is Namibia among codes of two letters, unless another column can tell.
-        if (len(layout.clues) == 1 or choices.country) and 2 * (
-            spellings.filter(~blank).str.len_chars() == 2
-        ).sum() >= (~blank).sum():
+        if alone and spellings.filter(~blank).str.len_chars().median() in (2, None):
             blank &= spellings.str.to_uppercase() != "NA"
         return text.replace(spellings.filter(blank), "")
 
@@ -89,7 +101,7 @@ def judge(
     deciding = {0: readings[0]} if choices.country else readings
     used = (f"{layout.clues[clue].describe(grid)} as {reading.system}" for clue, reading in deciding.items())
     account.reading.append(f"Countries: {', '.join(used)}.")
-    unmatched = {
+    faults = {
         (clue, fault.label, year): fault
         for clue, reading in deciding.items()
         for fault in reading.unmatched
@@ -103,23 +115,26 @@ def judge(
         witnesses = _witnesses(labels, year, readings, index)
         if witnesses and has_value and (other := _dissent(witnesses, index)):
             conflicts[labels] = witnesses[0], other, year
-        witnesses = [witness for witness in witnesses if witness.clue in deciding]
-        if len(witnesses) > 1 and labels in conflicts:  # Go on by the name, as the question will propose.
-            witnesses.sort(key=lambda witness: witness.system != "name")
-        if witnesses and witnesses[0].state:
-            historic = any(witness.historic for witness in witnesses)
-            verdicts.append(Verdict(witnesses[0].state, witnesses[0].label, historic))
-            continue
-        given = [witnesses[0].clue] if witnesses else [clue for clue in deciding if labels[clue]]
-        clue = max(given, key=lambda clue: _legibility(labels[clue]), default=None)
-        if clue is None:
-            verdicts.append(Verdict(None, "", cause="no country"))
-        else:
-            fault = unmatched[clue, labels[clue], year]
-            verdicts.append(Verdict(None, fault.label, cause=fault.reason, suggestions=fault.suggestions))
+            witnesses.sort(key=lambda witness: witness.system != "name")  # Go on as the question will propose.
+        verdicts.append(_verdict(labels, year, [witness for witness in witnesses if witness.clue in deciding], faults))
     if conflicts:
         _report(list(conflicts.values()), grid, layout, choices, index, account)
     return verdicts, [reading.system for reading in deciding.values()]
+
+
+def _verdict(
+    labels: Labels, year: int, witnesses: Sequence[_Witness], faults: Mapping[tuple[int, str, int], Unmatched]
+) -> Verdict:
+    """The first witness decides. `faults` says by clue, label and year why a label has no state."""
+    if witnesses and (state := witnesses[0].state):
+        # Some tables carry Yugoslavia back to years in which the state was Serbia.
+        in_its_time = year >= crosswalk.FORMER_NAME_SINCE.get(state, crosswalk.ALWAYS)
+        return Verdict(state, witnesses[0].label, in_its_time and any(witness.historic for witness in witnesses))
+    clues = [witnesses[0].clue] if witnesses else range(len(labels))
+    if listed := [fault for clue in clues if (fault := faults.get((clue, labels[clue], year)))]:
+        fault = max(listed, key=lambda fault: _legibility(fault.label))
+        return Verdict(None, fault.label, cause=fault.reason, suggestions=fault.suggestions)
+    return Verdict(None, "", cause="no country")
 
 
 def clearest(labels: Labels) -> str:
@@ -137,17 +152,6 @@ def unmatched_labels(verdicts: Sequence[tuple[Verdict, int]]) -> list[Unmatched]
         years[verdict.label, verdict.cause or "", tuple(verdict.suggestions)].add(year)
     listed = [Unmatched(label, sorted(when), cause, close) for (label, cause, close), when in sorted(years.items())]
     return sorted(listed, key=lambda fault: (not fault.suggestions, fault.reason != UNKNOWN))
-
-
-@dataclass(frozen=True)
-class _Witness:
-    """A label that its column's code system knows."""
-
-    clue: int
-    system: str
-    label: str
-    state: int | None
-    historic: bool
 
 
 def _witnesses(labels: Labels, year: int, readings: Mapping[int, Identified], index: StateIndex) -> list[_Witness]:
@@ -245,7 +249,7 @@ def _readings(
     for clue in clues:
         hint = layout.clues[clue].hint
         codes = choices.codes if clue in leading else None
-        if not codes and names not in (None, clue):
+        if not codes and names is not None and names != clue:
             codes = _most_agreeing(mentions, clue, names, hint, index)
         try:
             readings[clue] = identify(index, of(clue), codes, hint)
@@ -256,9 +260,8 @@ def _readings(
 
 
 def _most_agreeing(
-    mentions: Collection[tuple[Labels, int]], clue: int, names: int | None, hint: str | None, index: StateIndex
+    mentions: Collection[tuple[Labels, int]], clue: int, names: int, hint: str | None, index: StateIndex
 ) -> str | None:
-    assert names is not None
     pairs = {(labels[clue], labels[names]) for labels, _ in mentions if labels[clue] and labels[names]}
 
     def score(system: str) -> tuple[int, bool, int]:
