@@ -75,7 +75,7 @@ class Publisher(ThreadingHTTPServer):
 
 
 def _year(path):
-    return re.findall(r"\d{4}", path.name)
+    return re.findall(r"20\d\d", path.name)
 
 
 def _dated(archive, day):
@@ -153,9 +153,9 @@ class Certified:
         return context
 
 
-def certify(name, issuer=None, issuer_at=None, *, days=1, issuer_name=None):
+def certify(name, issuer=None, issuer_at=None, *, days=1, issuer_name=None, key=None):
     """A server's certificate if `name` is an IP address, and otherwise an authority's. Without `issuer`, a root."""
-    key, now, is_server = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC), name[0].isdigit()
+    key, now, is_server = key or ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC), name[0].isdigit()
     signer = issuer.key if issuer else key
     subject, signed_by = (x509.Name.from_rfc4514_string(f"CN={text}") for text in (name, issuer_name or name))
     builder = x509.CertificateBuilder(

@@ -1,5 +1,7 @@
 """A server that sends its own certificate alone."""
 
+import ssl
+
 import certifi
 import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
@@ -7,7 +9,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from tests.publishers import Publisher, certify
 from westphalia.core.errors import WestphaliaError
 from westphalia.ingest.certificates import MOST_FETCHED
-from westphalia.ingest.web import Web
+from westphalia.ingest.web import ATTEMPTS, Web
 
 HOST = "127.0.0.1"
 UNTRUSTED = f"the certificate of {HOST} was refused, as it leads to no trusted root"
@@ -113,3 +115,38 @@ def test_a_chain_whose_issuer_cannot_be_had_is_refused(root, issuers, issuer_at)
 
 def test_an_expired_certificate_is_refused_as_such(root, issuers):
     assert_refused(issuers, certify(HOST, root, days=-1), "was refused: certificate has expired")
+
+
+def test_a_self_signed_twin_of_a_good_link_does_not_become_a_root(root, issuers):
+    link, web = certify("Link", root), Web(5)
+    twin = certify("Link", key=link.key)
+    leaf = certify(HOST, link, published(issuers, "both.crt", twin.encoded() + link.encoded()))
+    roots = set(web._trust.context.get_ca_certs(binary_form=True))
+    with Publisher(issuers.folder, leaf.alone()) as server:
+        web.glance(f"{server.url}/data")
+    assert set(web._trust.context.get_ca_certs(binary_form=True)) - roots == {link.encoded("DER")}
+
+
+def test_a_link_that_openssl_would_take_for_self_signed_is_not_used(root, issuers):
+    link = certify("Link", root)
+    disguised = certify("LINK", link)
+    assert_refused(issuers, certify(HOST, disguised, published(issuers, "a.crt", disguised.encoded() + link.encoded())))
+
+
+def test_a_fetched_link_ends_no_chain_where_partial_chains_are_the_default(root, issuers):
+    link, web = certify("Link", root), Web(5)
+    web._trust.context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    leaf = certify(HOST, link, published(issuers, "link.crt", link.encoded()))
+    with Publisher(issuers.folder, leaf.alone()) as server:
+        web.glance(f"{server.url}/data")
+    assert not web._trust.context.verify_flags & ssl.VERIFY_X509_PARTIAL_CHAIN
+
+
+def test_a_fault_at_the_issuers_address_is_retried_named_and_not_held_against_the_server(root, issuers):
+    link, web = certify("Link", root), Web(5)
+    leaf = certify(HOST, link, published(issuers, "link.crt", link.encoded()))
+    issuers.faults["link.crt"] = [503] * (ATTEMPTS + 1)
+    with Publisher(issuers.folder, leaf.alone()) as server:
+        with pytest.raises(WestphaliaError, match="issuer's certificate, and fetching that failed: HTTP 503"):
+            web.glance(f"{server.url}/data")
+        assert web.glance(f"{server.url}/data") == b"rows"

@@ -6,6 +6,7 @@ certificate is used only after a path through it to an already trusted root has 
 """
 
 import ipaddress
+import re
 import ssl
 import warnings
 from collections.abc import Callable, Iterator
@@ -44,13 +45,16 @@ class Trust:
         self._tried: set[tuple[str, int]] = set()
 
     def complete(self, url: httpx.URL, refused: ssl.SSLCertVerificationError, fetch: Callable[[str], bytes]) -> None:
-        """Add what the server's chain lacks to `context`, or say in words why the server stays refused."""
+        """Add what the server's chain lacks to `context`, or say in words why the server stays refused.
+
+        `fetch` fails with a `WestphaliaError` that gives the bare cause. That is no verdict on the server.
+        """
         server = url.host, url.port or 443
         if refused.verify_code not in _NO_TRUSTED_ROOT:
             raise WestphaliaError(f"the certificate of {url.host} was refused: {refused.verify_message}")
         links: list[x509.Certificate] = []
         if server not in self._tried:
-            with suppress(OSError, *_UNREADABLE, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
+            with suppress(*_UNREADABLE, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
                 links = self._missing_links(server, fetch)
         self._tried.add(server)
         if not links:
@@ -60,21 +64,49 @@ class Trust:
         self.context.load_verify_locations(cadata=b"".join(link.public_bytes(Encoding.DER) for link in links))
 
     def _missing_links(self, server: tuple[str, int], fetch: Callable[[str], bytes]) -> list[x509.Certificate]:
-        # This handshake only reads the certificate. No request is sent over it.
-        leaf = x509.load_pem_x509_certificate(ssl.get_server_certificate(server, timeout=self._timeout).encode())
+        leaf = self._certificate_of(server)
         with warnings.catch_warnings(action="ignore"):  # Some old roots bend the rules on serial numbers.
             roots = Store([root for der in self._roots for root in _parsed(der)])
         verifier = PolicyBuilder().store(roots).build_server_verifier(_subject(server[0]))
         addresses, fetched = list(_issuer_addresses(leaf)), []
+        cause = None
         for _ in range(MOST_FETCHED):
             if not addresses:
                 break
-            with suppress(httpx.HTTPError, httpx.InvalidURL, VerificationError):
+            try:
                 issuers = _parsed(fetch(addresses.pop(0)))
-                fetched += issuers
-                addresses += [address for issuer in issuers for address in _issuer_addresses(issuer)]
+            except WestphaliaError as error:
+                cause = error
+                continue
+            fetched += [issuer for issuer in issuers if not _may_pass_for_a_root(issuer)]
+            addresses += [address for issuer in issuers for address in _issuer_addresses(issuer)]
+            with suppress(VerificationError):
                 return verifier.verify(leaf, fetched)[1:-1]
+        if cause:
+            raise WestphaliaError(f"{server[0]} omits its issuer's certificate, and fetching that failed: {cause}")
         return []
+
+    def _certificate_of(self, server: tuple[str, int]) -> x509.Certificate:
+        """This handshake only reads the certificate. No request is sent over it."""
+        try:
+            shown = ssl.get_server_certificate(server, timeout=self._timeout)
+        except OSError as error:
+            raise httpx.ConnectError(
+                f"the chain of {server[0]} needs completing, and a direct connection to it failed: {error}"
+            ) from None
+        return x509.load_pem_x509_certificate(shown.encode())
+
+
+def _may_pass_for_a_root(certificate: x509.Certificate) -> bool:
+    """OpenSSL trusts outright any certificate in its store that names itself as issuer, whoever really signed it.
+
+    It compares names without regard to case, spacing or encoding, so this compares them more loosely still.
+    """
+    subject, issuer = (
+        {(part.oid, re.sub(r"[^0-9A-Za-z]", "", str(part.value)).lower()) for part in name}
+        for name in (certificate.subject, certificate.issuer)
+    )
+    return subject == issuer
 
 
 def _subject(host: str) -> x509.DNSName | x509.IPAddress:

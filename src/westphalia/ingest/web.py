@@ -1,7 +1,7 @@
 """Requests to publishers: verified, tried again after a passing fault, and with each failure put in words."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from typing import TypeVar
 
@@ -25,6 +25,13 @@ class Web:
 
     def get(self, url: str, receive: Callable[[httpx.Response], T], headers: Mapping[str, str] | None = None) -> T:
         """What `receive` makes of the streamed answer. Any failure is a `WestphaliaError` with the bare cause."""
+        return self._persist(partial(self._get_completing_chains, url, receive, headers or {}))
+
+    def glance(self, url: str) -> bytes:
+        """The beginning of the answer, or nothing if the server has no such file."""
+        return self.get(url, _beginning)
+
+    def _persist(self, request: Callable[[], T]) -> T:
         retrying = tenacity.Retrying(
             stop=tenacity.stop_after_attempt(ATTEMPTS),
             wait=_pause,
@@ -32,17 +39,13 @@ class Web:
             reraise=True,
         )
         try:
-            return retrying(self._get_completing_chains, url, receive, headers or {})
+            return retrying(request)
         except httpx.HTTPStatusError as error:
             raise WestphaliaError(f"HTTP {error.response.status_code}") from None
         except httpx.TimeoutException:
             raise WestphaliaError(f"no answer in {self._timeout:g} s") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise WestphaliaError(str(error) or type(error).__name__) from None
-
-    def glance(self, url: str) -> bytes:
-        """The beginning of the answer, or nothing if the server has no such file."""
-        return self.get(url, _beginning)
 
     @cached_property
     def _trust(self) -> Trust:
@@ -56,7 +59,10 @@ class Web:
             except httpx.ConnectError as error:
                 if not (refused := refusal(error)):
                     raise
-                self._trust.complete(error.request.url, refused, lambda issuer: self._get_once(issuer, _beginning, {}))
+                self._trust.complete(error.request.url, refused, self._get_issuer)
+
+    def _get_issuer(self, url: str) -> bytes:
+        return self._persist(partial(self._get_once, url, _beginning, {}))
 
     def _get_once(self, url: str, receive: Callable[[httpx.Response], T], headers: Mapping[str, str]) -> T:
         headers = {"user-agent": f"westphalia/{version('westphalia')}", **headers}
