@@ -73,6 +73,18 @@ def test_the_homes_password_goes_only_to_the_homes_server(files, port, password)
     assert files(at_home, f"neo4j_uri = 'bolt://127.0.0.1:{port}'").neo4j_password.get_secret_value() == password
 
 
+@pytest.mark.parametrize("at_home", [True, False])
+@pytest.mark.parametrize(
+    ("server", "password"),
+    [("neo4j_uri = 'bolt://127.0.0.1:1'", ""), ("neo4j_uri = 'bolt://127.0.0.1:2'", "hunter2"), ("", "hunter2")],
+)
+def test_a_variables_server_gets_no_password_that_is_anothers(files, monkeypatch, at_home, server, password):
+    monkeypatch.setenv("WESTPHALIA_NEO4J_URI", "bolt://127.0.0.1:2")
+    text = f"{server}\nneo4j_password = 'hunter2'"
+    settings = files(text, "") if at_home else files("", text)
+    assert settings.neo4j_password.get_secret_value() == password
+
+
 def test_each_setting_is_traced_to_the_layer_that_won(files, tmp_path, monkeypatch):
     remember(tmp_path, csv=True, seed=5)
     monkeypatch.setenv("WESTPHALIA_ANALYSES__TOPOLOGY__CLOUD", "attributes")

@@ -28,7 +28,7 @@ from westphalia.files import write_if_changed
 
 REMEMBERED = "remembered.json"
 FILE = "westphalia.toml"
-_LOGIN = ("neo4j_user", "neo4j_password", "neo4j_database")
+_LOGIN = ("neo4j_user", "neo4j_password")
 Address = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^https?://[^\s/]\S*$")]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 IndicatorCode = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z0-9._]+$")]
@@ -113,7 +113,7 @@ def load_settings(home: str | os.PathLike[str] | None = None, **options: Any) ->
     """The settings in force."""
     try:
         folder = Path(home).expanduser().resolve() if home else Settings(**_read_toml(Path(FILE))).home
-        written: dict[str, Any] = reduce(_overlaid, _files(folder).values(), {})
+        written: dict[str, Any] = reduce(_overlaid, _files(folder, options.get("neo4j_uri")).values(), {})
         return Settings(**written).model_copy(update=_apart(folder) | options | {"home": folder})
     except ValidationError as error:
         raise invalid_settings(error) from None
@@ -123,7 +123,8 @@ def load_settings(home: str | os.PathLike[str] | None = None, **options: Any) ->
 
 def origins(settings: Settings) -> list[Origin]:
     """Each setting that a variable or a file gives, with the one that won."""
-    places = {keys: str(path) for path, layer in _files(settings.home).items() for keys, _ in _leaves(layer)}
+    layers = _files(settings.home, settings.neo4j_uri)
+    places = {keys: str(path) for path, layer in layers.items() for keys, _ in _leaves(layer)}
     for keys, _ in _leaves(EnvSettingsSource(Settings)()):
         variable = f"WESTPHALIA_{'__'.join(keys)}".upper()
         places[keys] = variable if variable in map(str.upper, os.environ) else f"WESTPHALIA_{keys[0].upper()}"
@@ -155,12 +156,19 @@ def invalid_settings(error: ValidationError, *section: str) -> WestphaliaError:
     return WestphaliaError(f"Bad settings. {'; '.join(faults)}.")
 
 
-def _files(home: Path) -> dict[Path, dict[str, Any]]:
-    """Each file's settings, the weakest first."""
+def _files(home: Path, server: str | None) -> dict[Path, dict[str, Any]]:
+    """Each file's settings, the weakest first. A file that names a server gives its login to no other.
+
+    `server` is the one in force, if an option has settled that.
+    """
     at_home, here = _read_toml(home / FILE), _read_toml(Path(FILE))
     if "neo4j_uri" in at_home and here.get("neo4j_uri") not in (None, at_home["neo4j_uri"]):
-        # The login for the home's server is not sent to another.
-        at_home = {name: value for name, value in at_home.items() if name not in _LOGIN}
+        at_home.pop("neo4j_database", None)
+    server = server or EnvSettingsSource(Settings)().get("neo4j_uri") or (at_home | here).get("neo4j_uri")
+    for layer in (at_home, here):
+        if layer.get("neo4j_uri", server) != server:
+            for name in _LOGIN:
+                layer.pop(name, None)
     return {home / REMEMBERED: _remembered(home), home / FILE: at_home, Path.cwd() / FILE: here}
 
 
