@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from tests.support import INSTALLS, uv
 from westphalia.pipeline.plan import Job
 from westphalia.publish.duck import LeftAlone, write_draft
 from westphalia.publish.folders import scratch_folder
+from westphalia.publish.publication import BEHIND
 from westphalia.publish.sql import comments
 
 ADDITIONS = """
@@ -257,6 +259,19 @@ def test_a_file_that_is_no_database_is_set_aside(exports):
     assert exports.publish() == ["westphalia.duckdb could not be used, and is kept as westphalia-2.duckdb."]
 
 
+@pytest.mark.parametrize("share", [0, 0.002, 0.01, 0.3, 0.6, 0.9])
+@pytest.mark.parametrize("publications", [1, 2])
+def test_a_file_that_was_cut_short_is_set_aside_as_it_is(exports, share, publications):
+    for _ in range(publications):
+        exports.publish(own_draws={"draw": [random.Random(seed).random() for seed in range(100)] * 999})
+    whole = exports.file.read_bytes()
+    cut = whole[: int(len(whole) * share)]
+    exports.file.write_bytes(cut)
+    exports.publish("New")
+    assert exports.sql("SELECT name FROM dim_state") == [("New",)]
+    assert (exports.folder / "westphalia-2.duckdb").read_bytes() == cut
+
+
 def test_all_else_is_published_while_the_file_is_held_and_the_file_follows_later(space):
     space.load("states")
     space.outside("MATCH (y:StateYear) WHERE y.year < 2020 DETACH DELETE y")
@@ -268,3 +283,18 @@ def test_all_else_is_published_while_the_file_is_held_and_the_file_follows_later
     assert pq.read_table(exports.folder / "tables/dim_state.parquet")["name"][0].as_py() == "Renamed"
     assert space.do(Job(publish=True))["publish"].notes == ()
     assert exports.sql("SELECT name FROM dim_state WHERE ccode = 2") == [("Renamed",)]
+
+
+def test_our_tables_in_a_file_without_checksums_are_still_known_after_it_was_left_alone(space):
+    space.load("states")
+    space.outside("MATCH (y:StateYear) WHERE y.year < 2020 DETACH DELETE y")
+    space.do(Job(publish=True))
+    exports = Exports(space.home / "exports")
+    exports.sql("DROP MACRO westphalia_checksums")
+    space.outside("MATCH (s:State {ccode: 2}) SET s.name = 'Renamed'")
+    with exports.held_open(read_only=False):
+        space.do(Job(publish=True))
+        space.do(Job(publish=True))
+    space.do(Job(publish=True))
+    assert exports.sql("SELECT table_name FROM duckdb_tables() WHERE table_name LIKE '%_own'") == []
+    assert not (exports.folder / BEHIND).exists()

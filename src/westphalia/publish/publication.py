@@ -23,6 +23,8 @@ from westphalia.publish.graph_files import GraphFile
 from westphalia.publish.spreadsheet import copy_to_csv
 
 RECORD, DATABASE, REPORT = "publication.json", "westphalia.duckdb", "report.html"
+BEHIND = ".tables-in-duckdb"
+"""While the DuckDB file lags behind `tables/`, the files that it was made from. They tell our tables from a user's."""
 Captions = Mapping[str, Mapping[str, str]]
 """By analysis and figure."""
 
@@ -93,8 +95,9 @@ def write_publication(
             copy_to_csv(table, drafts["csv"] / f"{table.stem}.csv")
         write_report(report, contents, drafts["tables"], exports, captions, record["changes"], simulated=simulated)
         left_alone: WestphaliaError | None = None
+        earlier_tables = exports / (BEHIND if (exports / BEHIND).is_dir() else "tables")
         try:
-            database = duck.write_draft(exports / DATABASE, tables, exports / "tables", scratch)
+            database = duck.write_draft(exports / DATABASE, tables, earlier_tables, scratch)
         except duck.LeftAlone as error:
             database, left_alone = None, error
         notes = _make_way(exports, last, in_folders)
@@ -104,11 +107,21 @@ def write_publication(
                 notes += database.notes
             except duck.LeftAlone as error:
                 left_alone = error
+        if not left_alone:
+            shutil.rmtree(exports / BEHIND, ignore_errors=True)
+        elif earlier_tables.name != BEHIND:
+            _keep_behind(earlier_tables, exports / BEHIND)
     for name in () if csv else _listed(last, "csv"):
         (exports / "csv" / name).unlink(missing_ok=True)
     files = [REPORT, *in_folders] if left_alone else [DATABASE, REPORT, *in_folders]
     write_if_changed(exports / RECORD, json.dumps({"id": contents.id, **record, "files": files}, indent=2).encode())
     return Published(len(tables), notes, left_alone)
+
+
+def _keep_behind(tables: Path, behind: Path) -> None:
+    with replacing_folder(behind, ()) as draft:
+        for file in tables.glob("*.parquet"):
+            shutil.copy(file, draft)
 
 
 def _listed(last: Row, folder: str) -> list[str]:

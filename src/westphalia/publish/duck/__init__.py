@@ -21,6 +21,8 @@ from westphalia.publish.duck.versions import STORAGE_VERSION, convert_if_newer
 from westphalia.publish.sql import identifier, literal
 
 MEMORY_LIMIT = "600MB"
+_DAMAGE = ("not a valid DuckDB", "Could not read enough bytes", "Corrupt database file")
+"""DuckDB raises the same class of error for a file that is locked, forbidden or too new, so only its words tell."""
 
 
 class LeftAlone(WestphaliaError):  # noqa: N818
@@ -28,6 +30,10 @@ class LeftAlone(WestphaliaError):  # noqa: N818
 
     def __init__(self, path: Path, reason: str) -> None:
         super().__init__(f"All else is published, but {path} keeps its earlier tables. {reason}")
+
+
+class _DamageError(Exception):
+    """The old file opens, but not all of it can be read."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +60,18 @@ class Draft:
 
 def write_draft(path: Path, tables: Sequence[Path], earlier_tables: Path, scratch: Path) -> Draft:
     """`earlier_tables` is the folder of the last publication's Parquet files. `scratch` is an empty one by `path`."""
+    target = path.resolve()
+    notes = _set_aside(target, broken=target.is_file() and not _is_database(target))
+    try:
+        return _write_draft(path, tables, earlier_tables, scratch, notes)
+    except _DamageError:  # DuckDB reads a table's blocks only when it needs them.
+        for copy in (scratch / path.name, _log_of(scratch / path.name)):
+            copy.unlink(missing_ok=True)
+        return _write_draft(path, tables, earlier_tables, scratch, _set_aside(target, broken=True))
+
+
+def _write_draft(path: Path, tables: Sequence[Path], earlier_tables: Path, scratch: Path, notes: list[str]) -> Draft:
     target, draft = path.resolve(), scratch / path.name
-    notes = _set_aside_if_broken(target)
     with _guarded(target):
         copied = _stamp(target)
     if copied:
@@ -76,6 +92,8 @@ def write_draft(path: Path, tables: Sequence[Path], earlier_tables: Path, scratc
     except (duckdb.DependencyException, duckdb.CatalogException) as error:
         raise LeftAlone(target, f"Something of yours in it, such as a foreign key, holds on to them: {error}") from None
     except duckdb.Error as error:
+        if copied and _tells_of_damage(error):
+            raise _DamageError from None
         raise WestphaliaError(f"The DuckDB file could not be written: {error}") from None
     return Draft(draft, target, copied, notes)
 
@@ -114,21 +132,23 @@ def _guarded(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         yield guard
 
 
-def _set_aside_if_broken(path: Path) -> list[str]:
-    """A file that is no database, or a log whose database is gone, would stand in the way of every publication."""
-    broken = []
-    if path.is_file() and not _is_database(path):
-        broken.append(path)
+def _set_aside(path: Path, *, broken: bool) -> list[str]:
+    """A broken file, or a log whose database is gone, would stand in the way of every publication."""
+    files = [path] if broken else []
     if _log_of(path).exists() and (broken or not path.exists()):
-        broken.append(_log_of(path))
-    return [f"{file.name} could not be used, and is kept as {file.rename(unused_path(file)).name}." for file in broken]
+        files.append(_log_of(path))
+    return [f"{file.name} could not be used, and is kept as {file.rename(unused_path(file)).name}." for file in files]
+
+
+def _tells_of_damage(error: duckdb.Error) -> bool:
+    return any(words in str(error) for words in _DAMAGE)
 
 
 def _is_database(path: Path) -> bool:
     try:
         duckdb.connect(path, read_only=True).close()
     except duckdb.Error as error:
-        return "not a valid DuckDB" not in str(error)
+        return not _tells_of_damage(error)
     return True
 
 
