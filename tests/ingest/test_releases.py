@@ -56,7 +56,9 @@ def test_a_release_of_ucdp_is_cited_as_itself(world, tmp_path, release, cited):
     assert cited in str(read_source(unbounded, tmp_path, tmp_path / "home/raw").references[0])
 
 
-@pytest.mark.parametrize("name", ["IdealpointestimatesFP_2027FP.csv", "IdealpointsJuly2027.tab"])
+@pytest.mark.parametrize(
+    "name", ["IdealpointestimatesFP_2027FP.csv", "IdealpointsJuly2027.tab", "Idealpointestimates1946-2027.tab"]
+)
 def test_dataverses_latest_estimates_are_found(get, publisher, name):
     assert get(ideal_points.SOURCE).name == "IdealpointestimatesFP_2026FP.csv"
     shutil.copy(next(publisher.folder.glob("Idealpoint*")), publisher.folder / name)
@@ -76,6 +78,25 @@ def test_of_two_series_of_ideal_points_the_one_from_final_passage_is_read(tmp_pa
     dataset = read_source(ideal_points.SOURCE, tmp_path, tmp_path / "home/raw")
     assert frames(dataset)["StateYear"][["year", "ideal_point"]].to_numpy().tolist() == [[1964, 2.5]]
     assert dataset.version == "July2025 (final passage, by calendar year)"
+
+
+@pytest.mark.parametrize(
+    ("taken", "passed_over"),
+    [
+        ("Idealpointestimates1946-2025.tab", "IdealpointestimatesAll_Jun2024.csv"),
+        ("Idealpointestimates1946-2025.tab", "IdealpointsJuly2025.csv"),
+        ("IdealpointestimatesFP_2026FP.csv", "Idealpointestimates1946-2025.csv"),
+        ("IdealpointestimatesFP_2026FP.csv", "IdealpointestimatesAll_Jun2026.csv"),
+        ("IdealpointsJuly2025 (1).csv", "IdealpointsMarch2025.csv"),
+        ("IdealpointestimatesAll_Apr2020.csv", "idealpoints_lagged_20260901.csv"),
+        ("IdealpointestimatesAll_Apr2020.csv", "IdealpointsJuly2025_mine.csv"),
+    ],
+)
+def test_of_a_folders_ideal_points_only_the_publishers_latest_are_kept(tmp_path, taken, passed_over):
+    for name in (taken, passed_over):
+        (tmp_path / name).write_text(name)
+    assert find(ideal_points.SOURCE.files["estimates"], tmp_path, tmp_path / "home/raw").name == taken
+    assert [path.name for path in tmp_path.glob("home/raw/*/*")] == [taken]
 
 
 def test_the_sea_zones_are_sent_again_only_when_their_list_changes(get, publisher):

@@ -1,9 +1,11 @@
 """Files from the folder, the publishers and the home, and what stays in `raw/`."""
 
 import json
+import os
 import re
 import shlex
 import shutil
+from datetime import datetime
 
 import pytest
 
@@ -15,6 +17,7 @@ from westphalia.ingest.sources import wars, worldbank
 from westphalia.pipeline.plan import Job
 from westphalia.pipeline.status import status
 from westphalia.pipeline.supply import Supply
+from westphalia.settings import load_settings
 
 FEW = {"indicators": ("SP.DYN.LE00.IN",)}
 
@@ -104,25 +107,34 @@ def test_a_replaced_file_leaves_the_store_and_the_loaded_one_can_still_be_restor
     assert space.do(Job(sources=[LIFE], restore=True))[LIFE].state == "done"
 
 
-def test_users_tables_and_another_graphs_files_stay_in_the_store(space):
-    name, store, source = (
-        "API_SP.DYN.LE00.IN_DS2_en_csv_v2_7.csv",
-        space.home / "raw",
-        worldbank.source("SP.DYN.LE00.IN"),
-    )
+def test_only_a_sources_own_files_that_nothing_rests_on_leave_the_store(tmp_path):
+    name, store = "API_SP.DYN.LE00.IN_DS2_en_csv_v2_7.csv", tmp_path / "raw"
+    source = worldbank.source("SP.DYN.LE00.IN")
+    here, other = (Supply(load_settings(tmp_path, neo4j_database=graph), store) for graph in ("here", "other"))
 
     def entry(content):
-        return {"files": f'{{"table": {{"sha256": "{keep(store, name, content)}"}}}}'}
+        return {"files": json.dumps({"table": {"name": name, "sha256": keep(store, name, content)}})}
 
-    keep(store, "mine.csv", b"a table that was replaced")
-    Supply(space.settings(neo4j_database="other"), store).prune(source, {LIFE: entry(b"in the other graph")})
-    keep(store, name, b"superseded")
-    Supply(space.settings(), store).prune(source, {"user:copy": entry(b"added under the publisher's name")})
-    assert {path.read_bytes() for path in stored(space, "*")} == {
-        b"a table that was replaced",
+    for content in (b"superseded", b"in the other graph", b"also a user's table"):
+        here.claim(source, {LIFE: entry(content)}, {})
+    keep(store, name, b"a replaced table under the publisher's name")
+    other.prune(wars.SOURCE, {LIFE: entry(b"in the other graph")})
+    here.prune(source, {"user:copy": entry(b"also a user's table")})
+    assert {path.read_bytes() for path in store.glob("*/*")} == {
+        b"a replaced table under the publisher's name",
         b"in the other graph",
-        b"added under the publisher's name",
+        b"also a user's table",
     }
+
+
+def test_an_earlier_download_that_stands_in_keeps_its_date(world, tmp_path):
+    source, then = worldbank.source("SP.DYN.LE00.IN"), "2025-03-01T12:00:00+00:00"
+    with Publisher(world) as server:
+        Supply(load_settings(tmp_path, mirror=server.url), tmp_path / "raw").offered(source, {})
+    for path in tmp_path.glob("downloads/*/*"):
+        os.utime(path, (datetime.fromisoformat(then).timestamp(),) * 2)
+    offered = Supply(load_settings(tmp_path, folder=tmp_path / "empty"), tmp_path / "raw").offered(source, {})
+    assert [file.retrieved_at for file in offered.files.values()] == [then]
 
 
 def test_a_source_credits_those_that_it_consults_through_another():

@@ -10,6 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -46,20 +47,25 @@ def looks_like_a_page(content: bytes) -> bool:
 def find(file: File, folder: Path, store: Path) -> RawFile | None:
     """The most recent copy of the file under `folder`, after keeping it in `store`."""
     copies: dict[str, RawFile] = {}
+    stored_before = set(store.glob("*/*"))
     for name, content in _search(file, list(_walk(folder, store.parent)), MAX_DEPTH):
         if looks_like_a_page(content):
             raise WestphaliaError(f"{name} is a web page, not data. Download it again.")
-        sha256 = keep(store, name, content)
-        copies.setdefault(sha256, kept(file, store, name, sha256))
+        if (sha256 := hashlib.sha256(content).hexdigest()) not in copies:
+            copies[sha256] = kept(file, store, name, sha256)
+            keep(store, name, content)
     if len(copies) < 2:
         return next(iter(copies.values()), None)
     rank = partial(_rank, file)
-    best, second, *_ = sorted(copies.values(), key=rank, reverse=True)
+    best, *others = sorted(copies.values(), key=rank, reverse=True)
+    second = others[0]
     if rank(best) == rank(second):
         raise WestphaliaError(
             f"{folder} holds two copies of one release that differ: {best.name} and {second.name}. "
             "One may be inside a zip. Keep only the one to load."
         )
+    for path in {other.path for other in others} - stored_before:
+        discard(path)
     return best
 
 
@@ -77,6 +83,13 @@ def keep(store: Path, name: str, content: bytes) -> str:
     if not (path := store / sha256 / name).is_file():
         write_if_changed(path, content)
     return sha256
+
+
+def discard(path: Path) -> None:
+    """Take a file out of the store. The same bytes under another name stay."""
+    with suppress(OSError):
+        path.unlink()
+        path.parent.rmdir()
 
 
 def kept(file: File, store: Path, name: str, sha256: str) -> RawFile:

@@ -6,7 +6,8 @@ import logging
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from email.message import Message
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -85,7 +86,8 @@ class Downloader:
         for folder in sorted(folders, key=lambda folder: folder.stat().st_mtime_ns, reverse=True):
             with suppress(WestphaliaError):
                 if raw := discover.find(file, folder, store):
-                    return raw
+                    saved = datetime.fromtimestamp(min(path.stat().st_mtime for path in folder.iterdir()), UTC)
+                    return replace(raw, retrieved_at=saved.isoformat(timespec="seconds"))
         return None
 
     def _current(self, file: File, loaded: RawFile | None) -> Link:

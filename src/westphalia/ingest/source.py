@@ -80,6 +80,8 @@ class RawFile:
     sha256: str
     version: str
     release: Release
+    retrieved_at: str | None = None
+    """When it was downloaded (ISO 8601, UTC), if it is an earlier copy that stands in for the publisher's answer."""
 
     def check_size(self, rows: int, *, ends_as_usual: bool = False) -> None:
         """Refuse a file that was cut short, even if neatly between two rows. One that ends as usual was not."""

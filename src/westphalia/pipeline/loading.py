@@ -45,6 +45,7 @@ class Loader:
         """
         loaded = self._graph.read(catalog.sources)
         offered = self._supply.offered(source, self._supply.kept(source, loaded))
+        self._supply.claim(source, loaded, offered.files)
         if offered.failure and required:
             raise offered.failure
         outcome = self._load_files(source, offered.files, loaded, required=required)
@@ -139,7 +140,8 @@ class Loader:
                 "fingerprint": fingerprint,
                 "notes": notes,
             }
-            entry["retrieved_at"] = last["retrieved_at"] if sha256 == last.get("sha256") else now()
+            retrieved_at = min(file.retrieved_at or now() for file in files.values())
+            entry["retrieved_at"] = last["retrieved_at"] if sha256 == last.get("sha256") else retrieved_at
             catalog.record_source(journal.transaction, entry)
         if result.conflicts:
             notes.append(f"The publisher also changed {count(result.conflicts, 'value')} that you had. See `status`.")

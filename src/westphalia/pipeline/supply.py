@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,8 @@ from westphalia.settings import Settings
 
 IN_USE = "raw-in-use.json"
 """The checksums that each graph of this home rests on. A home has several if `neo4j_uri` is sometimes changed."""
+CLAIMED = "raw-claimed.json"
+"""By source, the files in the store that were offered as its own. No others are ever removed."""
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,30 @@ class Supply:
             raise failure
         return Offered(files, failure if needed else None)
 
+    def claim(self, source: Source, loaded: Mapping[str, Row], offered: Files) -> None:
+        """Before a load, record which stored files are the source's. A name cannot tell them from a user's tables."""
+        listed = json.loads(loaded[source.name]["files"]) if source.name in loaded else {}
+        paths = {f"{file['sha256']}/{file['name']}" for file in listed.values()}
+        paths |= {f"{file.sha256}/{file.name}" for file in offered.values()}
+        self._record(CLAIMED, source.name, paths | self._claimed(source))
+
     def prune(self, source: Source, loaded: Mapping[str, Row]) -> None:
-        """Remove the source's files that nothing loaded rests on. Users' tables, which may be unique, stay."""
+        """Remove the files that the source has claimed and that nothing loaded, such as a user's table, rests on."""
         settings = self._settings
         graph = hashlib.sha256(f"{settings.neo4j_uri} {settings.neo4j_database}".encode()).hexdigest()[:16]
         checksums = {file["sha256"] for entry in loaded.values() for file in json.loads(entry["files"]).values()}
-        in_use = read_record(settings.home / IN_USE) | {graph: sorted(checksums)}
-        write_if_changed(settings.home / IN_USE, json.dumps(in_use).encode())
-        spared = set().union(*in_use.values())
-        for folder in (folder for folder in self._store.glob("*") if folder.name not in spared):
-            names = [path.name for path in folder.glob("*")]
-            if names and all(any(discover.is_called(file, name) for file in source.files.values()) for name in names):
-                shutil.rmtree(folder, ignore_errors=True)
+        spared = set().union(*self._record(IN_USE, graph, checksums).values())
+        claimed = self._claimed(source)
+        for path in list(self._store.glob("*/*")):
+            if path.parent.name not in spared and (name := f"{path.parent.name}/{path.name}") in claimed:
+                discover.discard(path)
+                claimed.remove(name)
+        self._record(CLAIMED, source.name, claimed)
+
+    def _claimed(self, source: Source) -> set[str]:
+        return set(read_record(self._settings.home / CLAIMED).get(source.name, ()))
+
+    def _record(self, file: str, key: str, values: set[str]) -> dict[str, list[str]]:
+        record = read_record(self._settings.home / file) | {key: sorted(values)}
+        write_if_changed(self._settings.home / file, json.dumps(record).encode())
+        return record

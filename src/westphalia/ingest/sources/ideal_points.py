@@ -20,7 +20,11 @@ from westphalia.ingest.source import TABULAR, Dataset, File, Files, Glance, Link
 
 SCORES = {"idealpointfp": "final passage", "idealpointall": "all votes", "idealpoint": "all votes"}
 """The score's name in successive releases, in order of preference, and the votes that it rests on."""
-STEM = r"Idealpoint(?:estimate)?s(?P<version>\w*)"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"({'|'.join(MONTHS)})[a-z]{{0,6}}20\d\d(?![\w-])"
+_SPAN_END = r"(?<=1946)-20\d\d"
+STEM = rf"Idealpoint(?:estimates|s(?={_MONTH}))(?P<version>\w*(?:{_SPAN_END}\w*)?)"
+"""As in `IdealpointestimatesAll_Jun2024`, `IdealpointsJuly2025` and `Idealpointestimates1946-2025`."""
 SUFFIXES = (*TABULAR, ".tab")
 """Dataverse turns many tables into tab-separated text."""
 DOI = "10.7910/DVN/LEJUQZ"
@@ -55,7 +59,20 @@ def read(files: Files) -> Dataset:
 
 
 def _year_in(name: str) -> int:
-    return max(map(int, re.findall(r"20\d\d", name)), default=0)
+    return max(map(int, re.findall(r"(?<!\d)20\d\d(?!\d)", name)), default=0)
+
+
+def _recency(file: RawFile) -> tuple[int, bool, int]:
+    """By the latest year in the name, then final passage before all votes, then by month.
+
+    A release that is named for the years it covers came out after the last of them.
+    """
+    version, month = file.version.lower(), 0
+    if re.search(_SPAN_END, version):
+        month = len(MONTHS) + 1
+    elif named := re.search(_MONTH, version):
+        month = MONTHS.index(named[1]) + 1
+    return _year_in(version), "all" not in version, month
 
 
 def _current(glance: Glance, loaded: RawFile | None) -> Link:
@@ -100,6 +117,7 @@ SOURCE = Source(
             {"All_Apr2020": Release(10_469)},
             KNOWN_RELEASE.url,
             suffixes=SUFFIXES,
+            recency=_recency,
             current=_current,
             page=f"https://doi.org/{DOI}",
         )
