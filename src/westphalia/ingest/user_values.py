@@ -81,7 +81,9 @@ def _cells(grid: Grid, position: int, missing: Sequence[str]) -> Cells:
     if finite and (column.text is None or not numbers.has_nulls()):
         return Cells(_without_codes(numbers, missing), pl.repeat(None, len(numbers), dtype=pl.String, eager=True))
     rest = column.spelled().set(numbers.is_not_null(), None)
-    spellings = rest.drop_nulls().unique()
+    # Only the user's own marks can hold a digit, and a column of decimal commas has a million spellings.
+    doubtful = rest if any(map(str.isdigit, "".join(missing))) else rest.filter(~rest.str.contains("[0-9]"))
+    spellings = doubtful.drop_nulls().unique()
     blanks = spellings.filter(is_blank(spellings, missing))
     return Cells(_without_codes(numbers, missing), rest.set(rest.is_in(blanks.implode()), None))
 
