@@ -25,7 +25,7 @@ def describe(command: str, options: Row, provenance: Provenance) -> Row:
     publishers = {name: source for name, source in provenance.sources.items() if family(name) != "user"}
     users = {name: source for name, source in provenance.sources.items() if name not in publishers}
     used = _input_checksums(provenance.inputs)
-    is_unedited = all(table.equals(provenance.unedited[name]) for name, table in provenance.inputs.items())
+    is_unedited = all(table is provenance.unedited[name] for name, table in provenance.inputs.items())
     unedited = used if is_unedited else _input_checksums(provenance.unedited)
     return {
         "format": FORMAT,

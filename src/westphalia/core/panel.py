@@ -19,8 +19,8 @@ from westphalia.core.system import System
 from westphalia.core.words import count
 from westphalia.core.years import Years, YearsLike, select_years
 
-PART = 100_000
-"""Rows."""
+PART = 4_000_000
+"""Values. A part ends with the year in which it reaches this many."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _dyad_parts(
             matrix = system.borrow(before, column.matrix(before)) if lag and column.lagged else column.matrix(system)
             arrays.append(_array(matrix[chosen], column.about))
         batches.append(pa.record_batch(arrays, header))
-        if sum(map(len, batches)) >= PART or year == max(rows):
+        if sum(map(len, batches)) * len(header) >= PART or year == max(rows):
             yield pa.Table.from_batches(batches)
             batches = []
         before = system

@@ -18,15 +18,14 @@ def series_matrix(system: System, name: str) -> Matrix:
 
 
 def _by_year(history: History) -> dict[tuple[str, int], Arrays]:
-    table = history.tables[schema.DYAD_SERIES.name].combine_chunks()
-    years = pc.list_value_length(table["years"]).fill_null(0).to_numpy()
-    codes, names = pd.factorize(table["name"].to_numpy())
-    flat = {end: np.repeat(table[f"{end}_ccode"].to_numpy(), years) for end in ("start", "end")}
-    flat["value"] = pc.list_flatten(table["values"]).to_numpy()
-    groups = (
-        pd.Series(flat["value"]).groupby([np.repeat(codes, years), pc.list_flatten(table["years"]).to_numpy()]).indices
-    )
-    return {
-        (names[code], year): {name: column[rows] for name, column in flat.items()}
-        for (code, year), rows in groups.items()
-    }
+    """One series at a time, so that only the result has the size of them all."""
+    table, by_year = history.tables[schema.DYAD_SERIES.name], {}
+    for name in table["name"].unique().to_pylist():
+        rows = table.filter(pc.field("name") == name)
+        lengths = pc.list_value_length(rows["years"]).fill_null(0).to_numpy()
+        flat = {end: np.repeat(rows[f"{end}_ccode"].to_numpy(), lengths) for end in ("start", "end")}
+        flat["value"] = pc.list_flatten(rows["values"]).to_numpy()
+        years = pd.Series(pc.list_flatten(rows["years"]).to_numpy())
+        for year, places in years.groupby(years).indices.items():
+            by_year[name, year] = {column: values[places] for column, values in flat.items()}
+    return by_year

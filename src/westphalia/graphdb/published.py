@@ -40,6 +40,8 @@ def trace(
         unedited[name] = as_published(transaction, element, table, chosen)
         for column in {"ccode", "start_ccode", "end_ccode"}.intersection(table.column_names if ccodes else ()):
             unedited[name] = unedited[name].filter(pc.field(column).isin(ccodes))
+        if unedited[name].equals(table):
+            unedited[name] = table  # So that a large table is not held twice.
         edits += find_edits(transaction, element, unedited[name], table)
     return Provenance(
         sources={name: source for name, source in loaded.items() if name in owners},
