@@ -84,8 +84,5 @@ def _refuse_clashes(table: Table, offer: Offer, source: str) -> None:
         derived = series_columns([each]) if isinstance(each, Series) else side_columns([each])
         for name in dict.fromkeys([each.name, *(column.about.name for column in derived)]):
             if name in taken:
-                raise WestphaliaError(
-                    f"The column {each.name} clashes with {name}, {taken[name]}. Rename it, "
-                    "or choose the others with --columns."
-                )
+                raise WestphaliaError(f"The column {each.name} clashes with {name}, {taken[name]}.")
             taken[name] = "another column of this table"
