@@ -15,7 +15,9 @@ from hypothesis import strategies as st
 from rdata.conversion.to_r import build_r_object
 
 from tests.ingest.user_tables import cells, kinds, said, workbook
+from westphalia.cli.tables import _tell
 from westphalia.core.errors import WestphaliaError
+from westphalia.pipeline.adding import Added
 
 
 @dataclass
@@ -111,7 +113,44 @@ def test_the_sheet_that_was_read_is_named_with_the_others_that_fit(read):
     table = read(workbook(SHEETS, hidden=["old"]), "a.xlsx")
     assert cells(table) == {(740, 2020): 5100}
     assert "sheet 'Local currency'" in table.reading[0]
-    assert table.reading[1] == "Other sheets fit too: --sheet 'US dollars'."
+    assert table.remarks[0] == (
+        "Only the sheet 'Local currency' was read. Others fit too: for one of them, pass --sheet 'US dollars'."
+    )
+
+
+def test_the_command_names_the_other_sheets_once_and_right_below_its_answer(read, capsys):
+    _tell(Added("user:mine", read(workbook(SHEETS), "a.xlsx"), loaded=None, replaced=False, dropped=[]))
+    answer, second, *rest = capsys.readouterr().out.splitlines()
+    assert "--sheet 'US dollars'" in second
+    assert "--sheet" not in "".join([answer, *rest])
+
+
+def test_a_refusal_names_the_other_sheets_too(refusal):
+    assert "--sheet 'US dollars'" in refusal(workbook(SHEETS), "a.xlsx", columns=["absent"])
+
+
+def test_an_encoding_that_was_assumed_is_the_first_remark(read):
+    assert "cp1252" in read("country,year,city\nPoland,1995,Łódź\n".encode("cp1250")).remarks[0]
+
+
+def test_two_stray_quotation_marks_do_not_swallow_the_rows_between_them(refusal):
+    assert "row 2: a quotation" in refusal('country,year,note / Peru,2000,"a / Chile,2000,b / Cuba,2000,c"')
+
+
+def test_marks_that_outnumber_the_numbers_do_not_make_them_text(refusal):
+    assert "--missing xxx --missing n.d." in refusal("country,year,x / Peru,2000,xxx / Chile,2000,n.d. / Cuba,2000,4")
+
+
+def test_a_zero_needs_no_percent_sign(read):
+    assert cells(read("country,year,x / Peru,2000,12% / Chile,2000,0"), "x") == {(135, 2000): 12, (155, 2000): 0}
+
+
+def test_a_usual_code_for_no_value_is_pointed_out(read):
+    assert "--missing=-999" in said(read("country,year,x / Peru,2000,-999 / Chile,2000,2"))
+
+
+def test_points_between_thousands_are_not_proposed_as_marks_for_no_value(refusal):
+    assert "--decimal ," in refusal("country,year,x / Peru,2000,1.250.000 / Chile,2000,950")
 
 
 @pytest.mark.parametrize(("sheet", "value"), [("us dollars", 48), ("old", 111)])
@@ -197,7 +236,7 @@ def test_cells_are_read_as_they_were_meant(read, spellings, separator, values):
         (["1.234"], ";", "--decimal"),
         (["12%", "0.135"], ",", "'12%' is not a number"),
         (["1", "Inf"], ",", "--missing Inf"),
-        (["xxx", "xxx", "xxx", "1", "n.a.", "2", "3"], ",", "--missing xxx --missing n.a."),
+        (["xxx", "xxx", "xxx", "1", "n.d.", "2", "3"], ",", "--missing xxx --missing n.d."),
         ([*"123456789", *(f"{year}; 2020" for year in range(7))], ",", "--text x"),
         (["01/02/2000"], ",", "the day or the month first"),
     ],

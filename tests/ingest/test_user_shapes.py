@@ -248,3 +248,25 @@ def test_a_second_column_of_countries_is_pointed_out(read):
 
 def test_an_empty_row_in_the_other_order_shows_that_pairs_are_directed(read):
     assert cells(read("ccode1,ccode2,year,aid / 2,651,1990,2300 / 651,2,1990,NA"), "aid") == {(2, 651, 1990): 2300}
+
+
+def test_a_spell_may_stand_in_one_cell(read, refusal):
+    table = "country,period,x / Peru,1990-92,1 / Chile,1999–2000,2"
+    assert "--start period --end period" in refusal(table)
+    spells = cells(read(table, start="period", end="period"), "x")
+    assert spells == {(135, 1990): 1, (135, 1991): 1, (135, 1992): 1, (155, 1999): 2, (155, 2000): 2}
+
+
+def test_a_date_takes_its_century_from_the_years_covered(read, refusal):
+    table = "country,date,x / Mali,1/15/13,4 / Mali,02-Jun-68,1"
+    assert "--years" in refusal(table)
+    assert cells(read(table, years="1950:2020"), "x") == {(432, 2013): 4, (432, 1968): 1}
+
+
+def test_a_lone_column_of_recipients_holds_the_countries(read):
+    assert cells(read("Recipient,1991,1992,Total / India,1,2,3")) == {(750, 1991): 1, (750, 1992): 2}
+
+
+@pytest.mark.parametrize("headers", ["donor,country", "claimant,defendant"])
+def test_these_headers_say_who_acts_on_whom(read, headers):
+    assert cells(read(f"{headers},year,x / France,Mali,2000,1"), "x") == {(220, 432, 2000): 1}

@@ -192,3 +192,42 @@ def test_the_banks_rule_spares_the_other_columns_of_a_merged_table(read):
 
 def test_the_user_can_overrule_the_banks_rule(read):
     assert read(f"country,iso3c,year,SP.RUR.TOTL / {REDRAWN}", territory="then").rows == 3
+
+
+@pytest.mark.parametrize("header", ["polity", "country_label"])
+def test_names_under_any_header_are_checked_against_the_codes(refusal, header):
+    assert f"--country {header} " in refusal(f"ccode,{header},year,x / 341,Kosovo,2012,1 / 220,France,2012,2")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "row"),
+    [("ccode", "rival_ccode", "2,40"), ("ccode", "ccode2", "2,40"), ("country", "other_country", "Peru,Chile")],
+)
+def test_a_second_column_of_other_countries_is_proposed_as_the_partner(read, first, second, row):
+    assert f"--country {first} --country {second}" in read(f"{first},{second},year,x / {row},2000,1").remarks[0]
+
+
+def test_a_refusal_for_duplicates_proposes_the_partner(refusal):
+    assert "--country ally" in refusal("country,ally,year,x / Peru,Chile,2000,1 / Peru,Cuba,2000,2")
+
+
+def test_a_variable_with_a_header_for_countries_is_listed_and_can_be_asked_for(read):
+    table = "country,year,economy,x / Peru,2000,1.5,1"
+    assert "Not read: economy." in read(table).remarks
+    assert cells(read(table, columns=["economy"]), "economy") == {(135, 2000): 1.5}
+
+
+def test_a_table_of_todays_names_is_flagged_where_the_state_had_another_territory(read):
+    assert "--territory today" in said(read("Country or Area,Year,x / Russian Federation,1985,1"))
+
+
+def test_a_table_with_names_of_their_time_is_not_flagged(read):
+    assert "--territory" not in said(read("country,year,x / West Germany,1965,1 / Pakistan,1965,2"))
+
+
+def test_the_two_vietnams_are_told_apart_by_two_letters_too(read):
+    assert cells(read("iso2,year,x / VD,1970,1 / VN,1970,2"), "x") == {(816, 1970): 1, (817, 1970): 2}
+
+
+def test_comtrades_own_numbers_are_known(read):
+    assert cells(read("m49,year,x / 842,2000,1 / 251,2000,2"), "x") == {(2, 2000): 1, (220, 2000): 2}

@@ -123,6 +123,8 @@ def _tell(added: "Added") -> None:
     read, loaded = added.read, added.loaded
     done, planned = ("Replaced", "Would replace") if added.replaced else ("Added", "Would add")
     say(f"{done if loaded else planned} {added.source}: {count(read.rows, read.unit)}, {read.dataset.coverage}.")
+    for caution in read.cautions:
+        say(caution)
     say(f"Columns: {some([f'{column.name} ({column.kind})' for column in read.dataset.tables[0].added], 40)}")
     for line in read.reading:
         say(f"  {line}")
@@ -132,7 +134,7 @@ def _tell(added: "Added") -> None:
         say(f"{'Dropped' if loaded else 'Would drop'} the columns {', '.join(added.dropped)}.")
     if loaded and loaded.conflicts:
         say(f"Kept {count(loaded.conflicts, 'value')} that you set by hand, against the file's. See `status`.")
-    for note in read.dataset.notes:
+    for note in read.dataset.notes[len(read.cautions) :]:
         say(note)
     if read.unmatched:
         say("Labels without a state (--map LABEL=COUNTRY says what one means):")

@@ -18,6 +18,11 @@ _NAMES: dict[str | int, str] = {
     "HKG": "Hong Kong SAR, China",
     "KGZ": "Kirgizia; Kirghizia",
     "KOR": "Korea",
+    "KAZ": "Kazakstan",
+    "LBY": "Libyan Arab Jamahiriya",
+    "LUX": "Luxemburg",
+    "ETH": "Ethiopia PDR",
+    "XKX": "Republic of Kosovo",
     "LAO": "Lao PDR",
     "MAC": "Macao SAR, China; Macau",
     "MDG": "Malagasy",
@@ -85,6 +90,12 @@ PUBLISHERS: dict[str, str | int] = {
     "UVK": "XKX",  # the IMF
     "EL": "GRC",  # Eurostat
     "UK": "GBR",
+    "251": "FRA",  # UN Comtrade, whose customs areas have numbers of their own
+    "381": "ITA",
+    "579": "NOR",
+    "699": "IND",
+    "757": "CHE",
+    "842": "USA",
     "OWID_KOS": "XKX",  # Our World in Data
     "OWID_CZS": 315,
     "OWID_GDR": 265,

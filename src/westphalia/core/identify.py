@@ -123,9 +123,9 @@ def _by_company(reading: Reading) -> dict[Mention, set[int]]:
     """
     labels = {label.casefold() for label, _ in reading}
     meant: dict[Mention, set[int]] = {}
-    if "vdr" in labels:
+    if labels & {"vdr", "vd"}:
         for label, year in reading:
-            if label.casefold() == "vnm" and year <= 1975:
+            if label.casefold() in {"vnm", "vn"} and year <= 1975:
                 meant[label, year] = {817} if reading[label, year] else set()
     federated = any(states == {987} and label.casefold() != "micronesia" for (label, _), states in reading.items())
     if federated or labels & {"melanesia", "polynesia"}:

@@ -89,6 +89,8 @@ class Account:
     """How a file was read. Where an option is needed, reading goes on as if it were given, to ask for all at once."""
 
     reading: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+    """Where the file could have been read otherwise, with the option that does so. They are said first."""
     notes: list[str] = field(default_factory=list)
     """What was left out or decided by a rule."""
     questions: list[str] = field(default_factory=list)

@@ -1,7 +1,6 @@
 """Opening a user's file. Arrow splits text and calamine reads workbooks; `typed_files` has the other formats."""
 
 import csv
-import io
 from functools import partial
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -14,6 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from westphalia.core.errors import WestphaliaError
 from westphalia.ingest import limits, typed_files
 from westphalia.ingest.sheet import HEADER_WITHIN, SEPARATORS, as_text, decode
+from westphalia.ingest.user_choices import Account
 from westphalia.ingest.user_grid import Column, Grid, Page
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xls", *typed_files.READERS)
@@ -22,7 +22,7 @@ TOP_BYTES = 2**22
 """How much of a text is searched for the header."""
 
 
-def open_pages(path: Path, encoding: str | None) -> tuple[list[Page], str]:
+def open_pages(path: Path, encoding: str | None, account: Account) -> tuple[list[Page], str]:
     """Each way to find a table in the file, and a few words on the file's kind."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -34,7 +34,7 @@ def open_pages(path: Path, encoding: str | None) -> tuple[list[Page], str]:
         is_workbook = file.read(4) in WORKBOOK_SIGNATURES
     if suffix == ".xlsx" or (suffix == ".xls" and is_workbook):  # The IMF, among others, calls its text .xls.
         return _sheets(path), "a workbook"
-    content, encoding = _as_utf8(path, encoding)
+    content, encoding = _as_utf8(path, encoding, account)
     return [_split(path.name, content, separator) for separator in SEPARATORS], f"text in {encoding}"
 
 
@@ -72,7 +72,7 @@ def _cells(sheet: CalamineSheet, above: int, first: int, width: int) -> Grid:
     return Grid(columns, pl.int_range(first + 1, first + 1 + len(rows), eager=True), separator="")
 
 
-def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
+def _as_utf8(path: Path, encoding: str | None, account: Account) -> tuple[bytes, str]:
     way_on = "Name its encoding, as in --encoding cp1250 or --encoding utf-16-le."
     if encoding:
         try:
@@ -83,7 +83,7 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
         text = str(decoding)
         encoding = "utf-8" if "utf_8" in decoding.could_be_from_charset else decoding.encoding.replace("_", "-")
         if not encoding.startswith("utf"):
-            encoding += " (if letters look wrong, name another with --encoding)"
+            account.cautions.append(f"The text was read as {encoding}. If letters look wrong, pass another --encoding.")
     if not encoding or "\0" in text[:1000]:
         raise WestphaliaError(f"{path.name} is not text in {encoding or 'UTF-8 or cp1252'}. {way_on}")
     return text.removeprefix("\ufeff").encode(), encoding
@@ -123,10 +123,10 @@ def _fields(name: str, content: bytes, offset: int, separator: str, first: int, 
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except (pa.ArrowInvalid, csv.Error) as error:
-        _check_quotes(name, content, offset, separator, first)
+        _check_quotes(name, content[offset:], separator, first, width)
         raise WestphaliaError(f"{name} has no rows that can be read below its header ({error}).") from None
     if len(table) + len(uneven) != content.count(b"\n", offset) + (not content.endswith(b"\n")):
-        _check_quotes(name, content, offset, separator, first)
+        _check_quotes(name, content[offset:], separator, first, width)
     cells = pl.DataFrame(table)
     rows = pl.int_range(first + 1, first + 1 + len(cells) + len(uneven), eager=True)
     if uneven:
@@ -139,16 +139,17 @@ def _fields(name: str, content: bytes, offset: int, separator: str, first: int, 
     return Grid([Column("", text=column) for column in cells], rows, ragged, separator)
 
 
-def _check_quotes(name: str, content: bytes, offset: int, separator: str, first: int) -> None:
-    """Arrow lets an open quotation mark swallow the rows below it. Python's reader objects."""
-    source = io.BytesIO(content)
-    source.seek(offset)
-    lines = io.TextIOWrapper(source, encoding="utf-8", newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    row = first + 1
+def _check_quotes(name: str, content: bytes, separator: str, first: int, width: int) -> None:
+    """Arrow lets an open quotation mark swallow the rows below it, up to the end or to another stray one."""
+    lines = content.splitlines(keepends=True)
+    reader = csv.reader(map(bytes.decode, lines), delimiter=separator, skipinitialspace=True, strict=True)
+    row, start = first + 1, 0
     try:
         for _ in reader:
-            row += 1
+            spanned = lines[start : reader.line_num]
+            if len(spanned) > 1 and all(line.count(separator.encode()) == width - 1 for line in spanned):
+                raise csv.Error  # Each line of this row is a whole row.
+            row, start = row + 1, reader.line_num
     except csv.Error:
         raise WestphaliaError(
             f"{name}, row {row}: a quotation mark is not closed at the end of its cell. Close it, or remove it."

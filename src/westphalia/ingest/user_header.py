@@ -14,7 +14,7 @@ from westphalia.ingest.columns import BLANKS, is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_files import open_pages
 from westphalia.ingest.user_grid import Column, Grid, Page, key, matching
-from westphalia.ingest.user_words import DATE, YEAR, has_time, may_name_countries, yearly
+from westphalia.ingest.user_words import DATE, ROLES, YEAR, has_time, may_name_countries, yearly
 
 SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
@@ -35,7 +35,7 @@ class Header:
 
 def read_grid(path: Path, choices: Choices, index: StateIndex, account: Account) -> tuple[Grid, Choices]:
     """The table, and the choices without the renamings that its header has used up."""
-    pages, kind = open_pages(path, choices.encoding)
+    pages, kind = open_pages(path, choices.encoding, account)
     pages = _eligible(path.name, pages, choices.sheet)
     headers = [header for page in pages if (header := _find(page, choices, index))]
     headers = [header for header in headers if has_time(header.names)] or headers
@@ -47,8 +47,10 @@ def read_grid(path: Path, choices: Choices, index: StateIndex, account: Account)
     grid = _below(header, path.name)
     account.reading.append(_describe(header, grid, kind))
     if others:
-        sheets = ", ".join(option("sheet", other.page.name.strip()) for other in others)
-        account.reading.append(f"Other sheets fit too: {sheets}.")
+        sheets = " or ".join(option("sheet", other.page.name.strip()) for other in others)
+        account.cautions.append(
+            f"Only the sheet {header.page.name.strip()!r} was read. Others fit too: for one of them, pass {sheets}."
+        )
     rename = {old: new for old, new in choices.rename.items() if old not in header.renamed}
     wanted = [choices.rename[name] if name in header.renamed else name for name in choices.columns]
     return _stacked(grid, choices.name) if header.across else grid, replace(choices, rename=rename, columns=wanted)
@@ -92,7 +94,7 @@ def _eligible(file: str, pages: Sequence[Page], sheet: str | None) -> list[Page]
 
 
 def _find(page: Page, choices: Choices, index: StateIndex) -> Header | None:
-    """The first header with a country column, or else the first with years and a nameless first column."""
+    """The first header with a country column, or else the first with years whose first column has no name or a role."""
     candidates = [_renamed(page, first, layers, choices) for first, layers in _candidates(page)]
     if choices.country:
         headers = [header for header in candidates if all(matching(header.names, name) for name in choices.country)]
@@ -101,7 +103,7 @@ def _find(page: Page, choices: Choices, index: StateIndex) -> Header | None:
         headers = [header for header in candidates if header.across or may_name_countries(header.names)] or [
             replace(header, names=["country", *header.names[1:]])
             for header in candidates
-            if not header.names[0] and has_time(header.names)
+            if (not header.names[0] or key(header.names[0]) in ROLES) and has_time(header.names)
         ]
     if not headers:
         return None

@@ -1,12 +1,12 @@
 """Which columns of a user's table hold its countries, its years and its values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from westphalia.core.state_index import StateIndex
+from westphalia.core.state_index import SYSTEMS, StateIndex
 from westphalia.core.words import some
 from westphalia.ingest import user_words as usual
 from westphalia.ingest.columns import is_number
@@ -14,6 +14,7 @@ from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Column, Grid, key, words
 
 TIME_WORD = re.compile("year|yr|date", re.IGNORECASE)
+OWN_LABEL = re.compile("name|country|label", re.IGNORECASE)
 SAMPLE = 2000
 """How many distinct cells show what a column holds."""
 
@@ -61,6 +62,8 @@ class Layout:
 
 def layout_of(grid: Grid, choices: Choices, index: StateIndex, account: Account) -> Layout:
     layout = _with_time(grid, _countries(grid, choices, index), choices, account)
+    if layout.sides == 1 and not choices.country:
+        layout = _with_other_countries(grid, layout, index, account)
     headers = grid.headers
     keys = {*layout.countries, layout.year, *(layout.spell or ())}
     variable = grid.find(choices.variable) if choices.variable else _variable_column(grid, layout)
@@ -84,12 +87,47 @@ def layout_of(grid: Grid, choices: Choices, index: StateIndex, account: Account)
     return replace(layout, variable=variable, values=values)
 
 
-def names_countries(column: Column, index: StateIndex) -> bool:
-    """Most of its cells do. Of numbers and pairs of letters more must, since many of those are a code by chance."""
+def are_names(labels: Collection[str], index: StateIndex) -> bool:
+    """Most of them are countries' names, and not their codes."""
+    return 2 * sum(len(label) > 3 and index.knows("name", label) for label in labels) > len(labels)
+
+
+def _names_countries(column: Column, index: StateIndex, *, usual_header: bool) -> bool:
+    """Half its cells do. Under another header more numbers or pairs of letters must, as many are a code by chance."""
     labels = _distinct(column)
-    if all(len(label) < 3 or is_number(label) for label in labels):
+    if not usual_header and all(len(label) < 3 or is_number(label) for label in labels):
         return len(labels) > 2 and index.share_known(labels) >= 0.8
     return index.share_known(labels) >= 0.5
+
+
+def _with_other_countries(grid: Grid, layout: Layout, index: StateIndex, account: Account) -> Layout:
+    """Countries under an unusual header are the names against which codes are checked, or else perhaps partners."""
+
+    def scope(label: str) -> set[int]:
+        return set().union(*(index.scope(system, label) for system in SYSTEMS))
+
+    def has_words(column: Column) -> bool:
+        return column.text is not None and 2 * column.text.str.contains(r"^ *\p{L}").sum() > (column.text != "").sum()
+
+    (leading,) = (grid.columns[at] for at in layout.clues[0].columns if at is not None)
+    partners = []
+    for at, column in enumerate(grid.columns):
+        coded = any({word, word.rstrip("2")} & usual.CODE_WORDS for word in words(column.header))
+        if at in layout.countries or not (coded or has_words(column)):
+            continue
+        if not _names_countries(column, index, usual_header=coded):
+            continue
+        pairs = pl.DataFrame({"ours": leading.spelled(), "theirs": column.spelled()}).unique(maintain_order=True)
+        agrees = any(scope(ours) & scope(theirs) for ours, theirs in pairs.head(SAMPLE).rows())
+        unchecked = not any(are_names(_distinct(grid.columns[position]), index) for position in layout.countries)
+        if unchecked and are_names(_distinct(column), index) and (agrees or OWN_LABEL.search(column.header)):
+            layout = replace(layout, clues=[*layout.clues, Clue((at,), None)])
+        elif not agrees:
+            partners.append(column.header or f"#{at + 1}")
+    if partners:
+        pair = option("country", leading.header, partners[0])
+        account.cautions.append(f"{partners[0]} holds countries too. If the rows are pairs, pass {pair}.")
+    return layout
 
 
 def _distinct(column: Column) -> list[str]:
@@ -100,8 +138,11 @@ def _countries(grid: Grid, choices: Choices, index: StateIndex) -> Layout:
     """Pairs come before single columns, since a table of pairs may well have a `name` too."""
 
     def sure(marked: dict[str, int]) -> dict[str, int]:
+        """Those that hold countries: `name` may be a leader's, and `code` a variable."""
         return {
-            base: at for base, at in marked.items() if base in usual.COUNTRY or names_countries(grid.columns[at], index)
+            base: at
+            for base, at in marked.items()
+            if _names_countries(grid.columns[at], index, usual_header=base in usual.COUNTRY)
         }
 
     single = usual.columns_marked(grid.headers, "")
@@ -117,7 +158,7 @@ def _countries(grid: Grid, choices: Choices, index: StateIndex) -> Layout:
         for clue in layout.clues:
             if clue.columns == chosen:
                 return replace(layout, clues=[clue, *(other for other in layout.clues if other != clue)])
-    has_role = any({*usual.SENDERS, *usual.RECEIVERS} & set(words(grid.headers[at])) for at in chosen)
+    has_role = any(usual.ROLES.intersection(words(grid.headers[at])) for at in chosen)
     return Layout([Clue(chosen, None)], one_way=has_role)
 
 

@@ -1,6 +1,5 @@
 """Giving each row of a user's table its states and its values, and listing the rows that are left out."""
 
-import re
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -11,9 +10,9 @@ from westphalia.core.state_index import StateIndex
 from westphalia.core.words import count, some
 from westphalia.core.years import Years
 from westphalia.ingest import user_words as usual
-from westphalia.ingest.user_choices import Account, Choices, option
+from westphalia.ingest.user_choices import Account, Choices
 from westphalia.ingest.user_grid import Grid
-from westphalia.ingest.user_layout import Layout, names_countries
+from westphalia.ingest.user_layout import Layout
 from westphalia.ingest.user_rows import (
     HISTORIC,
     LABELS,
@@ -29,8 +28,6 @@ from westphalia.ingest.user_states import Named, clearest, judge, read_labels, u
 from westphalia.ingest.user_values import is_blank
 
 VALUED, CAUSE = "has a value", "why left out"
-OWN_LABEL = re.compile("id$|code|abb|iso|cow|^gw|name|country", re.IGNORECASE)
-"""The header of a further label for the row's own country."""
 
 
 @dataclass
@@ -73,7 +70,7 @@ def place(grid: Grid, layout: Layout, choices: Choices, index: StateIndex, accou
     named = read_labels(grid, layout, choices, index)
     _refuse_ragged(grid, named)
     shaped = shape(grid, layout, named.countries, index.years, choices, account)
-    values = _usable(shaped, grid, layout, choices, index, account)
+    values = _usable(shaped, grid, layout, choices, account)
     rows = shaped.rows.with_columns(
         side[shaped.rows[AT]].alias(name) for name, side in zip(LABELS, named.sides, strict=False)
     )
@@ -107,17 +104,9 @@ def _refuse_ragged(grid: Grid, named: Named) -> None:
     raise WestphaliaError(f"{grid.name}, row {rows[0]}: {problem}.")
 
 
-def _usable(
-    shaped: Shaped, grid: Grid, layout: Layout, choices: Choices, index: StateIndex, account: Account
-) -> pl.DataFrame:
+def _usable(shaped: Shaped, grid: Grid, layout: Layout, choices: Choices, account: Account) -> pl.DataFrame:
     """The values that can be stored. Events and spells may just count as 1."""
     values = shaped.values
-    if layout.sides == 1 and not (layout.wide or choices.country):
-        texts = [name for name, kind in values.schema.items() if kind == pl.String and not OWN_LABEL.search(name)]
-        for name in texts:
-            if names_countries(grid.columns[grid.find(name)], index):
-                pair = option("country", layout.clues[0].describe(grid), name)
-                account.notes.append(f"{name} holds countries too. If the rows are pairs, pass {pair}.")
     if choices.aggregate != "count" and (layout.sides == 2 or choices.aggregate):
         words = [name for name, kind in values.schema.items() if kind in (pl.String, pl.Date)]
         if words:
@@ -132,7 +121,8 @@ def _usable(
         return values.rename({name: value_column(name) for name in values.columns})
     if not (layout.spell or choices.aggregate == "count") or empty:
         what = "no number for any pair" if layout.sides == 2 else "no values beside its countries and years"
-        account.questions.append(f"{grid.name} has {what}. To count its rows, pass --aggregate count.")
+        unread = f" --columns reads {some(account.unread)}." if account.unread and not layout.wide else ""
+        account.questions.append(f"{grid.name} has {what}. To count its rows, pass --aggregate count.{unread}")
     rows = max(len(grid.rows), int(shaped.rows.select(pl.col(CELLS).max()).item() or 0) + 1)
     return pl.DataFrame({value_column(choices.name): pl.repeat(1, rows, eager=True)})
 
@@ -201,16 +191,21 @@ def _mind_territory(placed: Placed, layout: Layout, choices: Choices, account: A
         account.reading.append(f"Territories: today's{whose}, {why}.")
         placed.leave_out(rows.filter(other & has_value(todays)), "another territory than the state had")
         placed.rows = rows.with_columns(pl.when(~other).then(pl.col(name)).alias(name) for name in todays)
-    elif any(system.startswith("iso") for system in placed.systems):
+    elif any(system.startswith("iso") for system in placed.systems) or _has_todays_names(placed, layout):
         affected = rows.filter(other & pl.col(VALUED))
         if len(affected):
             first = affected.row(0, named=True)
             who = " and ".join(placed.label(first[labels]) for labels in LABELS[: layout.sides])
             account.notes.append(
                 f"In {count(len(affected), 'row')}, such as {who} in {first[YEAR]}, a state had another territory than "
-                "its ISO code has today. If the table describes today's, as most with ISO codes do, pass "
+                "that country has today. If the table describes today's, as the UN's and most with ISO codes do, pass "
                 "--territory today."
             )
+
+
+def _has_todays_names(placed: Placed, layout: Layout) -> bool:
+    """Names alone, and none such as West Germany that would show a table of the states of the time."""
+    return set(placed.systems) == {"name"} and not any(placed.rows[name].any() for name in HISTORIC[: layout.sides])
 
 
 def _world_bank_series(placed: Placed, layout: Layout) -> list[str]:

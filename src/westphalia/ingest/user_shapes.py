@@ -19,6 +19,9 @@ from westphalia.ingest.user_values import is_blank, read_values
 AT, CELLS, YEAR = "position in grid", "position in values", "year of row"
 """Columns of the reader's own. No variable's name has a space."""
 OPEN = 9999
+PERIOD = re.compile(r"(\d{4})\s?[-–]\s?(\d{4}|1[3-9]|[2-9]\d)")
+"""2001-09 is a month."""
+SHORT_DATE = re.compile(r"\d\d?[-/. ](?:\d\d?|[A-Za-z]{3})[-/. ](\d\d)")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,9 @@ def shape(
             rows = rows.with_columns(_years(grid, layout.year, countries, choices, account).alias(YEAR))
             account.reading.append(f"Years: from {grid.columns[layout.year].header}.")
         elif layout.spell:
-            start, end = (_years(grid, at, countries, choices, account) for at in layout.spell)
+            start, end = (
+                _years(grid, at, countries, choices, account, side=side) for side, at in enumerate(layout.spell)
+            )
             rows = _spells(grid, rows, start, end, years, available, account)
             account.reading.append(f"Years: spells from {' to '.join(grid.headers[at] for at in layout.spell)}.")
         else:
@@ -142,22 +147,45 @@ def _each_year(grid: Grid, rows: pl.DataFrame, first: pl.Expr, last: pl.Expr) ->
     return spans.select(AT, pl.int_ranges("first", pl.col("last") + 1, dtype=pl.Int32).alias(YEAR)).explode(YEAR)
 
 
-def _years(grid: Grid, position: int, countries: pl.Series, choices: Choices, account: Account) -> pl.Series:
-    """The year of each cell, be it a number or a date."""
+def _years(
+    grid: Grid, position: int, countries: pl.Series, choices: Choices, account: Account, side: int | None = None
+) -> pl.Series:
+    """The year of each cell, be it a number or a date. Of a spell's period, `side` 0 is the first and 1 the last."""
+
+    def year_of(spelling: str) -> int | None:
+        if side is not None and (period := PERIOD.fullmatch(spelling)):
+            first = int(period[1])
+            return (first, int(period[2]) if len(period[2]) == 4 else _not_before(first, int(period[2])))[side]
+        if span and span.last - span.first < 100 and (date := SHORT_DATE.fullmatch(spelling)):
+            return _not_before(span.first, int(date[1]))
+        return _year(spelling)
+
+    span = select_years(choices.years, Years(0, OPEN)) if choices.years else None
     text = grid.columns[position].spelled()
     spellings = text.unique()
     spellings = spellings.filter(~is_blank(spellings, choices.missing))
-    meant = pl.Series([_year(spelling) for spelling in spellings], dtype=pl.Int32)
+    meant = pl.Series([year_of(spelling) for spelling in spellings], dtype=pl.Int32)
     years = text.replace_strict(spellings, meant, default=None, return_dtype=pl.Int32)
     faults = (text.is_in(spellings.implode()) & years.is_null() & countries).arg_true()
     if len(faults):
         marks = text[faults].unique(maintain_order=True).to_list()
+        if PERIOD.fullmatch(marks[0]):
+            header = grid.headers[position]
+            way_on = f"For spells, pass {option('start', header)} {option('end', header)}."
+        elif SHORT_DATE.fullmatch(marks[0]):
+            way_on = "If it ends in the year, name at most 100 years that hold all dates, as in --years 1950:2020."
+        else:
+            way_on = "Name another column."
         account.questions.append(
             f"{grid.place(position, faults[0])}: {marks[0][:40]!r} is not a year, nor a date with its century. "
-            f"Name another column, or read such cells as empty with {option('missing', *marks[:5])}"
+            f"{way_on} Or read such cells as empty with {option('missing', *marks[:5])}"
             + (f" and so on for {some(marks[5:], 3)}." if marks[5:] else ".")
         )
     return years
+
+
+def _not_before(first: int, two_digits: int) -> int:
+    return first + (two_digits - first) % 100
 
 
 def _year(spelling: str) -> int | None:

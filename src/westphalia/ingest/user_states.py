@@ -13,7 +13,7 @@ from westphalia.core.state_index import SYSTEMS, StateIndex
 from westphalia.core.words import some
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Grid
-from westphalia.ingest.user_layout import Layout
+from westphalia.ingest.user_layout import Layout, are_names
 from westphalia.ingest.user_values import is_blank
 
 Labels = tuple[str, ...]
@@ -235,18 +235,9 @@ def _readings(
         next(clue for clue, about in enumerate(layout.clues) if about.columns[side] is not None)
         for side in range(layout.sides)
     }
-    # A further column is a clue only if it mostly holds countries: `name` may be a leader's.
-    clues = [clue for clue, labels in distinct.items() if clue in leading or index.share_known(labels) >= 0.5]
-    names = next(
-        (
-            clue
-            for clue in clues
-            if 2 * sum(len(label) > 3 and index.knows("name", label) for label in distinct[clue]) > len(distinct[clue])
-        ),
-        None,
-    )
+    names = next((clue for clue, labels in distinct.items() if are_names(labels, index)), None)
     readings = {}
-    for clue in clues:
+    for clue in distinct:
         hint = layout.clues[clue].hint
         codes = choices.codes if clue in leading else None
         if not codes and names is not None and names != clue:

@@ -57,6 +57,8 @@ class UserTable:
     """The code system of the most trusted country column."""
     reading: Sequence[str]
     """How the file was read."""
+    cautions: Sequence[str]
+    """The first of the dataset's notes: another sheet, encoding or partner may have been meant."""
     unmatched: Sequence[Unmatched]
     left_out: pl.DataFrame
     """`row`, `country`, `year` and `cause`."""
@@ -78,7 +80,7 @@ def read_user_table(
         account.questions.append(str(error))
     if account.questions:
         so_far = ["Read so far:", *(f"  {line}" for line in account.reading)] if account.reading else []
-        raise WestphaliaError("\n".join([*account.questions, *so_far]))
+        raise WestphaliaError("\n".join([*account.questions, *account.cautions, *so_far]))
     return read
 
 
@@ -105,14 +107,23 @@ def _read(path: Path, choices: Choices, index: StateIndex, account: Account) -> 
             account.notes.append("If a label that was left out means a state, that state was filled: use --map.")
     rows, variables = name_variables(rows, names, grid, layout, choices, account)
     rows = rows.filter(has_value([variable.name for variable in variables]))
-    notes = [*placed.summary(), *account.notes]
+    notes = [*account.cautions, *placed.summary(), *account.notes]
     if account.unread:
         notes.append(f"Not read: {some(account.unread)}.")
     if rows.is_empty():
         raise WestphaliaError(f"No row of {grid.name} is left. {' '.join(notes)}")
     unit = "state-year" if layout.sides == 1 else f"{'directed' if directed else 'undirected'} dyad-year"
     dataset = Dataset([_table(rows, variables, directed)], path.name, _span(rows), len(grid.rows), notes)
-    return UserTable(dataset, unit, len(rows), placed.systems[0], account.reading, placed.unmatched, placed.left_out())
+    return UserTable(
+        dataset,
+        unit,
+        rows=len(rows),
+        system=placed.systems[0],
+        reading=account.reading,
+        cautions=account.cautions,
+        unmatched=placed.unmatched,
+        left_out=placed.left_out(),
+    )
 
 
 def _selected(grid: Grid, choices: Choices, account: Account) -> Grid:
@@ -136,7 +147,7 @@ def _is_directed(placed: Placed, layout: Layout, choices: Choices, account: Acco
     else:
         pairs = placed.rows.select(*STATES, YEAR)
         directed = not pairs.join(swapped(pairs), on=pairs.columns, how="semi").is_empty()
-        why = f"as {'some' if directed else 'no'} pair comes in both orders"
+        why = f"as {'some' if directed else 'no'} pair comes in both orders in one year"
         if not directed:
             account.notes.append("Each value is taken to hold both ways. If it does not, pass --directed.")
     account.reading.append(f"Direction: {'from the first state to the second' if directed else 'none'}, {why}.")

@@ -22,6 +22,9 @@ DATES = (
 DOTS_AND_DASHES = r"^[.…\-–—−: ]*$"
 MARKS = 6
 """A column with more spellings that are no numbers is likelier to be text than to have marks for no value."""
+ANY_NUMBER = "|".join(NOTATIONS.values())
+CODES = (-66, -77, -88, -99, -999, -9999)
+"""As the lowest number of a column, these usually stand for no value."""
 UNITS = (r"\s?%$", r"^\$\s?", r"^€\s?|\s?€$", r"^£\s?")
 
 
@@ -36,7 +39,7 @@ class Cells:
 
 
 def is_blank(text: pl.Series, missing: Iterable[str]) -> pl.Series:
-    marks = [*BLANKS, *(mark.strip().lower() for mark in missing)]
+    marks = [*BLANKS, "n.a.", "no data", *(mark.strip().lower() for mark in missing)]
     return text.str.to_lowercase().is_in(marks) | text.str.contains(DOTS_AND_DASHES)
 
 
@@ -97,20 +100,24 @@ def _without_codes(numbers: pl.Series, missing: Sequence[str]) -> pl.Series:
 
 
 def _without_unit(name: str, columns: dict[int, Cells], countries: pl.Series, account: Account) -> dict[int, Cells]:
-    """12% is 12 if every number has the sign. Beside 0.135 it could be 0.12, and stays a fault."""
-    if any(cells.numbers.filter(countries).count() for cells in columns.values()):
+    """12% is 12 if every number but 0 has the sign. Beside 0.135 it could be 0.12, and stays a fault."""
+    if any((cells.numbers.filter(countries) != 0).any() for cells in columns.values()):
         return columns
     spellings = pl.concat([cells.rest.filter(countries) for cells in columns.values()]).drop_nulls().unique()
     spellings = spellings.filter(spellings.str.contains(r"\d"))
     for unit in UNITS:
-        if len(spellings) and spellings.str.contains(unit).all():
+        bare = spellings.str.replace(unit, "")
+        if len(spellings) and ((bare != spellings) & bare.str.contains(ANY_NUMBER)).all():
             account.notes.append(f"{name} is read without its sign {spellings.str.extract(f'({unit})')[0].strip()}.")
             return {at: Cells(cells.numbers, cells.rest.str.replace(unit, "")) for at, cells in columns.items()}
     return columns
 
 
 def _holds_numbers(grid: Grid, name: str, columns: Mapping[int, Cells], countries: pl.Series) -> bool:
-    """Half the cells, or half the distinct ones, are numbers. Leading zeros mark an id, as do 16 digits under `id`."""
+    """Half the cells are numbers, or half the distinct ones, or all but a few marks.
+
+    Leading zeros mark an id, as do 16 digits under `id`.
+    """
     ids = r"^(?:0\d+|\d{16,})$" if "id" in words(name) else r"^0\d+$"
     for column in (grid.columns[at] for at in columns):
         untyped = countries if column.typed is None else countries & column.typed.is_null()
@@ -118,12 +125,14 @@ def _holds_numbers(grid: Grid, name: str, columns: Mapping[int, Cells], countrie
             return False
     rest = pl.concat([cells.rest.filter(countries) for cells in columns.values()]).drop_nulls()
     # Where columns have types, one of text is read as numbers only if they are plain.
-    spelled = rest.str.contains("|".join(NOTATIONS.values()) if grid.separator is not None else r"^(?:-?inf|[\d.]+)$")
+    spelled = rest.str.contains(ANY_NUMBER if grid.separator is not None else r"^(?:-?inf|[\d.]+)$")
     others = rest.filter(~spelled)
     numbers = pl.concat([cells.numbers.cast(pl.Float64).filter(countries) for cells in columns.values()]).drop_nulls()
     if numbers.len() + spelled.sum() >= others.len():
         return True
-    return numbers.n_unique() + rest.filter(spelled).n_unique() > others.n_unique()
+    distinct = numbers.n_unique() + rest.filter(spelled).n_unique()
+    only_marks = grid.separator is not None and others.n_unique() <= MARKS
+    return distinct > (0 if only_marks else others.n_unique())
 
 
 def _as_numbers(
@@ -149,6 +158,9 @@ def _as_numbers(
         values[at] = _without_codes(numbers, choices.missing)
     if faults:
         _ask_about(grid, faults, account)
+    if coded := {grid.headers[at]: lowest for at in values if (lowest := values[at].min()) in CODES}:
+        codes = option("missing", *(code for code in CODES if code in coded.values()))
+        account.notes.append(f"If the lowest number in {some(list(coded), 3)} stands for no value, pass {codes}.")
     return values
 
 
@@ -158,6 +170,8 @@ def _ask_about(grid: Grid, faults: Mapping[int, tuple[int, list[str]]], account:
     wordy = [grid.headers[position] for position, (_, marks) in faults.items() if len(marks) > MARKS]
     marks = dict.fromkeys(mark for _, marks in faults.values() if len(marks) <= MARKS for mark in marks)
     ways = [f"If such cells mean that there is no value, pass {option('missing', *marks)}."] if marks else []
+    if re.fullmatch(NOTATIONS[","], spellings[0]):
+        ways = ["If its points part thousands, pass --decimal , for the whole file."]
     ways.append(f"To keep a column as text, pass {option('text', *wordy or [grid.headers[position]])}.")
     account.questions.append(
         f"{grid.place(position, at)}: {spellings[0][:40]!r} is not a number. {' '.join(ways)} "

@@ -23,20 +23,24 @@ COUNTRY = {
     **_suggesting(None, "countryterritory countryorarea countryarea countryorterritory countries"),
 }
 """Headers that name a country, the most trusted first, and the code system that each suggests."""
+CODE_WORDS = frozenset(header for header, system in COUNTRY.items() if system)
+"""They mark a country's code within a longer header, such as `rival_ccode`."""
 PERHAPS_COUNTRY = ("location", "area", "geo", "refarea", "referencearea", "territory", "regionsubregioncountryorarea")
 """These do if their cells are countries."""
 SIDES = (("1", "2"), ("a", "b"), ("i", "j"))
 SENDERS = (
     *("sender", "source", "from", "origin", "exporter", "donor", "reporter", "supplier", "initiator", "challenger"),
-    *("sanctioning", "creditor", "lender", "seller", "intervener", "sending"),
+    *("sanctioning", "creditor", "lender", "seller", "intervener", "sending", "attacker", "claimant"),
+    *("complainant", "imposer", "provider", "investor"),
 )
 RECEIVERS = (
     *("receiver", "target", "to", "destination", "importer", "recipient", "partner", "counterpart", "sanctioned"),
-    *("debtor", "borrower", "buyer", "host", "receiving"),
+    *("debtor", "borrower", "buyer", "host", "receiving", "defender", "defendant", "respondent"),
 )
+ROLES = frozenset((*SENDERS, *RECEIVERS))
 YEAR = ("year", "yr", "time", "timeperiod")
 DATE = ("date", "eventdate", "period")
-DATE_PARTS = ("month", "day", "quarter", "week", "timecode")
+DATE_PARTS = ("month", "day", "quarter", "week")
 VARIABLE = (
     *("seriescode", "indicatorcode", "weosubjectcode", "subjectcode", "variablecode"),
     *("seriesname", "indicatorname", "series", "indicator", "variable", "subject", "measure", "element"),
@@ -70,7 +74,7 @@ def columns_marked(headers: Sequence[str], marker: str) -> dict[str, int]:
 def pairs_marked(headers: Sequence[str]) -> Iterator[tuple[dict[str, int], dict[str, int], bool]]:
     """Each pair of sides that the headers offer, and whether they say who acts on whom."""
     marked = {marker: columns_marked(headers, marker) for marker in ("", *"12abijod", *SENDERS, *RECEIVERS)}
-    for first, second in (*SIDES, ("o", "d"), *product(SENDERS, RECEIVERS), *product([""], RECEIVERS)):
+    for first, second in (*SIDES, ("o", "d"), *product([*SENDERS, ""], RECEIVERS), ("donor", ""), ("sender", "")):
         if marked[first] and marked[second] and (len(first) != 1 or marked[first].keys() & marked[second].keys()):
             yield marked[first], marked[second], (first, second) not in SIDES
 
