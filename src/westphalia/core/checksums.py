@@ -20,9 +20,7 @@ class ColumnChecksums:
     def update(self, part: pa.Table) -> "ColumnChecksums":
         self.rows += len(part)
         for name, column in zip(part.column_names, part.columns, strict=True):
-            streams = self._streams[name]
-            for chunk in column.chunks:
-                _feed(streams, "", chunk)
+            _feed(self._streams[name], "", column)
         return self
 
     def by_column(self) -> dict[str, str]:
@@ -35,21 +33,24 @@ class ColumnChecksums:
         return xxhash.xxh3_64_hexdigest(repr(sorted(self.by_column().items())).encode())
 
 
-def _feed(streams: dict[str, xxhash.xxh3_64], level: str, values: pa.Array) -> None:
+def _feed(streams: dict[str, xxhash.xxh3_64], level: str, values: pa.ChunkedArray) -> None:
     """Where values are missing, how long they are, and the values themselves each go to a stream of their own."""
     if not len(values):
         return
-    streams[f"{level}missing"].update(values.is_null().to_numpy(zero_copy_only=False))
+    missing = values.is_null().to_numpy() if values.null_count else np.zeros(len(values), bool)
+    streams[f"{level}missing"].update(missing)
     given = values.drop_null()
     if pa.types.is_list(given.type):
         streams[f"{level}lengths"].update(pc.list_value_length(given).to_numpy())
-        _feed(streams, f"{level}item ", given.flatten())
+        _feed(streams, f"{level}item ", pc.list_flatten(given))
     elif pa.types.is_string(given.type):
         streams[f"{level}lengths"].update(pc.binary_length(given).to_numpy())
-        joined = pc.binary_join(pa.ListArray.from_arrays([0, len(given)], given), "")
+        joined = pc.binary_join(pa.ListArray.from_arrays([0, len(given)], given.combine_chunks()), "")
         streams[f"{level}values"].update(joined[0].as_buffer())
     else:
-        streams[f"{level}values"].update(given.to_numpy(zero_copy_only=False).view(np.uint8))
+        stream = streams[f"{level}values"]
+        for chunk in given.chunks:
+            stream.update(chunk.to_numpy(zero_copy_only=False).view(np.uint8))
 
 
 def row_hashes(table: pa.Table) -> NDArray[np.uint64]:
