@@ -93,9 +93,9 @@ def test_the_codebook_and_the_references_are_those_of_exactly_the_columns_and_fi
         0.5,
     ]
     assert book.loc["min_democracy", "meaning"].endswith("in the year before")
-    cited = run("cite", "states", "contiguity", "dyadic_disputes", "democracy", *home).stdout
+    cited = run("cite", "states", "contiguity", "disputes", "dyadic_disputes", "democracy", *home).stdout
     assert (tmp_path / "a.csv.bib").read_text(encoding="utf-8") == cited
-    assert cited.count("@") == 4
+    assert cited.count("@") == 5
 
 
 def test_bibtex_has_its_fields_and_keeps_text_as_text():
