@@ -104,10 +104,7 @@ def test_a_write_is_weighed_before_it_commits(restored, disk):
 
 
 def test_a_write_that_states_its_size_is_refused_before_it_begins(restored):
-    with (
-        Graph(load_settings(restored)) as graph,
-        pytest.raises(WestphaliaError, match="needs about 433 MB"),
-    ):
+    with Graph(load_settings(restored)) as graph, pytest.raises(WestphaliaError, match="needs about 433 MB"):
         graph.require_room(100 * MEGABYTE)
 
 

@@ -40,6 +40,8 @@ class Merge:
                 self._forgotten.add(override.key)
             else:
                 self._untouched[override.key][override.property] = override
+        self.met_corrections = False
+        """Some row that it changed carries a correction, from which other values may follow."""
         self._found: list[Override] = []
         self._moved: list[Override] = []
 
@@ -75,6 +77,7 @@ class Merge:
         if self._creates and not stored and (edit.before is not None or EXISTS in earlier):
             self._found.append(Override(self._owner, key, EXISTS, False, edit.after is not None))
             return
+        self.met_corrections |= bool(stored and stored.last_followed.values)
         # What only follows from a correction is not the user's. It is put back, and will follow again.
         reverted = {name: (edit.before or {}).get(name) for name in stored.derived} if stored else {}
         current = (

@@ -34,6 +34,10 @@ _CONSTRAINTS = {node.name: node.key for node in schema.NODES} | {MARKER: ("schem
 _SERIES_INDEXES = {"westphalia_series": "name", "westphalia_retired_series": "retired"}
 
 
+class ServerStoppedError(WestphaliaError):
+    """The local server had a fault that only a restart mends."""
+
+
 class Graph:
     """Opens the configured server, or starts the local one. A foreign or newer graph is refused, untouched."""
 
@@ -286,7 +290,7 @@ class Graph:
         except Neo4jError as error:
             if isinstance(error, DatabaseError) and self._server and (fault := self._server.fault()):
                 self._server_was_stopped = self._server.stop()
-                raise WestphaliaError(
+                raise ServerStoppedError(
                     f"Neo4j had to be stopped: {fault}. All that was committed is safe. If the disk that holds "
                     f"{self._server.folder} is full, free some space. The next command starts Neo4j again."
                 ) from None

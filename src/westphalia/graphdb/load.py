@@ -28,6 +28,7 @@ _SLICE_VALUES = 500_000
 class Loaded:
     changes: Changes = field(default_factory=Changes)
     conflicts: int = 0
+    met_corrections: bool = False
     notes: list[str] = field(default_factory=list)
 
 
@@ -115,6 +116,7 @@ class _Load:
             if counted:
                 self.loaded.changes += count_changes(edits, element.key)
         self.loaded.conflicts += merge.finish()
+        self.loaded.met_corrections |= merge.met_corrections
 
 
 def _slices(element: Element, old: Tables, new: Tables) -> Iterator[tuple[Tables, Tables]]:

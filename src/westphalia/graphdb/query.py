@@ -1,8 +1,8 @@
 """A user's own Cypher, with the answer in plain Python values."""
 
+import logging
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +15,10 @@ from neo4j.time import Date, DateTime, Duration, Time
 from westphalia.core.errors import WestphaliaError
 from westphalia.graphdb import activity
 from westphalia.graphdb.corrections import follow_corrections
-from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.graph import Graph, ServerStoppedError
 from westphalia.graphdb.journal import UnfinishedWriteError
 
+log = logging.getLogger(__name__)
 _NEEDS_ITS_OWN_TRANSACTION = re.compile("ForbiddenDueToTransactionType|TransactionStartFailed|transactional subquery")
 
 
@@ -74,9 +75,13 @@ def run_query(graph: Graph, statement: str, parameters: Mapping[str, Any], *, wr
 
 
 def _follow_corrections(graph: Graph) -> None:
-    """A fault here never stops a query, which may be the way to mend it. Every other reader reports it."""
-    with suppress(WestphaliaError):
+    """A correction that cannot be followed never stops a query, which may be the way to mend it."""
+    try:
         follow_corrections(graph)
+    except ServerStoppedError:
+        raise
+    except WestphaliaError:
+        log.debug("Corrections were not followed. Every other reader reports why.", exc_info=True)
 
 
 def _plain(value: Any) -> Any:

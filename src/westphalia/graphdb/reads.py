@@ -153,7 +153,7 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
             else properties_of(transaction, schema.STATE_YEAR, reads.columns)
         )
         for name in set(reads.columns) - set(known):
-            raise unknown("StateYear property", name, known)
+            raise unknown("StateYear property", name, properties_of(transaction, schema.STATE_YEAR))
         state_years = whole(transaction, schema.STATE_YEAR, [known[name] for name in (*IDENTITY, *reads.columns)])
         tables[schema.STATE_YEAR.name] = checked(schema.STATE_YEAR, state_years)
     for relationship in reads.relationships:

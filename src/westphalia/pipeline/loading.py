@@ -17,6 +17,7 @@ from westphalia.core.merge import Changes
 from westphalia.core.references import Reference
 from westphalia.core.words import count
 from westphalia.graphdb import catalog
+from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import load_tables
 from westphalia.ingest import discover
@@ -143,6 +144,8 @@ class Loader:
             retrieved_at = min(file.retrieved_at or now() for file in files.values())
             entry["retrieved_at"] = last["retrieved_at"] if sha256 == last.get("sha256") else retrieved_at
             catalog.record_source(journal.transaction, entry)
+        if result.met_corrections:
+            follow_corrections(self._graph)
         if result.conflicts:
             notes.append(f"The publisher also changed {count(result.conflicts, 'value')} that you had. See `status`.")
         if sha256 == last.get("sha256") and result.changes == Changes():
