@@ -15,7 +15,15 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Self, TypeVar
 
 import neo4j
-from neo4j.exceptions import AuthError, ConfigurationError, DatabaseError, DriverError, Neo4jError, ServiceUnavailable
+from neo4j.exceptions import (
+    AuthError,
+    ConfigurationError,
+    DatabaseError,
+    DriverError,
+    Neo4jError,
+    ServiceUnavailable,
+    TransientError,
+)
 
 from westphalia.core import schema
 from westphalia.core.errors import WestphaliaError
@@ -172,7 +180,14 @@ class Graph:
         """A transaction that has the marker's lock, and the revision. An unfinished write is finished first."""
         while True:
             with self.transaction(write=True) as transaction:
-                revision, is_unfinished = _lock(transaction, change)
+                try:
+                    revision, is_unfinished = _lock(transaction, change)
+                except TransientError as error:
+                    # Neo4j can turn away a client that waits here while a load commits. Nothing is done yet.
+                    if error.code != "Neo.TransientError.Transaction.DeadlockDetected":
+                        raise
+                    transaction.close()
+                    continue
                 if not is_unfinished:
                     yield transaction, revision
                     return

@@ -52,7 +52,9 @@ def recall(
         tables[name].append(pq.ParquetFile(pa.BufferReader(parquet)).read())
     whole = {name: _joined(element, own) for name, own in tables.items()}
     if element is schema.DYAD_SERIES and names is not None:
-        return {name: table.filter(pc.field("name").isin(list(names))) for name, table in whole.items()}
+        return {
+            name: table.filter(pc.field("name").isin(pa.array(names, pa.string()))) for name, table in whole.items()
+        }
     return whole
 
 
