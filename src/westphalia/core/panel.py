@@ -20,7 +20,7 @@ from westphalia.core.words import count
 from westphalia.core.years import Years, YearsLike, select_years
 
 PART = 4_000_000
-"""Values. A part ends with the year in which it reaches this many."""
+"""Values in a part of a dyad panel."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,11 @@ class Design:
         return Reads.union([Reads(("name",)), *(column.reads for column in (*columns, *self.filters, *counted))])
 
 
-def dyad_panel(history: History, columns: Sequence[DyadColumn], design: Design) -> Panel:
-    """Rows by year and then by the two codes. Lags and peace years are taken before any row is filtered out."""
+def dyad_panel(history: History, columns: Sequence[DyadColumn], design: Design, part_rows: int | None = None) -> Panel:
+    """Rows by year and then by the two codes. Lags and peace years are taken before any row is filtered out.
+
+    A part ends with the year in which it reaches `part_rows`, which by default depends on the number of columns.
+    """
     years = select_years(design.years, history.years)
     if design.reduced and not KEY_PAIR.sources <= set(history.coverage):
         raise WestphaliaError("There are no key subgraphs yet. Run `westphalia analyze subgraphs`.")
@@ -99,12 +102,12 @@ def dyad_panel(history: History, columns: Sequence[DyadColumn], design: Design) 
             "The column polity2 is state 2's score, and polity1 is state 1's. Both hold what Polity calls polity2."
         )
     notes += _lag_notes(history, rows) if design.lag else []
-    parts = partial(_dyad_parts, history, columns, rows, design.lag)
+    parts = partial(_dyad_parts, history, columns, rows, design.lag, part_rows or PART // len(described))
     return Panel(parts, sum(int(chosen.sum()) for chosen in rows.values()), described, notes, used)
 
 
 def _dyad_parts(
-    history: History, columns: Sequence[DyadColumn], rows: Mapping[int, NDArray[np.bool_]], lag: bool
+    history: History, columns: Sequence[DyadColumn], rows: Mapping[int, NDArray[np.bool_]], lag: bool, part_rows: int
 ) -> Iterator[pa.Table]:
     header = [known.name for known in (*DYAD_KEYS, *(column.about for column in columns))]
     before, batches = System(history, min(rows) - 1), []
@@ -117,7 +120,7 @@ def _dyad_parts(
             matrix = system.borrow(before, column.matrix(before)) if lag and column.lagged else column.matrix(system)
             arrays.append(_array(matrix[chosen], column.about))
         batches.append(pa.record_batch(arrays, header))
-        if sum(map(len, batches)) * len(header) >= PART or year == max(rows):
+        if sum(map(len, batches)) >= part_rows or year == max(rows):
             yield pa.Table.from_batches(batches)
             batches = []
         before = system

@@ -25,6 +25,7 @@ from westphalia.publish.contents import Contents
 from westphalia.publish.star.facts import state_years
 from westphalia.publish.star.rows import OWN, Layout, Repeated, Rows, labelled, meaning_of, public_names
 
+PART_ROWS = 100_000
 ONLY_FOR_MODELS = {"peace_years_squared", "peace_years_cubed"}
 KEYS = {"ccode1": "ccode", "ccode2": "partner_ccode", "year": "year", "name1": "state", "name2": "partner"}
 MEANINGS = {
@@ -86,7 +87,7 @@ def _meaning(column: DyadColumn) -> str:
 
 def _slices(history: History, columns: Columns, size: int) -> Iterator[pa.Table]:
     """The panel, cut in the same places whatever its columns."""
-    for part in dyad_panel(history, list(columns.values()), Design(directed=True)).parts():
+    for part in dyad_panel(history, list(columns.values()), Design(directed=True), PART_ROWS).parts():
         named = part.rename_columns([*KEYS.values(), *columns])
         yield from (named.slice(start, size) for start in range(0, max(len(part), 1), size))
 
