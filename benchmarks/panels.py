@@ -36,7 +36,7 @@ def main(downloads: Path) -> None:
             )
             times[rows] = seconds(command(*program, "add", home / "mine.csv"), 1)
             command(*program, "remove", "mine")()
-        row("`add` of 1,000,000 dyad-years", times[1_000_000], 12 * times[100_000], "100,000", times[100_000])
+        row("`add` of 1,000,000 dyad-years", times[1_000_000], 10, "100,000", times[100_000])
 
 
 if __name__ == "__main__":

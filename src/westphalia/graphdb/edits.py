@@ -57,7 +57,8 @@ class Merge:
 
     def apply(self, edits: Sequence[Edit]) -> None:
         """Write what the user has not touched, and remember what they have."""
-        names = {name for edit in edits for name in edit.changed}
+        is_node = not isinstance(self._element, Relationship)  # A relationship is fetched whole.
+        names = {name for edit in edits for name in edit.changed} if is_node else set()
         graph = present(self._journal.transaction, self._element, {edit.key for edit in edits}, names)
         publishers = {edit.after.get("source") for edit in edits if edit.after}
         writes = _Writes()
@@ -76,6 +77,10 @@ class Merge:
         earlier = self._untouched.pop(edit.key, {})
         if self._creates and not stored and (edit.before is not None or EXISTS in earlier):
             self._found.append(Override(self._owner, key, EXISTS, False, edit.after is not None))
+            return
+        if self._creates and not (stored or earlier):  # A new row, as most are, has nothing to be reconciled with.
+            key_property = {ROW_KEY: key[-1] or None} if isinstance(element, Relationship) else {}
+            writes.created.append([key, cypher.stored(element, after) | key_property])
             return
         self.met_corrections |= bool(stored and stored.last_followed.values)
         # What only follows from a correction is not the user's. It is put back, and will follow again.

@@ -1,6 +1,8 @@
 """Loading a source: the difference from its last load, in the caller's write."""
 
+import gc
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +32,18 @@ class Loaded:
     conflicts: int = 0
     met_corrections: bool = False
     notes: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A merge makes millions of lists and no cycles, and Python would search them for cycles again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def load_tables(journal: Journal, owner: str, tables: Sequence[Table], *, restore: bool = False) -> Loaded:
@@ -97,6 +111,7 @@ class _Load:
             self.loaded.notes.append(_left_out(element, len(rows) - len(placed), strays))
         return ledger.in_order(element, placed)
 
+    @_without_cycle_collection()
     def _merge(self, element: Element, old: Tables, new: Tables, *, counted: bool) -> None:
         merge = Merge(self.journal, self.owner, element, restore=self.restore)
         for old_rows, new_rows in _slices(element, old, new):
