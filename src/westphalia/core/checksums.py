@@ -38,7 +38,7 @@ def _feed(streams: dict[str, xxhash.xxh3_64], level: str, values: pa.ChunkedArra
     if not len(values):
         return
     missing = values.is_null().to_numpy() if values.null_count else np.zeros(len(values), bool)
-    streams[f"{level}missing"].update(missing)
+    streams[f"{level}missing"].update(missing.data)
     given = values.drop_null()
     if pa.types.is_list(given.type):
         streams[f"{level}lengths"].update(pc.list_value_length(given).to_numpy())
