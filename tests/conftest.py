@@ -69,7 +69,7 @@ def scratch_server(_isolated):
 def space(scratch_server, world, tmp_path):
     """An empty database, a new home, and a copy of the demo world's downloads to change at will."""
     space = Workspace(tmp_path / "home", shutil.copytree(world, tmp_path / "downloads"), scratch_server)
-    space.outside("MATCH (n) DETACH DELETE n")
+    space.empty_database()
     yield space
     space.close()
 

@@ -103,6 +103,14 @@ class Workspace:
         """Cypher from a client that knows nothing of Westphalia."""
         return [tuple(record) for record in self.driver.execute_query(cypher, parameters).records]
 
+    def empty_database(self):
+        """Also of the indexes and constraints on nodes that an earlier test made, as a user or by an analysis."""
+        self.outside("MATCH (n) DETACH DELETE n")
+        for kind in ("CONSTRAINT", "INDEX"):
+            users = "entityType = 'NODE' AND labelsOrTypes IS NOT NULL AND NOT name STARTS WITH 'westphalia_'"
+            for (name,) in self.outside(f"SHOW {kind} YIELD name, entityType, labelsOrTypes WHERE {users} RETURN name"):
+                self.outside(f"DROP {kind} `{name}`")
+
     def until_blocked(self, process):
         """Wait until the process's write has come to a node that the caller holds."""
         while not self.outside("SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"):
