@@ -15,11 +15,11 @@ from pathlib import Path
 
 import psutil
 
-from westphalia.core.history import History, Reads
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import load_settings
+from westphalia.states.history import History, Reads
 
 WESTPHALIA = [sys.executable, "-m", "westphalia"]
 

@@ -19,7 +19,7 @@ from westphalia.analytics.bayes.likelihoods import ZeroInflated
 from westphalia.analytics.bayes.model import Model
 from westphalia.analytics.bayes.sample import Sample, read_sample
 from westphalia.analytics.bayes.sampling import fit, sample_fast
-from westphalia.analytics.threads import one_blas_thread
+from westphalia.methods.threads import one_blas_thread
 
 PLACEBOS = 15
 

@@ -8,9 +8,9 @@ import sys
 from measure import Cost, header, row, scratch, weigh
 
 import westphalia
-from westphalia.core.crosswalk import CURRENT
 from westphalia.demo import records
 from westphalia.demo.world import MAJORS, simulate
+from westphalia.states.crosswalk import CURRENT
 
 SIZES = (62, 195)
 SNAPSHOTS = "import sys, westphalia; westphalia.connect(sys.argv[1]).snapshots()"

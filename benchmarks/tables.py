@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from measure import header, row
 
-from westphalia.core.state_index import StateIndex
 from westphalia.ingest.user_choices import Choices
 from westphalia.ingest.user_table import read_user_table
+from westphalia.states.state_index import StateIndex
 
 ROWS = 1_000_000
 

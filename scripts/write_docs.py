@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from westphalia.core import schema
-from westphalia.core.dyad_columns import DYAD_KEYS, PAIR_COLUMNS
-from westphalia.core.elements import Element, Relationship, family
+from westphalia import schema
 from westphalia.ingest.source import Source
 from westphalia.pipeline import registry
 from westphalia.publish import star
+from westphalia.schema.elements import Element, Relationship, family
 from westphalia.settings import Settings
+from westphalia.states.dyad_columns import DYAD_KEYS, PAIR_COLUMNS
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -18,17 +18,17 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import SecretStr
 
+from westphalia import schema
 from westphalia.api import Connection
-from westphalia.core import schema
-from westphalia.core.history import History
-from westphalia.core.table import ARROW_TYPES
-from westphalia.core.years import Years
 from westphalia.demo.packing import as_csv, zipped
 from westphalia.graphdb.graph import Graph
 from westphalia.ingest.discover import find
 from westphalia.pipeline.plan import Job, plan
 from westphalia.pipeline.steps import execute
+from westphalia.schema.table import ARROW_TYPES
 from westphalia.settings import load_settings
+from westphalia.states.history import History
+from westphalia.states.years import Years
 
 ROOT = Path(__file__).parents[1]
 LIFE = "worldbank:SP.DYN.LE00.IN"

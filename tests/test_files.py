@@ -4,8 +4,8 @@ import pyarrow as pa
 import pytest
 
 from westphalia.files import replacing
+from westphalia.output.spreadsheet import as_csv
 from westphalia.publish.folders import replacing_folder
-from westphalia.publish.spreadsheet import as_csv
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_no_litter(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.settings import load_settings, origins, remember
 
 

@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 import pandas as pd
 
-from westphalia.core import manifest
-from westphalia.core.checksums import ColumnChecksums
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.identify import identify_argument
-from westphalia.core.panel import Panel
-from westphalia.core.snapshot import Snapshot
-from westphalia.core.years import Years, YearsLike, select_years
+from westphalia.errors import WestphaliaError
 from westphalia.flows.cluster import on_cluster
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.panels import PanelOptions, read_panel, read_snapshots
 from westphalia.graphdb.query import run_query
 from westphalia.graphdb.reads import read_index
 from westphalia.graphdb.similar import read_similar
+from westphalia.output.result_folders import read_export
+from westphalia.provenance import manifest
+from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.publish.codebook import bibliography, codebook, count_missing
-from westphalia.publish.results import read_export
+from westphalia.schema.elements import Row
 from westphalia.settings import load_settings
+from westphalia.states.identify import identify_argument
+from westphalia.states.panel import Panel
+from westphalia.states.snapshot import Snapshot
+from westphalia.states.years import Years, YearsLike, select_years
 
 if TYPE_CHECKING:
     from westphalia.analytics.bayes.results import SarResult

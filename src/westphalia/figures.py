@@ -11,8 +11,8 @@ import pandas as pd
 from westphalia.analytics.gnn.figures import of_classes, of_latent, of_subgraphs
 from westphalia.analytics.topology import figures as of_topology
 from westphalia.api import Connection
-from westphalia.core.errors import WestphaliaError
-from westphalia.publish.rendering import STYLE
+from westphalia.errors import WestphaliaError
+from westphalia.output.rendering import STYLE
 
 Figure = alt.TopLevelMixin
 States = Sequence[str | int] | str | int

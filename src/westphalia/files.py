@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 
 @contextmanager

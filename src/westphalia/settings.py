@@ -22,9 +22,9 @@ from pydantic_settings import (
     SettingsError,
 )
 
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.schema import INDICATOR_COLUMNS
+from westphalia.errors import WestphaliaError
 from westphalia.files import write_if_changed
+from westphalia.schema import INDICATOR_COLUMNS
 
 REMEMBERED = "remembered.json"
 FILE = "westphalia.toml"

@@ -16,7 +16,7 @@ def test_mending_a_measure_changes_the_version_of_just_the_analyses_that_use_it(
         return set(listed.stdout.decode().split())
 
     before = versions()
-    measures = package / "core" / "dyad_measures.py"
+    measures = package / "states" / "dyad_measures.py"
     measures.write_text(
         measures.read_text(encoding="utf-8").replace("HALF_LIFE = 5", "HALF_LIFE = 6"), encoding="utf-8"
     )

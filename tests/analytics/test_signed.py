@@ -14,7 +14,7 @@ from westphalia.analytics.signed.features import AROUND, OWN, pair_years
 from westphalia.analytics.signed.pooled import ALONE, MARKOV, POOLED
 from westphalia.analytics.signed.results import describe_signs
 from westphalia.analytics.signed.years import signed_years
-from westphalia.core.years import Years
+from westphalia.states.years import Years
 
 
 def symmetric(matrix):

@@ -11,8 +11,8 @@ from westphalia.analytics.topology import TopologyOptions
 from westphalia.analytics.topology.clouds import igo_distances
 from westphalia.analytics.topology.persistence import entropy, normalized_entropy, persistence_diagrams
 from westphalia.analytics.topology.years import classes
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.system import System
+from westphalia.errors import WestphaliaError
+from westphalia.states.system import System
 
 
 def lasting(points):

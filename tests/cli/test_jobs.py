@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.support import COMMAND, LIFE, edit, run, unpack
-from westphalia.core import schema
+from westphalia import schema
 
 
 def calm(result):

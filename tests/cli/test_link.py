@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.support import run
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 
 def test_a_pairs_history_is_printed_and_drawn(demo, demo_run, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from tests.support import run
 from westphalia.analytics.bayes import MODELS
 from westphalia.analytics.bayes.libraries import az
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.pipeline.plan import Job
 
 

@@ -4,13 +4,13 @@ import pandas as pd
 import pytest
 
 from tests.support import LIFE, edit, setting, spell
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.table import Table
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.load import load_tables
 from westphalia.graphdb.results import replace_result
 from westphalia.pipeline.plan import Job
 from westphalia.pipeline.status import status
+from westphalia.schema.table import Table
 
 USA_1960 = "MATCH (:Country {iso3: 'USA'})-[m:MEASURED {year: 1960}]->()"
 BORDER = "MATCH (:State {ccode: 2})-[c:CONTIGUOUS]-(:State {ccode: 20})"

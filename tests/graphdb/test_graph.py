@@ -7,8 +7,8 @@ import py2neo
 import pytest
 from pydantic import SecretStr
 
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import graph as graph_module
 from westphalia.graphdb.graph import Graph
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.support import LIFE, edit, setting
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import graph as graph_module
 from westphalia.graphdb import journal, ledger, load
 from westphalia.pipeline import storing

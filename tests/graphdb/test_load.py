@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from tests.support import LIFE, edit, setting
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.merge import Changes
+from westphalia.edits.merge import Changes
+from westphalia.errors import WestphaliaError
 from westphalia.pipeline import loading
 from westphalia.pipeline.plan import Job
 from westphalia.pipeline.status import status

@@ -17,7 +17,7 @@ import pytest
 import westphalia
 from tests.servers import filled, small_disk
 from tests.support import Workspace, run
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.processes import alive
 from westphalia.graphdb.room import MEGABYTE, RESERVE

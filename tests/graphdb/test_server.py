@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.support import COMMAND, Workspace, run
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.jars import fetch_jars
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import load_settings

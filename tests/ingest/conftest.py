@@ -1,7 +1,7 @@
 import pytest
 
 from tests.ingest.user_tables import INDEX
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.user_choices import Choices
 from westphalia.ingest.user_table import read_user_table
 

@@ -7,7 +7,7 @@ import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 
 from tests.publishers import Publisher, certify
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.certificates import MOST_FETCHED
 from westphalia.ingest.web import ATTEMPTS, Web
 

@@ -3,8 +3,8 @@ import hashlib
 import pytest
 
 from tests.support import unpack
-from westphalia.core.errors import WestphaliaError
 from westphalia.demo.packing import zipped
+from westphalia.errors import WestphaliaError
 from westphalia.ingest import discover, limits
 from westphalia.ingest.sources import capabilities, land_borders, worldbank
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests.publishers import Publisher, tarred
 from tests.support import frames, read_source, unpack
-from westphalia.core.errors import WestphaliaError
 from westphalia.demo.packing import as_csv, zipped
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.discover import find
 from westphalia.ingest.download import Downloader, DownloadError
 from westphalia.ingest.source import Release

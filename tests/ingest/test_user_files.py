@@ -16,7 +16,7 @@ from rdata.conversion.to_r import build_r_object
 
 from tests.ingest.user_tables import cells, kinds, said, workbook
 from westphalia.cli.tables import _tell
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.pipeline.adding import Added
 
 

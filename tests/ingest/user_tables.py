@@ -5,8 +5,8 @@ import io
 import pandas as pd
 import xlsxwriter
 
-from westphalia.core.names import name_in
-from westphalia.core.state_index import StateIndex
+from westphalia.states.names import name_in
+from westphalia.states.state_index import StateIndex
 
 _STATES = """
     2 USA 1816-2024 United States of America; 20 CAN 1920-2024 Canada; 40 CUB 1909-2024 Cuba;

@@ -10,7 +10,7 @@ import pytest
 from tests.support import edit
 from westphalia.api import Connection
 from westphalia.cli import tables
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits
 from westphalia.ingest.user_choices import Choices
 from westphalia.pipeline.adding import add_table

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from tests.support import edit, setting
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import backup, cypher, weighing
 from westphalia.graphdb.graph import Graph
 from westphalia.pipeline import backups

@@ -1,8 +1,8 @@
 import pytest
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
+from westphalia.output.result_folders import write_to_users_folder
 from westphalia.pipeline.out_folders import check_out
-from westphalia.publish.results import write_to_users_folder
 from westphalia.settings import load_settings
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.support import LIFE, edit, setting
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.pipeline import registry
 from westphalia.pipeline.plan import REFRESH, Job, check
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.support import LIFE, edit, setting
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.panels import PanelOptions, read_panel
 from westphalia.pipeline.replaying import read_manifest, replay
 from westphalia.pipeline.storing import remove_source

@@ -3,8 +3,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
+from westphalia.output import parquet
 from westphalia.pipeline.plan import Job
-from westphalia.publish import parquet
 from westphalia.publish.duck.loading import MOST_REPEATED
 
 SERIES = """
@@ -17,7 +17,7 @@ SERIES = """
 
 def test_a_wide_table_that_is_made_in_slices_equals_the_panel_in_parquet_and_in_duckdb(space, monkeypatch):
     monkeypatch.setattr(parquet, "CELLS", 200_000)
-    monkeypatch.setattr("westphalia.core.panel.PART", 50_000)
+    monkeypatch.setattr("westphalia.states.panel.PART", 50_000)
     space.load("states")
     space.outside("MATCH (y:StateYear) WHERE y.year < 2020 DETACH DELETE y")
     rows = space.api.states(columns=["year"])[["ccode", "year"]].iloc[3:]

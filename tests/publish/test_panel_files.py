@@ -6,14 +6,14 @@ import pyarrow as pa
 import pytest
 
 from tests.support import run
-from westphalia.core.elements import Property
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.panel import Described, Panel
-from westphalia.core.references import Reference, article
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.panels import PanelOptions, read_panel
-from westphalia.publish import spreadsheet
+from westphalia.output import spreadsheet
+from westphalia.output.result_folders import write_to_users_folder
 from westphalia.publish.panel_files import write_panel
-from westphalia.publish.results import write_to_users_folder
+from westphalia.references import Reference, article
+from westphalia.schema.elements import Property
+from westphalia.states.panel import Described, Panel
 
 READERS = {
     "csv": pd.read_csv,
@@ -33,7 +33,7 @@ def small(**columns):
 @pytest.mark.parametrize("unit", ["dyads", "states"])
 @pytest.mark.parametrize("suffix", READERS)
 def test_every_format_holds_the_same_values(demo_graph, tmp_path, monkeypatch, unit, suffix):
-    monkeypatch.setattr("westphalia.core.panel.PART", 10)
+    monkeypatch.setattr("westphalia.states.panel.PART", 10)
     panel, manifest = read_panel(demo_graph, PanelOptions(unit, "2014:2015", ["all"], ["USA"]))
     write_panel(panel, manifest, tmp_path / f"panel.{suffix}")
     dates = ["start_date", "end_date"] if unit == "states" else []

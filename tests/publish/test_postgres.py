@@ -4,7 +4,7 @@ import pytest
 from pydantic import SecretStr
 
 from tests.servers import sql
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.pipeline.plan import Job
 from westphalia.publish.postgres import check_address
 

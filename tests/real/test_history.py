@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from westphalia.core import schema
+from westphalia import schema
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from tests.support import frames, read_source
-from westphalia.core.dyad_columns import PAIR_COLUMNS
 from westphalia.ingest.sources import polity, territories, trade
+from westphalia.states.dyad_columns import PAIR_COLUMNS
 
 
 def test_fatal_onsets_and_onsets_between_originators_are_the_reference_ones(real, undirected):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.support import LIFE, frames, read_source
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.sources import capabilities, cow_alliances, igos, land_borders, states, worldbank
 from westphalia.pipeline.plan import Job
 

@@ -6,10 +6,10 @@ import pytest
 import rdata
 
 from tests.ingest.user_tables import cells, index_of
-from westphalia.core import crosswalk
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.user_choices import Choices
 from westphalia.ingest.user_table import read_user_table
+from westphalia.states import crosswalk
 
 
 @pytest.fixture(scope="module")

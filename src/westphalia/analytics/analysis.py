@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from westphalia.core.history import History, Reads
-from westphalia.core.table import Table
-from westphalia.core.years import Years
+from westphalia.schema.table import Table
+from westphalia.states.history import History, Reads
+from westphalia.states.years import Years
 
 if TYPE_CHECKING:
     import altair as alt

@@ -27,7 +27,7 @@ from westphalia.cli import (
 )
 from westphalia.cli.options import Home
 from westphalia.cli.output import ProgressHandler, complain
-from westphalia.core.errors import explain
+from westphalia.errors import explain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (jobs.refresh, jobs.demo, jobs.load, jobs.analyze, jobs.publish, tables.add, tables.remove):

@@ -6,7 +6,7 @@ import typer
 
 from westphalia.cli.options import AsFormat, Format, Home
 from westphalia.cli.output import print_json
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 
 def cite(

@@ -7,8 +7,8 @@ import typer
 
 from westphalia.cli.options import AsFormat, Format, Home
 from westphalia.cli.output import print_json, say
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import count
+from westphalia.errors import WestphaliaError
+from westphalia.words import count
 
 if TYPE_CHECKING:
     from westphalia.graphdb.server import LocalServer

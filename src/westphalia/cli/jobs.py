@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from westphalia.cli.options import Alliances, AsFormat, Download, Format, From, Home
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 if TYPE_CHECKING:
     from westphalia.pipeline.plan import Job

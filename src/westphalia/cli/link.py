@@ -7,8 +7,8 @@ import typer
 
 from westphalia.cli.options import Alliances, AsFormat, Codes, Format, Home
 from westphalia.cli.output import print_json, print_table, say
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import count
+from westphalia.errors import WestphaliaError
+from westphalia.words import count
 
 if TYPE_CHECKING:
     from westphalia.analytics.link.report import Link

@@ -15,8 +15,8 @@ from rich.table import Table
 from rich.text import Text
 
 from westphalia.cli.options import Format, RowFormat
-from westphalia.core.words import count
-from westphalia.publish.formulas import inert
+from westphalia.output.formulas import inert
+from westphalia.words import count
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,8 +8,8 @@ import typer
 
 from westphalia.cli.options import AsFormat, Codes, Columns, Format, Home, listed
 from westphalia.cli.output import print_json, say
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import count
+from westphalia.errors import WestphaliaError
+from westphalia.words import count
 
 
 class Unit(StrEnum):

@@ -7,7 +7,7 @@ import typer
 
 from westphalia.cli.options import AsRows, Home, RowFormat
 from westphalia.cli.output import print_rows, say
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 
 def query(

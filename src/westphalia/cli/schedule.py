@@ -7,7 +7,7 @@ import typer
 
 from westphalia.cli.options import AsFormat, Download, Format, From, Home
 from westphalia.cli.output import print_json, say
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 
 def schedule(

@@ -5,8 +5,8 @@ from typing import Any
 
 from westphalia.cli.options import AsFormat, Format, Home
 from westphalia.cli.output import as_cell, print_json, print_table, say
-from westphalia.core.words import count
-from westphalia.core.years import Years
+from westphalia.states.years import Years
+from westphalia.words import count
 
 
 def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:

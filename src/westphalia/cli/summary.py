@@ -11,11 +11,11 @@ from rich.text import Text
 
 from westphalia.cli.options import Format
 from westphalia.cli.output import complain, plain, print_frames, print_json, say
-from westphalia.core.merge import Changes
-from westphalia.core.words import count
+from westphalia.edits.merge import Changes
 from westphalia.ingest.download import DownloadError
 from westphalia.pipeline.steps import Outcome
 from westphalia.settings import Settings, load_settings
+from westphalia.words import count
 
 STYLES = {"done": "green", "failed": "bold red", "blocked": "red", "missing": "yellow", "skipped": "yellow"}
 

@@ -9,7 +9,7 @@ import typer
 
 from westphalia.cli.options import AsFormat, Codes, Columns, Format, Home, listed
 from westphalia.cli.output import print_json, say
-from westphalia.core.words import count, some
+from westphalia.words import count, some
 
 if TYPE_CHECKING:
     from westphalia.pipeline.adding import Added

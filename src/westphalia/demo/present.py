@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from westphalia.core.schema import INDICATOR_COLUMNS
 from westphalia.demo.packing import as_csv, zipped
 from westphalia.demo.world import LAST_YEAR, World
+from westphalia.schema import INDICATOR_COLUMNS
 
 CELL = 8
 """Degrees."""

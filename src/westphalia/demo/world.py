@@ -11,7 +11,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from westphalia.core.crosswalk import CURRENT
+from westphalia.states.crosswalk import CURRENT
 
 FIRST_YEAR, LAST_YEAR = 1920, 2024
 DISPUTES_THROUGH = 2014

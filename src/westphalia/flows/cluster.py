@@ -10,10 +10,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
-from westphalia.analytics import pieces
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import count
+from westphalia.errors import WestphaliaError
+from westphalia.methods import parallel
 from westphalia.settings import Settings
+from westphalia.words import count
 
 log = logging.getLogger(__name__)
 PATIENCE = 60
@@ -27,19 +27,20 @@ def on_cluster(settings: Settings) -> Iterator[None]:
         raise WestphaliaError(
             "`dask_scheduler` needs the extra `cluster`. In the clone, run `uv sync --extra cluster`."
         )
-    token = pieces.cluster.set(partial(_spread, settings) if settings.dask_scheduler else None)
+    token = parallel.cluster.set(partial(_execute, settings) if settings.dask_scheduler else None)
     try:
         yield
     finally:
-        pieces.cluster.reset(token)
+        parallel.cluster.reset(token)
 
 
-def _spread(settings: Settings, work: Callable[[Any, Any], Any], shared: Any, listed: Sequence[Any]) -> list[Any]:
+def _execute(settings: Settings, work: Callable[[Any, Any], Any], shared: Any, listed: Sequence[Any]) -> list[Any]:
     """What is shared goes as a task, not as scattered data: the scheduler can redo a task that a dead worker held."""
-    from westphalia.analytics.worker import do_piece
     from westphalia.flows.server import configure_prefect
+    from westphalia.methods.worker import do_piece
 
     configure_prefect(settings.home)
+    import cloudpickle  # A network's variables hold functions that have no name to pickle them by.
     from distributed import KilledWorker
     from prefect_dask.client import PrefectDaskClient
 
@@ -50,9 +51,10 @@ def _spread(settings: Settings, work: Callable[[Any, Any], Any], shared: Any, li
         raise WestphaliaError(f"No Dask scheduler answers at {address}.") from None
     with client:
         log.info("Sending %s to the cluster at %s.", count(len(listed), "piece"), address)
-        packed = client.submit(bytes, pickle.dumps((work, shared)), pure=False)
+        packed = client.submit(bytes, cloudpickle.dumps((work, shared)), pure=False)
         futures = [
-            client.submit(do_piece, packed, pickle.dumps(each), version("westphalia"), pure=False) for each in listed
+            client.submit(do_piece, packed, cloudpickle.dumps(each), version("westphalia"), pure=False)
+            for each in listed
         ]
         staffed = time.monotonic()
         while not (all(future.done() for future in futures) or any(future.status == "error" for future in futures)):

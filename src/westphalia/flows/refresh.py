@@ -9,8 +9,8 @@ from prefect.client.schemas import State
 from prefect.events.worker import EventsWorker
 from prefect.states import Completed, Failed
 
-from westphalia.core.words import count
 from westphalia.pipeline.steps import Outcome, Step, execute
+from westphalia.words import count
 
 
 def run_refresh(steps: Sequence[Step], report: Callable[[Outcome], None]) -> None:

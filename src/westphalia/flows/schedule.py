@@ -22,7 +22,7 @@ from prefect.states import Failed
 from prefect.types.entrypoint import EntrypointType
 from pydantic import ValidationError
 
-from westphalia.core.errors import WestphaliaError, explain
+from westphalia.errors import WestphaliaError, explain
 from westphalia.flows.cluster import on_cluster
 from westphalia.flows.refresh import run_steps
 from westphalia.graphdb.graph import Graph

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import httpx
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 START_SECONDS = 300
 QUIET = {

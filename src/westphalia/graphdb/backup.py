@@ -15,8 +15,8 @@ from typing import IO
 
 import neo4j
 
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import MARKER, Graph, Transaction
 from westphalia.graphdb.json_lines import Entry, from_lines, to_lines

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 
-from westphalia.core import schema
-from westphalia.core.elements import Property, Row, Series
-from westphalia.core.years import Years
+from westphalia import schema
 from westphalia.graphdb.cypher import KEEP
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import DRAFT
+from westphalia.schema.elements import Property, Row, Series
+from westphalia.states.years import Years
 
 
 def sources(transaction: Transaction) -> dict[str, Row]:

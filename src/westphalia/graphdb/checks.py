@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from westphalia.core import schema
-from westphalia.core.checksums import differing_rows
-from westphalia.core.elements import Element, Series
-from westphalia.core.errors import WestphaliaError
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.values import describe
+from westphalia.provenance.checksums import differing_rows
+from westphalia.schema.elements import Element, Series
 
 Faults = Iterator[tuple[pa.ChunkedArray, str]]
 """Each the rows that have a fault, and the fault in words, where `{name}` stands for the row's value of `name`."""

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from westphalia.core import schema
-from westphalia.core.dyad_columns import Offer
-from westphalia.core.elements import Element, Property
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.table import ARROW_TYPES
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.ledger import in_order
 from westphalia.graphdb.reads import properties_of, read_offer, read_table
+from westphalia.schema.elements import Element, Property
+from westphalia.schema.table import ARROW_TYPES
+from westphalia.states.dyad_columns import Offer
 
 
 class Whole(NamedTuple):

@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.files import read_record, write_if_changed
 from westphalia.graphdb.graph import Graph, Transaction
 

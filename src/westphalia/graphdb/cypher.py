@@ -7,7 +7,7 @@ import neo4j
 from neo4j.spatial import Point, WGS84Point
 from neo4j.time import Date
 
-from westphalia.core.elements import Element, Node, Relationship, Row
+from westphalia.schema.elements import Element, Node, Relationship, Row
 
 BATCH = 10_000
 KEEP = "WITH x MATCH (m:Westphalia) MERGE (m)-[:KEEPS]->(x)"

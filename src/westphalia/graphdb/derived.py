@@ -12,13 +12,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from westphalia.core import schema
-from westphalia.core.checksums import differing_rows
-from westphalia.core.corrections import LABELS, Followed, follow, rules_of
-from westphalia.core.elements import Element, Relationship, Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.memberships import implied_ties
-from westphalia.core.merge import Key
+from westphalia import schema
+from westphalia.edits.corrections import LABELS, Followed, follow, rules_of
+from westphalia.edits.memberships import implied_ties
+from westphalia.edits.merge import Key
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import cypher, ledger
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
@@ -27,6 +25,8 @@ from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY
 from westphalia.graphdb.present import Stored, as_json, as_record, stored_rows
 from westphalia.graphdb.published import as_published
 from westphalia.graphdb.reads import read_table
+from westphalia.provenance.checksums import differing_rows
+from westphalia.schema.elements import Element, Relationship, Row
 
 _TIES = (schema.ALLIED_WITH, schema.NONAGGRESSION_WITH)
 _MALFORMED = (AttributeError, KeyError, OverflowError, TypeError, ValueError)

@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from westphalia.core import schema
-from westphalia.core.elements import Element, Relationship, Row, family
-from westphalia.core.merge import Edit, Key, reconcile, reconcile_series
+from westphalia import schema
+from westphalia.edits.merge import Edit, Key, reconcile, reconcile_series
 from westphalia.graphdb import catalog, cypher, overrides
 from westphalia.graphdb.journal import Journal
 from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY
 from westphalia.graphdb.overrides import EXISTS, Override
 from westphalia.graphdb.present import Stored, as_json, as_record, present
+from westphalia.schema.elements import Element, Relationship, Row, family
 
 RETIRED = "Retired"
 """The label of a node that left its source but carries a user's data. A relationship gets `retired: true`."""

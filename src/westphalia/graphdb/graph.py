@@ -25,8 +25,8 @@ from neo4j.exceptions import (
     TransientError,
 )
 
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import activity, room
 from westphalia.graphdb.cypher import quoted
 from westphalia.graphdb.journal import Journal, UnfinishedWriteError, carry_out, delete_drafts

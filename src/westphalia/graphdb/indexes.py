@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from westphalia.core.table import Table
 from westphalia.graphdb.graph import Graph
+from westphalia.schema.table import Table
 
 
 @contextmanager

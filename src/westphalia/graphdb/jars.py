@@ -14,7 +14,7 @@ from pathlib import Path
 import tenacity
 from filelock import FileLock
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 log = logging.getLogger(__name__)
 SUPPORTED = {17, 21}

@@ -15,9 +15,9 @@ import msgpack
 from neo4j import Transaction
 from neo4j.spatial import WGS84Point
 
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import cypher
+from westphalia.schema.elements import Row
 
 DRAFT = "WestphaliaDraft"
 """The label of a step, and of any other bookkeeping node that does not count yet, or no longer."""

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from westphalia.core import schema
-from westphalia.core.elements import Element, Relationship, Row, family
-from westphalia.core.merge import Key
+from westphalia import schema
+from westphalia.edits.merge import Key
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
+from westphalia.schema.elements import Element, Relationship, Row, family
 
 ROW_KEY = "row_key"
 """On a loaded relationship: its key as the publisher gave it, so that it is found after a user corrects that."""

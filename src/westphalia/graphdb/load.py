@@ -8,16 +8,16 @@ from typing import Any
 
 import pyarrow as pa
 
-from westphalia.core import schema
-from westphalia.core.elements import Element, Node, Relationship, Series, family
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.merge import Changes, Key, count_changes, difference, with_moves
-from westphalia.core.table import SeriesTable, Table
-from westphalia.core.words import count, some
+from westphalia import schema
+from westphalia.edits.merge import Changes, Key, count_changes, difference, with_moves
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog, cypher, ledger
 from westphalia.graphdb.edits import RETIRED, Merge, sweep
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
+from westphalia.schema.elements import Element, Node, Relationship, Series, family
+from westphalia.schema.table import SeriesTable, Table
+from westphalia.words import count, some
 
 Strays = set[tuple[str, Any]]
 """Labels, each with the first part of a key."""

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from westphalia.core import schema
-from westphalia.core.elements import Element, Relationship
-from westphalia.core.merge import Key
+from westphalia import schema
+from westphalia.edits.merge import Key
 from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.present import as_json, present
+from westphalia.schema.elements import Element, Relationship
 
 EXISTS = "(exists)"
 """Stands for a property where the user deleted the whole row."""

@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
-from westphalia.core import schema
-from westphalia.core.days import PairRecord
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import IDENTITY, Reads
-from westphalia.core.identify import identify_argument
-from westphalia.core.provenance import Provenance
-from westphalia.core.years import YearsLike, select_years
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog
 from westphalia.graphdb.checks import checked
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.published import trace
 from westphalia.graphdb.reads import read_index, read_table
+from westphalia.provenance import Provenance
+from westphalia.schema.elements import Row
+from westphalia.states.days import PairRecord
+from westphalia.states.history import IDENTITY, Reads
+from westphalia.states.identify import identify_argument
+from westphalia.states.years import YearsLike, select_years
 
 SOURCES = {"alliances": "alliances", "disputes": "dyadic_disputes"}
 _READS = Reads(relationships=(schema.ALLIED_WITH, schema.IN_DISPUTE_WITH))

@@ -5,23 +5,22 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Literal
 
-from westphalia.core import manifest
-from westphalia.core.dyad_columns import choose_dyad_columns
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.history import History, Reads
-from westphalia.core.identify import identify_argument
-from westphalia.core.panel import Design, Panel, choose_state_columns, dyad_panel, state_panel
-from westphalia.core.provenance import Provenance
-from westphalia.core.snapshot import Snapshot, snapshot_reads, take_snapshot
-from westphalia.core.touching import Effect, effect_of_edits, may_touch
-from westphalia.core.words import count, some
-from westphalia.core.years import YearsLike, select_years
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb import catalog
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.published import trace
 from westphalia.graphdb.reads import read_history, read_index, read_offer
+from westphalia.provenance import Provenance, manifest
+from westphalia.provenance.touching import Effect, effect_of_edits, may_touch
+from westphalia.schema.elements import Row
+from westphalia.states.dyad_columns import choose_dyad_columns
+from westphalia.states.history import History, Reads
+from westphalia.states.identify import identify_argument
+from westphalia.states.panel import Design, Panel, choose_state_columns, dyad_panel, state_panel
+from westphalia.states.snapshot import Snapshot, snapshot_reads, take_snapshot
+from westphalia.states.years import YearsLike, select_years
+from westphalia.words import count, some
 
 
 @dataclass(frozen=True)

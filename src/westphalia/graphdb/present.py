@@ -5,13 +5,13 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from westphalia.core import schema
-from westphalia.core.corrections import Followed
-from westphalia.core.elements import Element, Relationship, Row
-from westphalia.core.merge import Key
+from westphalia import schema
+from westphalia.edits.corrections import Followed
+from westphalia.edits.merge import Key
 from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.ledger import DERIVED, ROW_KEY, row_key
+from westphalia.schema.elements import Element, Relationship, Row
 
 _FEW = 30
 """Up to this many of a node's properties are asked for by name. More come quicker as all that it has."""

@@ -7,17 +7,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from westphalia.core import schema
-from westphalia.core.checksums import differing_rows
-from westphalia.core.elements import Element, Node, Row, family
-from westphalia.core.history import Reads
-from westphalia.core.merge import Edit, difference, with_moves
-from westphalia.core.provenance import Provenance, UserEdit
-from westphalia.core.years import Years
+from westphalia import schema
+from westphalia.edits.merge import Edit, difference, with_moves
 from westphalia.graphdb import catalog, ledger
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.present import Stored, as_json, present
 from westphalia.graphdb.values import describe
+from westphalia.provenance import Provenance, UserEdit
+from westphalia.provenance.checksums import differing_rows
+from westphalia.schema.elements import Element, Node, Row, family
+from westphalia.states.history import Reads
+from westphalia.states.years import Years
 
 
 def trace(

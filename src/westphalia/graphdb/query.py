@@ -12,7 +12,7 @@ from neo4j.graph import Entity, Path
 from neo4j.spatial import Point
 from neo4j.time import Date, DateTime, Duration, Time
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import activity
 from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph, ServerStoppedError

@@ -6,17 +6,17 @@ from typing import Any
 
 import pyarrow as pa
 
-from westphalia.core import schema
-from westphalia.core.dyad_columns import Offer, model_columns
-from westphalia.core.elements import BY_HAND, Element, Kind, Node, Property, Series
-from westphalia.core.errors import unknown
-from westphalia.core.history import IDENTITY, History, Reads
-from westphalia.core.state_index import StateIndex
+from westphalia import schema
+from westphalia.errors import unknown
 from westphalia.graphdb import catalog, cypher, values
 from westphalia.graphdb.checks import checked, checked_series
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY, in_order
+from westphalia.schema.elements import BY_HAND, Element, Kind, Node, Property, Series
+from westphalia.states.dyad_columns import Offer, model_columns
+from westphalia.states.history import IDENTITY, History, Reads
+from westphalia.states.state_index import StateIndex
 
 TableReader = Callable[[Transaction, Element, Sequence[Property]], pa.Table]
 _KINDS: dict[str, Kind] = {

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from westphalia.core import schema
-from westphalia.core.elements import Node, Relationship, Row, Series
-from westphalia.core.merge import Key
-from westphalia.core.table import Table
+from westphalia import schema
+from westphalia.edits.merge import Key
 from westphalia.graphdb import catalog, cypher
 from westphalia.graphdb.edits import RETIRED, sweep
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
 from westphalia.graphdb.ledger import ROW_KEY, row_key
 from westphalia.graphdb.present import stored_rows
+from westphalia.schema.elements import Node, Relationship, Row, Series
+from westphalia.schema.table import Table
 
 Rows = Sequence[tuple[Key, Row]]
 """Each an address and its properties."""

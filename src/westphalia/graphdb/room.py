@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 MEGABYTE = 10**6
 RESERVE = 32 * MEGABYTE

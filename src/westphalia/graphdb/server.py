@@ -24,7 +24,7 @@ import psutil
 from filelock import FileLock, Timeout
 from neo4j.exceptions import DriverError, Neo4jError
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.files import read_record, write_if_changed
 from westphalia.graphdb.processes import ENTRY_POINT, HOME_OPTION, Server, alive, find_servers, listens
 from westphalia.graphdb.room import require_room

@@ -1,10 +1,10 @@
 """A country's nearest, as `embeddings` left them."""
 
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.identify import identify_country
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import cypher
 from westphalia.graphdb.graph import Transaction
+from westphalia.schema.elements import Row
+from westphalia.states.identify import identify_country
 
 NEAREST = """
     MATCH (a:Country {iso3: $iso3})-[s:SIMILAR_TO]->(b) WHERE s.retired IS NULL

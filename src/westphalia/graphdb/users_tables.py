@@ -10,14 +10,14 @@ from typing import cast
 
 import pyarrow as pa
 
-from westphalia.core import schema
-from westphalia.core.elements import BY_HAND, Kind, Property, Relationship
-from westphalia.core.table import ARROW_TYPES
-from westphalia.core.users_table import UsersTable
+from westphalia import schema
 from westphalia.graphdb import catalog
 from westphalia.graphdb.cypher import quoted
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
+from westphalia.schema.elements import BY_HAND, Kind, Property, Relationship
+from westphalia.schema.table import ARROW_TYPES
+from westphalia.schema.users_table import UsersTable
 
 PART_VALUES, LIST_VALUES = 500_000, 200
 """How many values are in memory as Python objects at a time, and how many a list is taken to hold."""

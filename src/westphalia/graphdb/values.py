@@ -6,9 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from westphalia.core.elements import Element, Kind, Property, Relationship, Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.table import ARROW_TYPES
+from westphalia.errors import WestphaliaError
+from westphalia.schema.elements import Element, Kind, Property, Relationship, Row
+from westphalia.schema.table import ARROW_TYPES
 
 _FLAGS = {True: True, False: False, None: None}
 _EXPRESSIONS: dict[Kind, str] = {

@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from cryptography.x509.oid import AuthorityInformationAccessOID
 from cryptography.x509.verification import PolicyBuilder, Store, VerificationError
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 MOST_FETCHED = 5
 """Addresses of issuers that are tried for one server."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.sheet import Sheet, read_sheet
 from westphalia.ingest.source import Erratum, RawFile
 

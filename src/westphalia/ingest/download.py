@@ -16,7 +16,7 @@ import httpx
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.files import read_record, write_if_changed
 from westphalia.ingest import discover
 from westphalia.ingest.limits import check_bytes

@@ -3,7 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 FILE_BYTES = 1024 * 2**20
 """Any file, packed or unpacked."""

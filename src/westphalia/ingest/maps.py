@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.table import Table
-from westphalia.core.words import some
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.source import RawFile
+from westphalia.schema.table import Table
+from westphalia.words import some
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame

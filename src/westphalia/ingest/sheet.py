@@ -20,9 +20,9 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import some
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.limits import check_table
+from westphalia.words import some
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.references import Reference
-from westphalia.core.table import Table
-from westphalia.core.words import count
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.references import Reference
+from westphalia.schema.table import Table
+from westphalia.states.years import Years
+from westphalia.words import count
 
 TABULAR = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 SHORTFALL = 0.05

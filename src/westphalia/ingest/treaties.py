@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest.spells import span
+from westphalia.schema.table import Table
 
 OBLIGATIONS = [duty.name for duty in schema.OBLIGATIONS]
 

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from numbers import Real
 from typing import Any
 
-from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.state_index import SYSTEMS
-from westphalia.core.years import Years, YearsLike, select_years
+from westphalia.errors import WestphaliaError, unknown
+from westphalia.states.state_index import SYSTEMS
+from westphalia.states.years import Years, YearsLike, select_years
 
 AGGREGATES = ("count", "sum", "mean", "max", "min")
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from westphalia.core import crosswalk
-from westphalia.core.state_index import StateIndex
-from westphalia.core.words import count
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Grid, slug
 from westphalia.ingest.user_layout import Layout
 from westphalia.ingest.user_placing import Placed
 from westphalia.ingest.user_rows import HISTORIC, LABELS, STATES, VARIABLE, has_value, header_of, keys_of, repeats
 from westphalia.ingest.user_shapes import AT, YEAR
+from westphalia.states import crosswalk
+from westphalia.states.state_index import StateIndex
+from westphalia.words import count
 
 SERBIA = "340"
 """Gleditsch and Ward have two codes in 2006: Serbia and Montenegro's, and then this one."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits, typed_files
 from westphalia.ingest.sheet import HEADER_WITHIN, SEPARATORS, as_text, decode
 from westphalia.ingest.user_choices import Account

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from westphalia.core.errors import WestphaliaError, unknown
+from westphalia.errors import WestphaliaError, unknown
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import polars as pl
 
-from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.state_index import StateIndex
-from westphalia.core.words import some
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.ingest.columns import BLANKS, is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_files import open_pages
 from westphalia.ingest.user_grid import Column, Grid, Page, key, matching
 from westphalia.ingest.user_words import DATE, ROLES, YEAR, has_time, may_name_countries, yearly
+from westphalia.states.state_index import StateIndex
+from westphalia.words import some
 
 SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 

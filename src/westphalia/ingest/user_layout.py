@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from westphalia.core.state_index import SYSTEMS, StateIndex
-from westphalia.core.words import some
 from westphalia.ingest import user_words as usual
 from westphalia.ingest.columns import is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Column, Grid, key, words
+from westphalia.states.state_index import SYSTEMS, StateIndex
+from westphalia.words import some
 
 TIME_WORD = re.compile("year|yr|date", re.IGNORECASE)
 OWN_LABEL = re.compile("name|country|label", re.IGNORECASE)

@@ -4,11 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.identify import Unmatched
-from westphalia.core.state_index import StateIndex
-from westphalia.core.words import count, some
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
 from westphalia.ingest import user_words as usual
 from westphalia.ingest.user_choices import Account, Choices
 from westphalia.ingest.user_grid import Grid
@@ -26,6 +22,10 @@ from westphalia.ingest.user_rows import (
 from westphalia.ingest.user_shapes import AT, CELLS, YEAR, Shaped, check_size, shape
 from westphalia.ingest.user_states import Named, clearest, judge, read_labels, unmatched_labels
 from westphalia.ingest.user_values import is_blank
+from westphalia.states.identify import Unmatched
+from westphalia.states.state_index import StateIndex
+from westphalia.states.years import Years
+from westphalia.words import count, some
 
 VALUED, CAUSE = "has a value", "why left out"
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from westphalia.core import crosswalk
-from westphalia.core.state_index import StateIndex
 from westphalia.ingest.user_shapes import YEAR
+from westphalia.states import crosswalk
+from westphalia.states.state_index import StateIndex
 
 STATES = ("state 1", "state 2")
 LABELS = ("labels 1", "labels 2")

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import count, some
-from westphalia.core.years import Years, select_years
+from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Grid, key, matching, slug
 from westphalia.ingest.user_layout import Layout
 from westphalia.ingest.user_values import is_blank, read_values
+from westphalia.states.years import Years, select_years
+from westphalia.words import count, some
 
 AT, CELLS, YEAR = "position in grid", "position in values", "year of row"
 """Columns of the reader's own. No variable's name has a space."""

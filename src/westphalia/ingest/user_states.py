@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from westphalia.core import crosswalk
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.identify import OUTSIDE, UNKNOWN, Identified, Mention, Unmatched, identify
-from westphalia.core.state_index import SYSTEMS, StateIndex
-from westphalia.core.words import some
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Grid
 from westphalia.ingest.user_layout import Layout, are_names
 from westphalia.ingest.user_values import is_blank
+from westphalia.states import crosswalk
+from westphalia.states.identify import OUTSIDE, UNKNOWN, Identified, Mention, Unmatched, identify
+from westphalia.states.state_index import SYSTEMS, StateIndex
+from westphalia.words import some
 
 Labels = tuple[str, ...]
 """How a row names a country: a label for each clue, and "" where it has none."""

@@ -19,14 +19,8 @@ from pathlib import Path
 
 import polars as pl
 
-from westphalia.core import schema
-from westphalia.core.elements import Property, Series
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.identify import AMBIGUOUS, UNKNOWN, Unmatched
-from westphalia.core.state_index import StateIndex
-from westphalia.core.table import Table, series_table, to_frame
-from westphalia.core.words import some
-from westphalia.core.years import Years
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.source import Dataset
 from westphalia.ingest.user_choices import Account, Choices
 from westphalia.ingest.user_duplicates import one_row_each
@@ -45,6 +39,12 @@ from westphalia.ingest.user_rows import (
     swapped,
 )
 from westphalia.ingest.user_shapes import YEAR, check_size
+from westphalia.schema.elements import Property, Series
+from westphalia.schema.table import Table, series_table, to_frame
+from westphalia.states.identify import AMBIGUOUS, UNKNOWN, Unmatched
+from westphalia.states.state_index import StateIndex
+from westphalia.states.years import Years
+from westphalia.words import some
 
 
 @dataclass(frozen=True)

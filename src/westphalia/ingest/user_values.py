@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import pandas as pd
 import polars as pl
 
-from westphalia.core.errors import unknown
-from westphalia.core.words import some
+from westphalia.errors import unknown
 from westphalia.ingest.columns import BLANKS
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Grid, matching, words
 from westphalia.ingest.user_numbers import NOTATIONS, decimal_mark, to_numbers
+from westphalia.words import some
 
 TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
 DATES = (

@@ -8,7 +8,7 @@ from typing import TypeVar
 import httpx
 import tenacity
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.certificates import Trust, refusal
 
 T = TypeVar("T")

@@ -10,11 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.elements import Property, Row, Series
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.references import Reference
-from westphalia.core.table import Table
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.files import write_if_changed
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import Loaded
@@ -23,10 +20,13 @@ from westphalia.ingest import discover
 from westphalia.ingest.user_choices import Choices, option
 from westphalia.ingest.user_grid import slug
 from westphalia.ingest.user_table import UserTable, read_user_table
+from westphalia.output.spreadsheet import as_csv
 from westphalia.pipeline.loading import described
 from westphalia.pipeline.steps import now
 from westphalia.pipeline.storing import check_table, store_table
-from westphalia.publish.spreadsheet import as_csv
+from westphalia.references import Reference
+from westphalia.schema.elements import Property, Row, Series
+from westphalia.schema.table import Table
 from westphalia.settings import Settings
 
 

@@ -5,11 +5,8 @@ import json
 import logging
 from typing import Any
 
+from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result
-from westphalia.core import schema
-from westphalia.core.elements import Row, family
-from westphalia.core.history import History
-from westphalia.core.manifest import with_manifest
 from westphalia.files import write_if_changed
 from westphalia.graphdb import catalog
 from westphalia.graphdb.copy import Copy
@@ -19,10 +16,13 @@ from westphalia.graphdb.indexes import vector_indexes
 from westphalia.graphdb.published import trace
 from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.results import names_taken, replace_result
+from westphalia.output.rendering import render
+from westphalia.output.result_folders import holds_result, write_result
 from westphalia.pipeline.steps import Outcome, now
-from westphalia.publish.rendering import render
-from westphalia.publish.results import holds_result, write_result
+from westphalia.provenance.manifest import with_manifest
+from westphalia.schema.elements import Row, family
 from westphalia.settings import Settings
+from westphalia.states.history import History
 
 log = logging.getLogger(__name__)
 

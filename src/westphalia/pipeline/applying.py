@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.years import YearsLike, select_years
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_history
 from westphalia.pipeline import registry
+from westphalia.states.years import YearsLike, select_years
 
 
 def apply_model(graph: Graph, analysis: str, years: YearsLike, path: Path | None = None) -> pd.DataFrame:

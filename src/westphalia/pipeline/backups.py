@@ -15,15 +15,15 @@ from typing import Literal
 
 import tenacity
 
-from westphalia.core import schema
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.files import replacing
 from westphalia.graphdb import backup
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.server import LocalServer, StoreError
 from westphalia.pipeline import failures, registry
 from westphalia.pipeline.steps import now
+from westphalia.schema.elements import Row
 from westphalia.settings import REMEMBERED, Settings, load_settings, remember
 
 log = logging.getLogger(__name__)

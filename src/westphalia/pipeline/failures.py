@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError, explain
+from westphalia.errors import WestphaliaError, explain
 from westphalia.files import write_if_changed
 from westphalia.pipeline.steps import Outcome, now
+from westphalia.schema.elements import Row
 
 FILE = "failures.json"
 

@@ -6,21 +6,21 @@ from pathlib import Path
 from typing import Any, Generic
 
 from westphalia.analytics.analysis import Analysis, OptionsT, Result
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.manifest import with_manifest
-from westphalia.core.provenance import Provenance
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.published import trace
 from westphalia.graphdb.reads import read_history
+from westphalia.output.rendering import render
+from westphalia.output.result_folders import write_to_users_folder
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import absent_inputs, describe_inputs, describe_run
 from westphalia.pipeline.out_folders import check_out
 from westphalia.pipeline.steps import now
-from westphalia.publish.rendering import render
-from westphalia.publish.results import write_to_users_folder
+from westphalia.provenance import Provenance
+from westphalia.provenance.manifest import with_manifest
+from westphalia.schema.elements import Row
+from westphalia.states.history import History
 
 
 @dataclass(frozen=True)

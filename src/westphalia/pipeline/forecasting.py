@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 import pandas as pd
 
 from westphalia.analytics import forecast
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.identify import identify_argument
-from westphalia.core.years import Years, YearsLike, select_years
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_index
+from westphalia.output.result_folders import holds_result, recorded, write_result
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import describe_inputs, describe_run
 from westphalia.pipeline.fitting import inputs_aside, write_aside
 from westphalia.pipeline.out_folders import check_out
 from westphalia.pipeline.steps import now
-from westphalia.publish.results import holds_result, recorded, write_result
+from westphalia.schema.elements import Row
 from westphalia.settings import Settings
+from westphalia.states.identify import identify_argument
+from westphalia.states.years import Years, YearsLike, select_years
 
 if TYPE_CHECKING:
     from westphalia.analytics.forecast.backtest import Backtest

@@ -9,13 +9,9 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-from westphalia import core, ingest
-from westphalia.core import schema
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.merge import Changes
-from westphalia.core.references import Reference
-from westphalia.core.words import count
+from westphalia import ingest, schema, states
+from westphalia.edits.merge import Changes
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog
 from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph
@@ -24,7 +20,10 @@ from westphalia.ingest import discover
 from westphalia.ingest.source import Dataset, Files, RawFile, Source
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.pipeline.supply import Supply
+from westphalia.references import Reference
+from westphalia.schema.elements import Row
 from westphalia.settings import Settings, without_secrets
+from westphalia.words import count
 
 WITHDRAWN = 0.02
 """The share of its rows that a publisher may take out of a file without a new release."""
@@ -223,5 +222,5 @@ def _hash(*parts: str) -> str:
 @cache
 def _readers() -> str:
     """A hash of the code that turns files into tables, so that a new erratum reaches graphs that are already loaded."""
-    modules = sorted(path for package in (core, ingest) for path in Path(package.__path__[0]).rglob("*.py"))
+    modules = sorted(path for package in (ingest, schema, states) for path in Path(package.__path__[0]).rglob("*.py"))
     return _hash(*(path.read_text(encoding="utf-8") for path in modules))

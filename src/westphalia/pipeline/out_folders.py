@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.manifest import OF_A_FIT
+from westphalia.errors import WestphaliaError
+from westphalia.output.result_folders import check_folder
 from westphalia.pipeline import registry
-from westphalia.publish.results import check_folder
+from westphalia.provenance.manifest import OF_A_FIT
 from westphalia.settings import Settings
 
 EXPECTED_FILES = {

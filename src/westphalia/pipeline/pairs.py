@@ -7,23 +7,23 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from westphalia import schema
 from westphalia.analytics.link import LinkOptions
 from westphalia.analytics.link.report import Link, study
-from westphalia.core import schema
-from westphalia.core.days import DailySeries, PairRecord, daily_series
-from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.manifest import with_manifest
-from westphalia.core.provenance import Provenance
-from westphalia.core.years import YearsLike
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.pairs import read_pair, trace_pairs
+from westphalia.output.rendering import render
+from westphalia.output.result_folders import write_to_users_folder
 from westphalia.pipeline import registry
 from westphalia.pipeline.loading import Loader
 from westphalia.pipeline.out_folders import check_out
-from westphalia.publish.rendering import render
-from westphalia.publish.results import write_to_users_folder
+from westphalia.provenance import Provenance
+from westphalia.provenance.manifest import with_manifest
 from westphalia.settings import invalid_settings
+from westphalia.states.days import DailySeries, PairRecord, daily_series
+from westphalia.states.years import YearsLike
 
 
 def study_pair(

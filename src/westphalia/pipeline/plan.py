@@ -8,7 +8,7 @@ from functools import partial
 
 from filelock import FileLock, Timeout
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog
 from westphalia.graphdb.copy import Copy
 from westphalia.graphdb.corrections import follow_corrections

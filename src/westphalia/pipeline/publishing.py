@@ -6,16 +6,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from westphalia.core import schema
-from westphalia.core.elements import Relationship
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog
 from westphalia.graphdb.checks import checked, checked_series
 from westphalia.graphdb.copy import Copy, read_each_series
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.users_tables import read_users_tables
+from westphalia.output.result_folders import holds_result
 from westphalia.pipeline import registry
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.publish import publication
@@ -23,8 +22,9 @@ from westphalia.publish.contents import Contents
 from westphalia.publish.folders import scratch_folder
 from westphalia.publish.graph_files import write_graph_file, write_users_files
 from westphalia.publish.postgres import write_postgres
-from westphalia.publish.results import holds_result
+from westphalia.schema.elements import Relationship
 from westphalia.settings import Settings
+from westphalia.states.history import History
 
 
 def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:

@@ -8,8 +8,7 @@ from pydantic import ValidationError
 
 from westphalia.analytics import bayes, embeddings, forecast, gnn, signed, topology
 from westphalia.analytics.analysis import Analysis, Options, OptionsT
-from westphalia.core.elements import family
-from westphalia.core.errors import WestphaliaError, unknown
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.ingest.source import Source
 from westphalia.ingest.sources import (
     armed_conflicts,
@@ -32,6 +31,7 @@ from westphalia.ingest.sources import (
     wars,
     worldbank,
 )
+from westphalia.schema.elements import family
 from westphalia.settings import Settings, invalid_settings
 
 ALLIANCES = {"atop": atop.SOURCE, "cow": cow_alliances.SOURCE}

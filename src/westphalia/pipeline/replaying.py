@@ -6,17 +6,16 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from westphalia.core import manifest
-from westphalia.core.checksums import ColumnChecksums
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.provenance import Provenance
-from westphalia.core.words import count, some
+from westphalia.errors import WestphaliaError
 from westphalia.files import read_record
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.panels import PanelOptions, read_panel
+from westphalia.provenance import Provenance, manifest
+from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.publish.panel_files import file_checksum, files_beside, write_panel
+from westphalia.schema.elements import Row
+from westphalia.words import count, some
 
 
 @dataclass(frozen=True)

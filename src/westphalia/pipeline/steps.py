@@ -9,8 +9,8 @@ from typing import Literal
 
 import pandas as pd
 
-from westphalia.core.errors import explain
-from westphalia.core.merge import Changes
+from westphalia.edits.merge import Changes
+from westphalia.errors import explain
 
 log = logging.getLogger(__name__)
 State = Literal["done", "unchanged", "kept", "missing", "skipped", "blocked", "failed"]

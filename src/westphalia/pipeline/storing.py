@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
-from westphalia.core import schema
-from westphalia.core.dyad_columns import DYAD_KEYS, Offer, series_columns, side_columns
-from westphalia.core.elements import BY_HAND, Property, Row, Series, family
-from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.table import Table
-from westphalia.core.ties import TIES
+from westphalia import schema
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import Loaded, load_tables
 from westphalia.graphdb.reads import read_offer
 from westphalia.pipeline import registry
+from westphalia.schema.elements import BY_HAND, Property, Row, Series, family
+from westphalia.schema.table import Table
 from westphalia.settings import Settings
+from westphalia.states.dyad_columns import DYAD_KEYS, Offer, series_columns, side_columns
+from westphalia.states.ties import TIES
 
 P = TypeVar("P", bound=Property)
 RESERVED = {"all", "default", "start_ccode", "end_ccode", *(key.name for key in DYAD_KEYS), *(tie.name for tie in TIES)}

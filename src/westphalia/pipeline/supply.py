@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from westphalia.core.elements import Row
 from westphalia.files import read_record, write_if_changed
 from westphalia.ingest import discover
 from westphalia.ingest.download import Downloader, DownloadError, Undelivered
 from westphalia.ingest.source import Files, RawFile, Source
+from westphalia.schema.elements import Row
 from westphalia.settings import Settings
 
 IN_USE = "raw-in-use.json"

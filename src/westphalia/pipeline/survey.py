@@ -13,11 +13,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from westphalia import schema
 from westphalia.analytics.analysis import Options
-from westphalia.core import schema
-from westphalia.core.elements import Element, Property, Row, Series, family
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import some
+from westphalia.errors import WestphaliaError
 from westphalia.files import read_record, write_if_changed
 from westphalia.graphdb import catalog
 from westphalia.graphdb.corrections import follow_corrections
@@ -27,7 +25,9 @@ from westphalia.graphdb.published import as_published, find_edits
 from westphalia.graphdb.reads import read_history, read_table
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import describe_inputs
+from westphalia.schema.elements import Element, Property, Row, Series, family
 from westphalia.settings import Settings
+from westphalia.words import some
 
 FILE = "survey.json"
 

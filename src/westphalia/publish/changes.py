@@ -1,9 +1,9 @@
 """What one publication changed since the last, in sentences."""
 
-from westphalia.core import schema
-from westphalia.core.elements import Row
-from westphalia.core.words import count
+from westphalia import schema
 from westphalia.publish.contents import Contents
+from westphalia.schema.elements import Row
+from westphalia.words import count
 
 
 def describe_state(contents: Contents) -> Row:

@@ -6,10 +6,10 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from westphalia.core import schema
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.publish.contents import Contents
+from westphalia.schema.elements import Row
 
 LARGEST = {"ccode": 10**10, "year": 9999}
 """Two codes and a year have to fit the 64 bits of `dyad_year_key`."""

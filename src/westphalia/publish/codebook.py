@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-from westphalia.core.elements import Row
-from westphalia.core.panel import Panel
+from westphalia.schema.elements import Row
+from westphalia.states.panel import Panel
 
 
 def count_missing(table: pa.Table) -> Counter[str]:

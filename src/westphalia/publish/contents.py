@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from westphalia.core.dyad_columns import Offer
-from westphalia.core.elements import Row
-from westphalia.core.history import History
 from westphalia.publish.graph_files import GraphFile, UsersFile
+from westphalia.schema.elements import Row
+from westphalia.states.dyad_columns import Offer
+from westphalia.states.history import History
 
 
 @dataclass(frozen=True)

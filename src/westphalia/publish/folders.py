@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
 

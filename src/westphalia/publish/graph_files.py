@@ -13,10 +13,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from westphalia.core import schema
-from westphalia.core.elements import Property
-from westphalia.core.users_table import UsersTable
-from westphalia.publish import parquet
+from westphalia import schema
+from westphalia.output import parquet
+from westphalia.schema.elements import Property
+from westphalia.schema.users_table import UsersTable
 
 OWN_TABLE = "own_"
 LONGEST_STEM = 48

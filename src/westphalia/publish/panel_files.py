@@ -15,15 +15,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from westphalia.core import manifest
-from westphalia.core.checksums import ColumnChecksums
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.panel import Panel
+from westphalia.errors import WestphaliaError
 from westphalia.files import replacing
+from westphalia.output.result_folders import recorded
+from westphalia.output.spreadsheet import as_csv, check_excel_rows, flat, write_csv, write_excel
+from westphalia.provenance import manifest
+from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.publish.codebook import bibliography, codebook, count_missing
-from westphalia.publish.results import recorded
-from westphalia.publish.spreadsheet import as_csv, check_excel_rows, flat, write_csv, write_excel
+from westphalia.schema.elements import Row
+from westphalia.states.panel import Panel
 
 STATA_NAME, STATA_LABEL, STATA_NUMBER = 32, 80, 2.0**1023
 

@@ -12,8 +12,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from westphalia.core.errors import WestphaliaError
-from westphalia.publish import parquet
+from westphalia.errors import WestphaliaError
+from westphalia.output import parquet
 from westphalia.publish.graph_files import OWN_TABLE
 from westphalia.publish.sql import comments, identifier, literal
 

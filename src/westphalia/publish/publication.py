@@ -11,16 +11,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from westphalia import core, publish
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
+from westphalia import output, publish, schema, states
+from westphalia.errors import WestphaliaError
 from westphalia.files import read_record, replacing, sweep_drafts, unused_path, write_if_changed
+from westphalia.output.spreadsheet import copy_to_csv
 from westphalia.publish.changes import changes_between, describe_state
 from westphalia.publish.checks import check_contents
 from westphalia.publish.contents import Contents
 from westphalia.publish.folders import replacing_folder, scratch_folder
 from westphalia.publish.graph_files import GraphFile
-from westphalia.publish.spreadsheet import copy_to_csv
+from westphalia.schema.elements import Row
 
 RECORD, DATABASE, REPORT = "publication.json", "westphalia.duckdb", "report.html"
 BEHIND = ".tables-in-duckdb"
@@ -147,6 +147,6 @@ def _make_way(exports: Path, last: Row, arriving: Sequence[str]) -> list[str]:
 @cache
 def _publishers() -> bytes:
     """The code that makes the files, so that a new release publishes again."""
-    folders = (Path(package.__path__[0]) for package in (core, publish))
+    folders = (Path(package.__path__[0]) for package in (output, publish, schema, states))
     files = sorted(path for folder in folders for path in folder.rglob("*.*") if "__pycache__" not in path.parts)
     return b"".join(path.read_bytes() for path in files)

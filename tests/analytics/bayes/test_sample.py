@@ -4,8 +4,8 @@ import pytest
 from tests.support import history, member, spell
 from westphalia.analytics.bayes import SarOptions
 from westphalia.analytics.bayes.sample import read_sample
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.states.years import Years
 
 OPTIONS = SarOptions(first_year=2001, population="all", covariates=("min_democracy", "past_disputes"), models=("bare",))
 

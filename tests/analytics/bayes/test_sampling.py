@@ -19,8 +19,8 @@ from westphalia.analytics.bayes.priors import UNCOMPILED, log_prior
 from westphalia.analytics.bayes.replication import replicate
 from westphalia.analytics.bayes.sample import LATENT, Sample
 from westphalia.analytics.bayes.sampling import fit, sample_fast, sample_nuts
-from westphalia.analytics.threads import one_blas_thread
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
+from westphalia.methods.threads import one_blas_thread
 
 PLANTED = {
     **{"intercept": -1.0, "a": 1.0, "b": -0.6, "rho": 0.5, "year_sd": 0.3},

@@ -16,8 +16,8 @@ from westphalia.analytics.forecast.horizon import Horizon
 from westphalia.analytics.forecast.lineup import ablations, built_in
 from westphalia.analytics.forecast.models.logit import TERMS
 from westphalia.analytics.forecast.scores import resampled
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.states.years import Years
 
 MODELS, TEST = get_args(ModelName), Years(1985, 1999)
 SPELLS = records(0)

@@ -8,7 +8,7 @@ from tests.analytics.forecast.worlds import before, world
 from tests.support import history, member, spell
 from westphalia.analytics.forecast.eve import eves
 from westphalia.analytics.forecast.horizon import Horizon
-from westphalia.core.years import Years
+from westphalia.states.years import Years
 
 STATES = [member(1, 2000, 2009), member(2, 2000, 2009), member(3, 2004, 2009)]
 episodes = st.builds(

@@ -6,8 +6,8 @@ import pytest
 
 from tests.analytics.forecast.worlds import SMALL, before, records, world
 from westphalia.analytics.forecast import ForecastOptions, reuse, run
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.states.years import Years
 
 SPELLS = records(0)
 WORLD = world(SPELLS)

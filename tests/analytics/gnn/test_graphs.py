@@ -4,8 +4,8 @@ import pytest
 from tests.support import history, member, spell
 from westphalia.analytics.gnn import NetworkOptions
 from westphalia.analytics.gnn.graphs import training_graphs, year_graphs
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.states.years import Years
 
 MEMBERS = [member(ccode, 2000, 2005) for ccode in (1, 2, 3)] + [member(4, 2003, 2005)]
 BORDERS = [spell(1, 2, 2000, 2005, type=1), spell(2, 3, 2000, 2005, type=5)]

@@ -9,8 +9,8 @@ from sklearn.metrics import homogeneity_score
 
 from tests.support import run
 from westphalia import figures
-from westphalia.core.errors import WestphaliaError
 from westphalia.demo.world import simulate
+from westphalia.errors import WestphaliaError
 from westphalia.pipeline.plan import Job
 
 NETWORKS = ("classes", "latent", "subgraphs")

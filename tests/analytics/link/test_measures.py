@@ -16,8 +16,8 @@ from westphalia.analytics.link.geometry import measure_geometry, window_scale
 from westphalia.analytics.link.information import first_minimum, mutual_information
 from westphalia.analytics.link.protocols import CHANGES, FORWARD, SHUFFLED
 from westphalia.analytics.link.report import study
-from westphalia.core.days import SIGNS, DailySeries
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
+from westphalia.states.days import SIGNS, DailySeries
 
 
 def from_runs(runs):

@@ -11,9 +11,9 @@ from typing import Literal, get_args
 from pydantic import Field, field_validator
 
 from westphalia.analytics.analysis import Analysis, Options, Result
-from westphalia.analytics.threads import one_blas_thread
-from westphalia.core.dyad_columns import model_reads
-from westphalia.core.history import History, Reads
+from westphalia.methods.threads import one_blas_thread
+from westphalia.states.dyad_columns import model_reads
+from westphalia.states.history import History, Reads
 
 ModelName = Literal["bare", "network", "topology", "latent"]
 MODELS: tuple[ModelName, ...] = get_args(ModelName)

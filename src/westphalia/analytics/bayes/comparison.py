@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from westphalia.analytics.bayes.libraries import az
 from westphalia.analytics.bayes.sample import Floats
 from westphalia.analytics.bayes.sampling import WORST_K, Fit
-from westphalia.analytics.threads import in_parallel
+from westphalia.methods.threads import in_parallel
 
 DRAWS = 1000
 BOUNDED = 1.0

@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 
 from westphalia.analytics.bayes.replication import Replication
-from westphalia.analytics.charts import GREY, WIDTH, year_axis
+from westphalia.methods.charts import GREY, WIDTH, year_axis
 
 
 def forest(coefficients: pd.DataFrame, terms: list[str]) -> alt.LayerChart:

@@ -7,7 +7,7 @@ neighbours are those in which one of its states is swapped for a partner of that
 import numpy as np
 from numpy.typing import NDArray
 
-from westphalia.core.system import Matrix
+from westphalia.states.system import Matrix
 
 POWERS = 4
 

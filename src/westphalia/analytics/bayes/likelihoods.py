@@ -12,7 +12,7 @@ from scipy.special import expit, gammaln
 
 from westphalia.analytics.bayes.libraries import pm
 from westphalia.analytics.bayes.sample import Floats
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 Array = NDArray[np.floating[Any]]
 

@@ -25,7 +25,7 @@ from westphalia.analytics.bayes.parabola import (
 )
 from westphalia.analytics.bayes.priors import log_prior
 from westphalia.analytics.bayes.sample import Floats
-from westphalia.analytics.threads import in_parallel
+from westphalia.methods.threads import in_parallel
 
 KNOTS, CELLS, FINE = 6, 14, 60
 """Parabolas along the ridge; cells of ρ and of the deviation; cells between the first knot and the last."""

@@ -17,10 +17,10 @@ from westphalia.analytics.bayes.likelihoods import ZeroInflated
 from westphalia.analytics.bayes.model import Model
 from westphalia.analytics.bayes.sample import Floats, Sample, read_sample
 from westphalia.analytics.bayes.sampling import Fit, fit
-from westphalia.core.dyad_columns import KEY_PAIR, PAIR_COLUMNS, DyadColumn
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.system import System
+from westphalia.errors import WestphaliaError
+from westphalia.states.dyad_columns import KEY_PAIR, PAIR_COLUMNS, DyadColumn
+from westphalia.states.history import History
+from westphalia.states.system import System
 
 DRAWS, FEWEST_EVENTS = 100, 10
 REDUCED, RANDOM = "reduced panel", "random sample"

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from westphalia import schema
 from westphalia.analytics.analysis import Result, verdict
 from westphalia.analytics.bayes import MODELS, SarOptions, figures, tables
 from westphalia.analytics.bayes.comparison import compare
@@ -21,12 +22,11 @@ from westphalia.analytics.bayes.reduced import RANDOM, Reduction, predict_from_r
 from westphalia.analytics.bayes.replication import replicate
 from westphalia.analytics.bayes.sample import Sample, read_sample
 from westphalia.analytics.bayes.sampling import Fit, fit
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.table import Table
-from westphalia.core.words import count
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.schema.table import Table
+from westphalia.states.history import History
+from westphalia.states.years import Years
+from westphalia.words import count
 
 log = logging.getLogger(__name__)
 WORST_WIDENING = 1.5

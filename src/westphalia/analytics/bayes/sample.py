@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from westphalia.analytics.bayes import FACTORS, NETWORKS, SarOptions
 from westphalia.analytics.bayes.lags import network_lags
-from westphalia.core.dyad_columns import DyadColumn, columns_in
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.system import Matrix, System
-from westphalia.core.years import select_years
+from westphalia.errors import WestphaliaError
+from westphalia.states.dyad_columns import DyadColumn, columns_in
+from westphalia.states.history import History
+from westphalia.states.system import Matrix, System
+from westphalia.states.years import select_years
 
 Floats = NDArray[np.float64]
 LATENT = ("latent_1", "latent_2")

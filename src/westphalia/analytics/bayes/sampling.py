@@ -18,9 +18,9 @@ from westphalia.analytics.bayes.libraries import az
 from westphalia.analytics.bayes.model import DIMS, Draws, Model
 from westphalia.analytics.bayes.proposal import NoProposalError, fit_proposal
 from westphalia.analytics.bayes.sample import Floats
-from westphalia.analytics.threads import in_parallel
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import count
+from westphalia.errors import WestphaliaError
+from westphalia.methods.threads import in_parallel
+from westphalia.words import count
 
 log = logging.getLogger(__name__)
 CHAINS, TUNE = 4, 400

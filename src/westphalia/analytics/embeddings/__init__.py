@@ -16,9 +16,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result
-from westphalia.core import schema
-from westphalia.core.history import History, Reads
+from westphalia.states.history import History, Reads
 
 _CODES = {column.name: code for code, column in schema.INDICATOR_COLUMNS.items()}
 Indicator = Annotated[str, AfterValidator(lambda name: name.upper() if "." in name else _CODES.get(name, name))]

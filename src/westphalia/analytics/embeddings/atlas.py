@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from westphalia import schema
 from westphalia.analytics.embeddings import EmbeddingOptions
 from westphalia.analytics.embeddings.links import Pairs, strangers
 from westphalia.analytics.embeddings.overseas import overseas
 from westphalia.analytics.embeddings.series import Layer, series_features
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.words import some
+from westphalia.errors import WestphaliaError
+from westphalia.states.history import History
+from westphalia.words import some
 
 FEWEST_PAIRS = 10
 NO_BORDER = "none"

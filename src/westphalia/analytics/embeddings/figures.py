@@ -4,11 +4,11 @@ import altair as alt
 import pandas as pd
 import shapely
 
-from westphalia.analytics.charts import GREY
 from westphalia.analytics.embeddings.sage import Vectors
 from westphalia.analytics.embeddings.similarity import HELD_OUT, RAW, TRAINED
 from westphalia.analytics.embeddings.stages import BASELINE, LOGIT
-from westphalia.core.words import count
+from westphalia.methods.charts import GREY
+from westphalia.words import count
 
 SMALL = 1.0
 """In square degrees. A smaller country is drawn as a dot."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.metrics.pairwise import haversine_distances
 
 from westphalia.analytics.embeddings.links import Pairs
-from westphalia.core.dyad_measures import EARTH_RADIUS_KM
+from westphalia.states.dyad_measures import EARTH_RADIUS_KM
 
 HOME_KM = 3500
 """A piece of land is at home if it comes this near the country's own point. Alaska does, and French Guiana does not."""

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
+from westphalia import schema
 from westphalia.analytics.analysis import Result, verdict
 from westphalia.analytics.embeddings import EmbeddingOptions, figures, links, similarity, stages
 from westphalia.analytics.embeddings.atlas import NO_BORDER, read_atlas
 from westphalia.analytics.embeddings.stages import BASELINE, LOGIT, UNIFIED
-from westphalia.core import schema
-from westphalia.core.history import History
-from westphalia.core.table import Table
-from westphalia.core.words import count
+from westphalia.schema.table import Table
+from westphalia.states.history import History
+from westphalia.words import count
 
 LISTED = 100
 ENDS = {"iso3_1": "start_iso3", "iso3_2": "end_iso3"}

@@ -8,9 +8,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result, SavedModel
-from westphalia.core import schema, ties
-from westphalia.core.history import History, Reads
+from westphalia.states import ties
+from westphalia.states.history import History, Reads
 
 ModelName = Literal["history", "logit", "boosted", "gnn", "ensemble"]
 LONGEST_HORIZON = 20

@@ -14,13 +14,13 @@ from westphalia.analytics.forecast.horizon import Horizon, known_years
 from westphalia.analytics.forecast.lineup import Contender, ablations, as_model, built_in
 from westphalia.analytics.forecast.models import Probabilities
 from westphalia.analytics.forecast.scores import Resampling, score_table
-from westphalia.analytics.threads import one_blas_thread
-from westphalia.core import dyad_measures
-from westphalia.core.errors import WestphaliaError, unknown
-from westphalia.core.history import History
-from westphalia.core.system import System
-from westphalia.core.words import count
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError, unknown
+from westphalia.methods.threads import one_blas_thread
+from westphalia.states import dyad_measures
+from westphalia.states.history import History
+from westphalia.states.system import System
+from westphalia.states.years import Years
+from westphalia.words import count
 
 BASELINE = "logit"
 HEADINGS = {

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from westphalia.analytics.forecast.horizon import Horizon, known_years
 from westphalia.analytics.forecast.record import Record
 from westphalia.analytics.forecast.setting import Setting, overlap
-from westphalia.core import ties
-from westphalia.core.history import Arrays, History
-from westphalia.core.system import Matrices, Matrix, System
-from westphalia.core.years import Years
+from westphalia.states import ties
+from westphalia.states.history import Arrays, History
+from westphalia.states.system import Matrices, Matrix, System
+from westphalia.states.years import Years
 
 Onsets = NDArray[np.bool_]
 """(pairs,)"""

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.stats import beta
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
-from westphalia.analytics.charts import GREY
 from westphalia.analytics.forecast.models import Probabilities
-from westphalia.core.years import Years
+from westphalia.methods.charts import GREY
+from westphalia.states.years import Years
 
 SHOWN = 20
 BINS = [0, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 1]

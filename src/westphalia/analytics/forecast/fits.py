@@ -14,9 +14,9 @@ from westphalia.analytics.forecast.lineup import Contender
 from westphalia.analytics.forecast.models import Model, OwnModel, Probabilities
 from westphalia.analytics.forecast.models.ensemble import HELD_OUT, Ensemble
 from westphalia.analytics.forecast.models.temporal import Temporal
-from westphalia.analytics.pieces import spread
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
+from westphalia.errors import WestphaliaError
+from westphalia.methods.parallel import parallel_map_with
+from westphalia.states.history import History
 
 Work = tuple[Contender, int, Iterable[int]]
 """A model, its cut-off, and the years that it is to predict."""
@@ -66,7 +66,7 @@ class Fits:
         for model, through, years in chain.from_iterable(self._by_member(*each) for each in work):
             if isinstance(model, OwnModel) and (id(model), through) not in self._fitted:
                 pieces.setdefault((id(model), through), (model, through, set()))[2].update(years)
-        done = spread(Fits._piece, self, pieces.values(), lambda piece: isinstance(piece[0], Temporal))
+        done = parallel_map_with(Fits._piece, self, pieces.values(), lambda piece: isinstance(piece[0], Temporal))
         for key, (fitted, predicted) in zip(pieces, done, strict=True):
             self._fitted[key] = fitted
             self._predicted |= {(*key, year): probabilities for year, probabilities in predicted.items()}

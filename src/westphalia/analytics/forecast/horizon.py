@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from westphalia.analytics.forecast import LONGEST_HORIZON, ForecastOptions
 from westphalia.analytics.forecast.setting import INPUTS, UCDP, Lags
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.states.history import History
+from westphalia.states.years import Years
 
 
 @dataclass(frozen=True)

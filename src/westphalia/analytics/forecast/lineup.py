@@ -12,7 +12,7 @@ from westphalia.analytics.forecast.models.classifier import Classifier
 from westphalia.analytics.forecast.models.ensemble import Ensemble
 from westphalia.analytics.forecast.models.logit import TERMS, WINDOW, Logit
 from westphalia.analytics.forecast.models.temporal import Temporal
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 
 Contender = Model | Ensemble
 BASELINES = ("logit", "history")

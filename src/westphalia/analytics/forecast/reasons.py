@@ -17,8 +17,8 @@ from westphalia.analytics.forecast.models.calibration import log_odds
 from westphalia.analytics.forecast.models.temporal import MEMORY
 from westphalia.analytics.forecast.record import RECENT_YEARS
 from westphalia.analytics.forecast.setting import UCDP
-from westphalia.core.words import count
-from westphalia.core.years import Years
+from westphalia.states.years import Years
+from westphalia.words import count
 
 MOST = 3
 SMALLEST_WEIGHT = np.log(1.25)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from westphalia.core import schema, ties
-from westphalia.core.history import Arrays
-from westphalia.core.system import Matrices, System
+from westphalia import schema
+from westphalia.states import ties
+from westphalia.states.history import Arrays
+from westphalia.states.system import Matrices, System
 
 FORCE = 4
 NEVER = 2400

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from westphalia import schema
 from westphalia.analytics.analysis import Result
 from westphalia.analytics.forecast import ForecastOptions, figures
 from westphalia.analytics.forecast.horizon import targets
 from westphalia.analytics.forecast.models.logit import Logit
 from westphalia.analytics.forecast.saved import model_bytes
 from westphalia.analytics.forecast.watchlist import YearForecast, forecast_year
-from westphalia.analytics.threads import one_blas_thread
-from westphalia.core import schema
-from westphalia.core.history import History
-from westphalia.core.table import ENDS, Table
-from westphalia.core.ties import between_primaries
-from westphalia.core.words import count
+from westphalia.methods.threads import one_blas_thread
+from westphalia.schema.table import ENDS, Table
+from westphalia.states.history import History
+from westphalia.states.ties import between_primaries
+from westphalia.words import count
 
 
 def forecast_onsets(history: History, options: ForecastOptions, seed: int) -> Result:

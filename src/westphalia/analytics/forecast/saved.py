@@ -12,11 +12,11 @@ from westphalia.analytics.forecast.eve import eves
 from westphalia.analytics.forecast.horizon import Horizon, known_years
 from westphalia.analytics.forecast.lineup import Contender, built_in
 from westphalia.analytics.forecast.models.ensemble import Ensemble
-from westphalia.analytics.model_files import pack, unpack
-from westphalia.analytics.threads import one_blas_thread
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.methods.model_files import pack, unpack
+from westphalia.methods.threads import one_blas_thread
+from westphalia.states.history import History
+from westphalia.states.years import Years
 
 
 @dataclass(frozen=True)

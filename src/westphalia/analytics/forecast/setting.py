@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from westphalia.core import dyad_measures, ties
-from westphalia.core.history import Arrays
-from westphalia.core.system import Matrices, Matrix, System
+from westphalia.states import dyad_measures, ties
+from westphalia.states.history import Arrays
+from westphalia.states.system import Matrices, Matrix, System
 
 LONGEST_GAP = 5
 """Years within a source's coverage for which a last known value stands. Taiwan's votes of 1971 say nothing today."""

@@ -19,11 +19,11 @@ from westphalia.analytics.forecast.reasons import reasons
 from westphalia.analytics.forecast.risk import by_state, state_risks
 from westphalia.analytics.forecast.saved import Fitted
 from westphalia.analytics.forecast.scores import Resampling, score_table
-from westphalia.core.elements import Row
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.words import count
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.schema.elements import Row
+from westphalia.states.history import History
+from westphalia.states.years import Years
+from westphalia.words import count
 
 Skill = dict[str, dict[str, float | None]]
 """By model and metric."""

@@ -11,12 +11,12 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
+from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result, SavedModel
-from westphalia.core import schema
-from westphalia.core.dyad_columns import model_reads
-from westphalia.core.history import History, Reads
-from westphalia.core.snapshot import import_pyg
-from westphalia.core.ties import DISPUTE, IGO
+from westphalia.states.dyad_columns import model_reads
+from westphalia.states.history import History, Reads
+from westphalia.states.snapshot import import_pyg
+from westphalia.states.ties import DISPUTE, IGO
 
 DISPUTE_LAST_YEAR = "dispute_last_year"
 FACTORS = tuple(f"h{dimension}_pc{number}" for dimension in range(3) for number in (1, 2))

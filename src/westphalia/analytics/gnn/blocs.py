@@ -15,10 +15,10 @@ from scipy.special import softmax
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 
+from westphalia import schema
 from westphalia.analytics.gnn.graphs import YearGraph
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
+from westphalia.errors import WestphaliaError
+from westphalia.states.history import History
 
 Points = NDArray[np.float64]
 SMOOTHING = 5

@@ -13,20 +13,20 @@ from numpy.typing import NDArray
 from sklearn.dummy import DummyClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from westphalia import schema
 from westphalia.analytics.analysis import Result, verdict
 from westphalia.analytics.gnn import FACTORS, ClassOptions, classifier
 from westphalia.analytics.gnn.classifier import Classified, Classifier, classify
 from westphalia.analytics.gnn.figures import of_classes as figures
 from westphalia.analytics.gnn.graphs import YearGraph, as_ties, disputes_under_way, training_graphs, year_graphs
 from westphalia.analytics.gnn.saved import Saved
-from westphalia.analytics.pieces import each
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.system import System
-from westphalia.core.table import Table
-from westphalia.core.ties import shared_igos
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.methods.parallel import parallel_map
+from westphalia.schema.table import Table
+from westphalia.states.history import History
+from westphalia.states.system import System
+from westphalia.states.ties import shared_igos
+from westphalia.states.years import Years
 
 RANDOM, BLOCKS = "random years", "blocks of years"
 NETWORK, MAJORITY, SIZE = "network", "majority class", "number of states"
@@ -99,7 +99,7 @@ def held_out(
     guesses = {(split, name): np.zeros_like(labels) for split in splits for name in (NETWORK, MAJORITY, SIZE)}
     folds = [(split, fold, order[own != fold]) for split, own in splits.items() for fold in range(options.folds)]
     fit = partial(_fit_fold, graphs, labels, classes, options.steps)
-    networks = each(fit, [(seen, seed + fold + 1) for _, fold, seen in folds])
+    networks = parallel_map(fit, [(seen, seed + fold + 1) for _, fold, seen in folds])
     for (split, _, seen), network in zip(folds, networks, strict=True):
         unseen = np.setdiff1d(order, seen)
         guesses[split, NETWORK][unseen] = [classify(network, graphs[at]).probabilities.argmax() for at in unseen]

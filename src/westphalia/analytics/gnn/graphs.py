@@ -13,17 +13,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from westphalia import schema
 from westphalia.analytics.gnn import DISPUTE_LAST_YEAR, NetworkOptions
-from westphalia.core import schema
-from westphalia.core.dyad_columns import DyadColumn, columns_in
-from westphalia.core.elements import Relationship
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.system import Matrix, System
-from westphalia.core.table import Table
-from westphalia.core.ties import under_way
-from westphalia.core.words import some
-from westphalia.core.years import select_years
+from westphalia.errors import WestphaliaError
+from westphalia.schema.elements import Relationship
+from westphalia.schema.table import Table
+from westphalia.states.dyad_columns import DyadColumn, columns_in
+from westphalia.states.history import History
+from westphalia.states.system import Matrix, System
+from westphalia.states.ties import under_way
+from westphalia.states.years import select_years
+from westphalia.words import some
 
 log = logging.getLogger(__name__)
 FEWEST_YEARS = 4

@@ -14,6 +14,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
+from westphalia import schema
 from westphalia.analytics.analysis import Result
 from westphalia.analytics.gnn import FACTORS, LatentOptions, autoencoder, blocs, involvement
 from westphalia.analytics.gnn.autoencoder import Autoencoder, encode
@@ -21,10 +22,9 @@ from westphalia.analytics.gnn.blocs import Blocs, Points
 from westphalia.analytics.gnn.figures import of_latent as figures
 from westphalia.analytics.gnn.graphs import YearGraph, disputes_under_way, training_graphs, year_graphs
 from westphalia.analytics.gnn.saved import Saved
-from westphalia.core import schema
-from westphalia.core.history import History
-from westphalia.core.table import Table
-from westphalia.core.years import Years
+from westphalia.schema.table import Table
+from westphalia.states.history import History
+from westphalia.states.years import Years
 
 HELD_OUT = 0.1
 UNCONDITIONED, NEIGHBOURS = "unconditioned network", "common neighbours"

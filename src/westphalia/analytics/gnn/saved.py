@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from westphalia.analytics.gnn import NetworkOptions
 from westphalia.analytics.gnn.tensors import Scale, Scales
 from westphalia.analytics.gnn.training import device
-from westphalia.analytics.model_files import pack, unpack
+from westphalia.methods.model_files import pack, unpack
 
 OptionsT = TypeVar("OptionsT", bound=NetworkOptions)
 NetworkT = TypeVar("NetworkT", bound=nn.Module)

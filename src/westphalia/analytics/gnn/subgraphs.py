@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from westphalia import schema
 from westphalia.analytics.analysis import Result
 from westphalia.analytics.gnn import SubgraphOptions, involvement, predictor
 from westphalia.analytics.gnn.coalitions import DisputeGame, Shapley
@@ -18,12 +19,11 @@ from westphalia.analytics.gnn.predictor import Predictor
 from westphalia.analytics.gnn.saved import Saved
 from westphalia.analytics.gnn.search import key_subgraph, random_subgraphs
 from westphalia.analytics.gnn.training import seeded
-from westphalia.analytics.pieces import each
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.table import Table
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.methods.parallel import parallel_map
+from westphalia.schema.table import Table
+from westphalia.states.history import History
+from westphalia.states.years import Years
 
 RANDOM_SUBGRAPHS = 50
 
@@ -67,7 +67,7 @@ def explain(
     network: Predictor, graphs: Sequence[YearGraph], options: SubgraphOptions, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per year that has any tie, and a row per tie within its key subgraph."""
-    explained = each(partial(_explain, network, options, seed), (graph for graph in graphs if len(graph.edges)))
+    explained = parallel_map(partial(_explain, network, options, seed), (graph for graph in graphs if len(graph.edges)))
     if not explained:
         raise WestphaliaError(f"No two states have a tie of {' or '.join(options.ties)}, so there is no subgraph.")
     years, ties = zip(*explained, strict=True)

@@ -3,8 +3,8 @@
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.charts import GREY, WIDTH
-from westphalia.core.days import SIGNS
+from westphalia.methods.charts import GREY, WIDTH
+from westphalia.states.days import SIGNS
 
 POINTS = 1500
 

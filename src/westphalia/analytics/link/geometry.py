@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from westphalia.core.days import SIGNS, Signs
+from westphalia.states.days import SIGNS, Signs
 
 Floats = NDArray[np.float64]
 

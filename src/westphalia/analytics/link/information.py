@@ -6,7 +6,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import minimum_filter1d
 from scipy.special import xlogy
 
-from westphalia.core.days import SIGNS, Signs
+from westphalia.states.days import SIGNS, Signs
 
 
 def mutual_information(signs: Signs) -> NDArray[np.float64]:

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding_bag
 
 from westphalia.analytics.link.geometry import Floats, window_scale
-from westphalia.core.days import Signs
+from westphalia.states.days import Signs
 
 UNITS = (292, 239, 150, 53, 19, 3)
 BATCH, FEWEST_BATCHES = 4096, 8

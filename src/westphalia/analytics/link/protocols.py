@@ -14,8 +14,8 @@ import pandas as pd
 from westphalia.analytics.link import LinkOptions
 from westphalia.analytics.link.information import first_minimum, mutual_information
 from westphalia.analytics.link.network import Indices, Patterns, predict, train
-from westphalia.core.days import SIGNS, DailySeries, Signs
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
+from westphalia.states.days import SIGNS, DailySeries, Signs
 
 log = logging.getLogger(__name__)
 SHUFFLED, FORWARD = "shuffled folds", "forward in time"

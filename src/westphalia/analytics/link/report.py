@@ -10,9 +10,9 @@ import pandas as pd
 from westphalia.analytics.link import LinkOptions
 from westphalia.analytics.link.geometry import Geometry, measure_geometry
 from westphalia.analytics.link.information import first_minimum, mutual_information
-from westphalia.core.days import SIGNS, DailySeries
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.words import count
+from westphalia.errors import WestphaliaError
+from westphalia.states.days import SIGNS, DailySeries
+from westphalia.words import count
 
 if TYPE_CHECKING:
     import altair as alt

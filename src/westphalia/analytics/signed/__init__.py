@@ -6,9 +6,9 @@ belief propagation over one network per link as its next step. We fit one pooled
 
 from pydantic import Field
 
+from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result
-from westphalia.core import schema
-from westphalia.core.history import History, Reads
+from westphalia.states.history import History, Reads
 
 
 class SignedOptions(Options):
@@ -20,7 +20,7 @@ class SignedOptions(Options):
 
 def run(history: History, options: SignedOptions, seed: int) -> Result:
     from westphalia.analytics.signed.results import describe_signs
-    from westphalia.analytics.threads import one_blas_thread
+    from westphalia.methods.threads import one_blas_thread
 
     with one_blas_thread():
         return describe_signs(history, options, seed)

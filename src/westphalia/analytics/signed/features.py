@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from westphalia.analytics.signed.years import SignedYear
-from westphalia.core.history import History
-from westphalia.core.system import System
+from westphalia.states.history import History
+from westphalia.states.system import System
 
 HALF_LIVES = {"recent_disputes": 2, "old_disputes": 15, "past_alliance": 15}
 OWN = ["treaty", "recent_disputes", "old_disputes", "past_alliance", "years_unchanged"]

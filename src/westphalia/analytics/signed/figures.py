@@ -3,9 +3,9 @@
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.charts import GREY, WIDTH, over_years, year_axis
 from westphalia.analytics.signed.balance import TRIADS
-from westphalia.core.years import Years
+from westphalia.methods.charts import GREY, WIDTH, over_years, year_axis
+from westphalia.states.years import Years
 
 KINDS = dict(zip(TRIADS, ("+ + + (balanced)", "+ + −", "+ − − (balanced)", "− − −"), strict=True))
 

@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from westphalia.analytics.signed.features import AROUND, OWN
-from westphalia.analytics.threads import in_parallel
-from westphalia.core.years import Years
+from westphalia.methods.threads import in_parallel
+from westphalia.states.years import Years
 
 Probabilities = NDArray[np.float64]
 """(rows, 3): of a dispute, of neither, and of an alliance."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from westphalia.analytics import pieces
+from westphalia import schema
 from westphalia.analytics.analysis import Result
 from westphalia.analytics.signed import SignedOptions, figures, pooled
 from westphalia.analytics.signed.balance import measure_balance
@@ -13,11 +13,11 @@ from westphalia.analytics.signed.camps import find_camps
 from westphalia.analytics.signed.features import pair_years
 from westphalia.analytics.signed.pooled import ALONE, FEATURES, MARKOV, POOLED
 from westphalia.analytics.signed.years import SignedYear, signed_years
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.table import ENDS, Table
-from westphalia.core.years import Years
+from westphalia.errors import WestphaliaError
+from westphalia.methods import parallel
+from westphalia.schema.table import ENDS, Table
+from westphalia.states.history import History
+from westphalia.states.years import Years
 
 PREDICTED = {"new_alliance": schema.PREDICTED_ALLIANCE, "rupture": schema.PREDICTED_RUPTURE}
 STRUCTURE = ["balance", "balance_null", "null_low", "null_high", "balance_z", "balance_p"]
@@ -80,7 +80,9 @@ def describe_signs(history: History, options: SignedOptions, seed: int) -> Resul
 def _structure(signed: Sequence[SignedYear], shuffles: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per year, and a row per state-year."""
     years, states = [], []
-    for each, found in zip(signed, pieces.each(find_camps, (each.signs for each in signed), lane=id), strict=True):
+    for each, found in zip(
+        signed, parallel.parallel_map(find_camps, (each.signs for each in signed), lane=id), strict=True
+    ):
         system, rng = each.system, np.random.default_rng([seed, each.system.year])
         balance = measure_balance(each.signs, shuffles, rng)
         years.append({"year": system.year, **balance, "frustration": found.frustration})

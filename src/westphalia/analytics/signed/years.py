@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from westphalia.core import schema
-from westphalia.core.history import History
-from westphalia.core.system import System
-from westphalia.core.ties import highest, under_way
+from westphalia import schema
+from westphalia.states.history import History
+from westphalia.states.system import System
+from westphalia.states.ties import highest, under_way
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from typing import Literal
 from pydantic import Field
 
 from westphalia.analytics.analysis import Analysis, Options, Result
-from westphalia.core.history import History, Reads
-from westphalia.core.ties import IGO
+from westphalia.states.history import History, Reads
+from westphalia.states.ties import IGO
 
 
 class TopologyOptions(Options):

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from sklearn.preprocessing import scale
 
-from westphalia.core.system import Matrix, System
-from westphalia.core.ties import memberships
+from westphalia.states.system import Matrix, System
+from westphalia.states.ties import memberships
 
 
 def igo_distances(system: System) -> Matrix:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.charts import GREY, WIDTH, shown_years
+from westphalia.methods.charts import GREY, WIDTH, shown_years
 
 
 def entropy(years: pd.DataFrame) -> alt.VConcatChart:

@@ -10,7 +10,7 @@ from gudhi.sklearn import RipsPersistence
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
-from westphalia.core.system import Matrix
+from westphalia.states.system import Matrix
 
 Diagram = NDArray[np.float64]
 """(features, 2): birth and death."""

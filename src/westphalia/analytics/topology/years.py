@@ -9,17 +9,17 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
+from westphalia import schema
 from westphalia.analytics.analysis import Result
-from westphalia.analytics.pieces import each
 from westphalia.analytics.topology import TopologyOptions, figures, persistence
 from westphalia.analytics.topology.clouds import attribute_distances, igo_distances
 from westphalia.analytics.topology.persistence import DIMENSIONS, Diagram
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.history import History
-from westphalia.core.system import System
-from westphalia.core.table import Table
-from westphalia.core.years import Years, select_years
+from westphalia.errors import WestphaliaError
+from westphalia.methods.parallel import parallel_map
+from westphalia.schema.table import Table
+from westphalia.states.history import History
+from westphalia.states.system import System
+from westphalia.states.years import Years, select_years
 
 FEWEST_POINTS = 4
 
@@ -83,7 +83,7 @@ def _diagrams(history: History, options: TopologyOptions) -> tuple[dict[int, lis
         )
         if len(distances) >= FEWEST_POINTS:
             clouds[year] = distances
-    diagrams = each(persistence.persistence_diagrams, clouds.values())
+    diagrams = parallel_map(persistence.persistence_diagrams, clouds.values())
     return dict(zip(clouds, diagrams, strict=True)), [len(distances) for distances in clouds.values()]
 
 

@@ -11,12 +11,13 @@ from typing import Any
 
 import pandas as pd
 
-from westphalia.core import crosswalk, schema
-from westphalia.core.references import Reference, article, dataset
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest.columns import Text, read_table, refuse, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
 from westphalia.ingest.spells import with_dates
+from westphalia.references import Reference, article, dataset
+from westphalia.schema.table import Table
+from westphalia.states import crosswalk
 
 INTERSTATE = 2
 PARTIES = ("gwno_a", "gwno_a_2nd", "gwno_b", "gwno_b_2nd")

@@ -10,11 +10,11 @@ lists after ATOP's own dyad-year file. Two members of whom neither owes the othe
 import numpy as np
 import pandas as pd
 
-from westphalia.core.references import article
 from westphalia.ingest.columns import CCODE, FLAG, MONTH, corrected, read_table, refuse, whole
 from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source, Terms
 from westphalia.ingest.spells import couples, dated_spells, overlap
 from westphalia.ingest.treaties import OBLIGATIONS, treaty_tables
+from westphalia.references import article
 
 FIRST_YEAR = 1815
 SUCCESSIONS = [(255, 260), (678, 679), (679, 680)]

@@ -4,12 +4,12 @@
 1913 and in dollars from 1914, and is not converted.
 """
 
-from westphalia.core import schema
-from westphalia.core.references import Reference, article
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Number, read_table, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
+from westphalia.references import Reference, article
+from westphalia.schema.table import Table
 
 COMPONENTS = ("milex", "milper", "irst", "pec", "tpop", "upop")
 

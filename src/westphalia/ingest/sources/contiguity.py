@@ -3,13 +3,13 @@
 Dates are months, written YYYYMM. December of the last year is the end of the data, not of the border.
 """
 
-from westphalia.core import schema
-from westphalia.core.references import article
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Number, read_table, refuse, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
 from westphalia.ingest.spells import pair, with_dates
+from westphalia.references import article
+from westphalia.schema.table import Table
 
 
 def read(files: Files) -> Dataset:

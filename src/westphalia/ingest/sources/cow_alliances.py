@@ -6,12 +6,12 @@ asymmetric one, the member file says who owes defence. An entente is stored as `
 
 import pandas as pd
 
-from westphalia.core.references import Reference
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, DAY, FLAG, MONTH, Columns, read_table, whole
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import dated_spells, pair
 from westphalia.ingest.treaties import treaty_tables
+from westphalia.references import Reference
 
 DUTIES = {
     "defense": "defense",

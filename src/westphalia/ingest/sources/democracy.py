@@ -8,14 +8,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from westphalia.core import crosswalk, schema
-from westphalia.core.references import dataset
-from westphalia.core.table import Table
-from westphalia.core.words import some
-from westphalia.core.years import Years
+from westphalia import schema
 from westphalia.ingest.columns import Columns, Number, Text, parse, refuse_repeats, whole
 from westphalia.ingest.sheet import read_best_sheet
 from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
+from westphalia.references import dataset
+from westphalia.schema.table import Table
+from westphalia.states import crosswalk
+from westphalia.states.years import Years
+from westphalia.words import some
 
 SCORES = ("electdem_vdem_estimate_best", "electoral_democracy_index")
 """The column's lasting name, which the download asks for, and the chart's label, which a browser gets."""

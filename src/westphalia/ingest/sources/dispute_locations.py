@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.references import article, dataset
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import Columns, Number, Text, read_table, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
+from westphalia.references import article, dataset
+from westphalia.schema.table import Table
 
 UNKNOWN = -99
 

@@ -6,14 +6,14 @@ times, and on both sides. Crossing side A with side B would invent conflicts, so
 
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.labels import FATALITY, HOSTILITY, OUTCOME
-from westphalia.core.references import article
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, FLAG, MONTH, Columns, read_table, refuse, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import dated_spells
+from westphalia.references import article
+from westphalia.schema.table import Table
+from westphalia.states.labels import FATALITY, HOSTILITY, OUTCOME
 
 ERRATA = (
     Erratum(

@@ -10,15 +10,15 @@ exact than they are. Ends and deaths are then reconciled with MID 5, in `ingest/
 import numpy as np
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.references import article
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, DAY, FLAG, MONTH, corrected, parse, read_whole, refuse, whole
 from westphalia.ingest.reconciliation import with_mid5_deaths, with_mid5_ends
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
 from westphalia.ingest.sources import disputes
 from westphalia.ingest.spells import dated_spells, pair, span
+from westphalia.references import article
+from westphalia.schema.table import Table
 
 EPISODE = ["start_ccode", "end_ccode", "dispute", "episode"]
 PRIMARY_INITIATOR = 1

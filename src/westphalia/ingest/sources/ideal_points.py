@@ -10,13 +10,13 @@ import json
 import re
 from collections.abc import Sequence
 
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.references import article
-from westphalia.core.table import Table
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.ingest.columns import CCODE, Number, parse, refuse_repeats, whole
 from westphalia.ingest.sheet import read_best_sheet
 from westphalia.ingest.source import TABULAR, Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
+from westphalia.references import article
+from westphalia.schema.table import Table
 
 SCORES = {"idealpointfp": "final passage", "idealpointall": "all votes", "idealpoint": "all votes"}
 """The score's name in successive releases, in order of preference, and the votes that it rests on."""

@@ -9,14 +9,14 @@ snapshot knows that its memberships are missing.
 import numpy as np
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.references import article
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Text, parse, read_whole, refuse_repeats, whole
 from westphalia.ingest.sheet import normalised, read_sheet
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import with_dates
+from westphalia.references import article
+from westphalia.schema.table import Table
 
 STATUS = {1: "full", 2: "associate", 3: "observer"}
 NOT_IN_EXISTENCE = -1

@@ -8,13 +8,14 @@ import zipfile
 
 import pandas as pd
 
-from westphalia.core import crosswalk, schema
-from westphalia.core.references import dataset
-from westphalia.core.table import Table
-from westphalia.core.words import some
+from westphalia import schema
 from westphalia.ingest import maps
 from westphalia.ingest.columns import corrected
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source, Terms
+from westphalia.references import dataset
+from westphalia.schema.table import Table
+from westphalia.states import crosswalk
+from westphalia.words import some
 
 PARTS = {"KOS": "XKX", "SOL": "SOM", "CYN": "CYP"}
 """Kosovo; and Somaliland and Northern Cyprus, which the state system counts in Somalia and Cyprus."""

@@ -7,11 +7,11 @@ that carries on stands for it, since a score describes the end of the year.
 
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.references import dataset
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest.columns import CCODE, read_table, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
+from westphalia.references import dataset
+from westphalia.schema.table import Table
 
 TO_COW = {
     99: 100,  # Gran Colombia

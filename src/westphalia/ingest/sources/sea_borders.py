@@ -10,14 +10,14 @@ from itertools import combinations
 
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.references import Reference, dataset
-from westphalia.core.table import Table
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.ingest import maps
 from westphalia.ingest.columns import corrected
 from westphalia.ingest.discover import looks_like_a_page
 from westphalia.ingest.source import Dataset, Erratum, File, Files, Glance, Link, RawFile, Release, Source, Terms
+from westphalia.references import Reference, dataset
+from westphalia.schema.table import Table
 
 PARTS = {
     **dict.fromkeys(["GLP", "GUF", "MTQ", "MYT", "REU"], "FRA"),

@@ -1,16 +1,12 @@
 """The Correlates of War state system, its major powers, and the crosswalk to ISO codes.
 
 A state-year exists when the state was a member on at least one day of it. Code 345 has two rows that share a day,
-as Yugoslavia and as Serbia; a state-year takes the label of its last day, and its name from `core/names.py`.
+as Yugoslavia and as Serbia; a state-year takes the label of its last day, and its name from `states/names.py`.
 """
 
 import pandas as pd
 
-from westphalia.core import crosswalk, schema
-from westphalia.core.names import name_in
-from westphalia.core.references import dataset
-from westphalia.core.table import Table
-from westphalia.core.words import some
+from westphalia import schema
 from westphalia.ingest import cow, maps
 from westphalia.ingest.columns import (
     CCODE,
@@ -25,6 +21,11 @@ from westphalia.ingest.columns import (
 )
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import dated_spells, each_year, with_dates
+from westphalia.references import dataset
+from westphalia.schema.table import Table
+from westphalia.states import crosswalk
+from westphalia.states.names import name_in
+from westphalia.words import some
 
 REGIONS = {
     0: "Americas",

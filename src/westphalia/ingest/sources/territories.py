@@ -8,14 +8,15 @@ year.
 
 import pandas as pd
 
-from westphalia.core import crosswalk, schema
-from westphalia.core.references import article
-from westphalia.core.table import Table
-from westphalia.core.words import count
+from westphalia import schema
 from westphalia.ingest import maps
 from westphalia.ingest.columns import corrected, refuse
 from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source, Terms
 from westphalia.ingest.spells import dated_spells, each_year
+from westphalia.references import article
+from westphalia.schema.table import Table
+from westphalia.states import crosswalk
+from westphalia.words import count
 
 CAPITAL = ["capname", "caplong", "caplat"]
 PACKAGE = ["country_name", "start", "end", *CAPITAL]

@@ -6,14 +6,14 @@ are the reported ones, not the smoothed. -9 is missing, and a pair-year without 
 
 import pandas as pd
 
-from westphalia.core.dyad_columns import TRADE
-from westphalia.core.elements import Series
-from westphalia.core.references import article, dataset
-from westphalia.core.table import series_table
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Number, read_table, refuse, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
 from westphalia.ingest.spells import pair
+from westphalia.references import article, dataset
+from westphalia.schema.elements import Series
+from westphalia.schema.table import series_table
+from westphalia.states.dyad_columns import TRADE
 
 FIRST_YEAR = 1870
 EXPORTS = Series(TRADE, "float", "Exports", "million current US dollars")

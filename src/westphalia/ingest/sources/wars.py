@@ -8,14 +8,14 @@ no row for a year without a battle, as for Canada and Germany in 1941.
 
 import pandas as pd
 
-from westphalia.core import schema
-from westphalia.core.references import Reference
-from westphalia.core.table import Table
+from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Columns, Text, corrected, read_table, refuse, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source
 from westphalia.ingest.sources import dyadic_disputes
 from westphalia.ingest.spells import START, couples, dated_spells, overlap, pair
+from westphalia.references import Reference
+from westphalia.schema.table import Table
 
 DOES_NOT_APPLY = -8
 WAR = 5

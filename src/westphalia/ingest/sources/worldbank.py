@@ -13,17 +13,18 @@ from functools import partial
 import pandas as pd
 import pycountry
 
-from westphalia.core import crosswalk, schema
-from westphalia.core.elements import Property
-from westphalia.core.errors import WestphaliaError
-from westphalia.core.references import dataset
-from westphalia.core.table import Table
-from westphalia.core.words import some
-from westphalia.core.years import Years
+from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.ingest import maps
 from westphalia.ingest.columns import Number, Text, parse, refuse, refuse_repeats
 from westphalia.ingest.sheet import Sheet, normalised, read_sheet
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source, Terms
+from westphalia.references import dataset
+from westphalia.schema.elements import Property
+from westphalia.schema.table import Table
+from westphalia.states import crosswalk
+from westphalia.states.years import Years
+from westphalia.words import some
 
 LABELS = dict.fromkeys(["country_name", "country_code", "indicator_name", "indicator_code"], Text())
 AGGREGATES = """

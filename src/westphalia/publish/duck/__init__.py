@@ -13,7 +13,7 @@ from pathlib import Path
 
 import duckdb
 
-from westphalia.core.errors import WestphaliaError
+from westphalia.errors import WestphaliaError
 from westphalia.files import unused_path
 from westphalia.publish.duck.loading import rows_per_group
 from westphalia.publish.duck.tables import replace_tables

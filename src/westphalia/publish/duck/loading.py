@@ -11,7 +11,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from westphalia.publish import parquet
+from westphalia.output import parquet
 from westphalia.publish.sql import comments, identifier
 
 VECTOR, USUAL_GROUP = 2048, 122_880

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 
-from westphalia.publish import parquet
+from westphalia.output import parquet
 from westphalia.publish.duck.catalog import Database, comments_on, relations, rows
 from westphalia.publish.sql import comments, identifier, literal
 

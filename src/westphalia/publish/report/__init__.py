@@ -11,11 +11,11 @@ import vl_convert
 from PIL import Image
 from pydantic_core import to_json
 
-from westphalia.core.elements import Row
+from westphalia.output.result_folders import holds_result, recorded
 from westphalia.publish.contents import Contents
 from westphalia.publish.report.data import report_data
 from westphalia.publish.report.geography import geography
-from westphalia.publish.results import holds_result, recorded
+from westphalia.schema.elements import Row
 
 SCRIPTS = ("elements", "data", "charts", "map", "watchlist", "state", "pair", "about", "pages")
 

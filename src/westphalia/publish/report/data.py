@@ -6,9 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from westphalia.core import labels, schema
-from westphalia.core.elements import Row
+from westphalia import schema
 from westphalia.publish.contents import Contents
+from westphalia.schema.elements import Row
+from westphalia.states import labels
 
 PAIR = ["ccode", "partner_ccode"]
 INDICATORS = {

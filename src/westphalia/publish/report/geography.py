@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from westphalia.core import schema
-from westphalia.core.elements import Row
+from westphalia import schema
 from westphalia.publish.contents import Contents
+from westphalia.schema.elements import Row
 
 EQUAL_EARTH = "EPSG:8857"
 UNIT = 5_000

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from westphalia.publish import parquet
+from westphalia.output import parquet
 from westphalia.publish.contents import Contents
 from westphalia.publish.star import about, dimensions, dyads, facts, results, users
 from westphalia.publish.star.rows import Layout, Rows, as_arrow

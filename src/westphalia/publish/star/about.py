@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 import pyarrow as pa
 
-from westphalia.core import schema
+from westphalia import schema
 from westphalia.publish.contents import Contents
 from westphalia.publish.star.rows import Layout, Rows, scalars, with_key
 

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from westphalia.core import schema
-from westphalia.core.elements import Element, family
+from westphalia import schema
 from westphalia.publish.contents import Contents
 from westphalia.publish.star.rows import Layout, Rows, scalars
+from westphalia.schema.elements import Element, family
 
 YEARS = ("year", "from_year", "to_year", "end_year")
 

@@ -16,14 +16,15 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from westphalia.core import labels, schema
-from westphalia.core.dyad_columns import PAIR_COLUMNS, DyadColumn, choose_dyad_columns
-from westphalia.core.history import History
-from westphalia.core.panel import Design, dyad_panel
-from westphalia.publish import parquet
+from westphalia import schema
+from westphalia.output import parquet
 from westphalia.publish.contents import Contents
 from westphalia.publish.star.facts import state_years
 from westphalia.publish.star.rows import OWN, Layout, Repeated, Rows, labelled, meaning_of, public_names
+from westphalia.states import labels
+from westphalia.states.dyad_columns import PAIR_COLUMNS, DyadColumn, choose_dyad_columns
+from westphalia.states.history import History
+from westphalia.states.panel import Design, dyad_panel
 
 PART_ROWS = 100_000
 ONLY_FOR_MODELS = {"peace_years_squared", "peace_years_cubed"}

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from westphalia.core import labels, schema
+from westphalia import schema
 from westphalia.publish.contents import Contents
 from westphalia.publish.star.rows import Layout, Rows, both_ways, labelled, named, scalars, with_key
+from westphalia.states import labels
 
 FIRST_YEAR = "The year in which it began; joins dim_year"
 

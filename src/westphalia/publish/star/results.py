@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from westphalia.core import schema
+from westphalia import schema
 from westphalia.publish.contents import Contents
 from westphalia.publish.star.rows import Layout, Rows, both_ways, named, scalars, with_key
 

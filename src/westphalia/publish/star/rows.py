@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import polars as pl
 import pyarrow as pa
 
-from westphalia.core import schema
-from westphalia.core.elements import BY_HAND, Element, Property
+from westphalia import schema
+from westphalia.output.spreadsheet import flat
 from westphalia.publish.contents import Contents
-from westphalia.publish.spreadsheet import flat
+from westphalia.schema.elements import BY_HAND, Element, Property
 
 OWN = "own:"
 """Marks a column of the user's until the end, as it may have the name of one of ours."""

@@ -4,9 +4,9 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from westphalia.publish import parquet
+from westphalia.output import parquet
+from westphalia.output.spreadsheet import flat
 from westphalia.publish.graph_files import UsersFile
-from westphalia.publish.spreadsheet import flat
 from westphalia.publish.star.rows import OWN, Layout, Rows
 
 TAKEN_IN_POSTGRESQL = {"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}

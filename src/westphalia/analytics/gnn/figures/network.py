@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from westphalia.analytics.charts import GREY
+from westphalia.methods.charts import GREY
 
 RADIUS = 105
 """Pixels, as are all places here."""

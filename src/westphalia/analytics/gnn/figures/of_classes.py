@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.charts import WIDTH, over_years, shown_years, year_axis
 from westphalia.analytics.gnn.figures.network import network
+from westphalia.methods.charts import WIDTH, over_years, shown_years, year_axis
 
 DISPUTES = {"disputes": "Disputes under way"}
 ENTROPY = {"persistence_entropy": "Persistence entropy"}

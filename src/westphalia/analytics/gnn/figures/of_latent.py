@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.charts import WIDTH, over_years, shown_years, year_axis
-from westphalia.core import schema
+from westphalia import schema
+from westphalia.methods.charts import WIDTH, over_years, shown_years, year_axis
 
 BLOC = alt.Color("bloc:N", title="Bloc").scale(domain=list(range(1, schema.BLOCS + 1)))
 PAPERS_STATES = (2, 365, 710, 200, 475, 140)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.charts import WIDTH, shown_years, year_axis
 from westphalia.analytics.gnn.figures.network import network
+from westphalia.methods.charts import WIDTH, shown_years, year_axis
 
 
 def key_subgraphs(ties: pd.DataFrame, years: Sequence[int] | None = None) -> alt.ConcatChart:

@@ -1,1 +1,0 @@
-"""What every part shares: the schema, the crosswalk, snapshots and panels. No I/O."""

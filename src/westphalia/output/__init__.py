@@ -1,0 +1,1 @@
+"""Tables and figures as files, and the folders that hold a result."""
