@@ -98,8 +98,3 @@ def _imports(package: str) -> "ImportGraph":
     import grimp
 
     return grimp.build_graph(package, cache_dir=None)
-
-
-def verdict(score: float, baseline: float, name: str) -> str:
-    """A baseline's score for a summary, saying so when it wins."""
-    return f"{name} {baseline:.3f}" + (", so the baseline wins" if baseline > score else "")

@@ -7,7 +7,6 @@ from scipy.special import expit
 from sklearn.dummy import DummyClassifier
 
 from tests.analytics.forecast.worlds import SMALL, before, records, world
-from westphalia.analytics.analysis import verdict
 from westphalia.analytics.forecast import ForecastOptions, ModelName
 from westphalia.analytics.forecast.backtest import Protocol, backtest, predict_forward
 from westphalia.analytics.forecast.backtest import tested_rows as rows_of
@@ -17,6 +16,7 @@ from westphalia.analytics.forecast.lineup import ablations, built_in
 from westphalia.analytics.forecast.models.logit import TERMS
 from westphalia.analytics.forecast.scores import resampled
 from westphalia.errors import WestphaliaError
+from westphalia.methods.result import verdict
 from westphalia.states.years import Years
 
 MODELS, TEST = get_args(ModelName), Years(1985, 1999)

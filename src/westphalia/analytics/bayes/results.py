@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from westphalia import schema
-from westphalia.analytics.analysis import Result, verdict
+from westphalia.analytics.analysis import Result
 from westphalia.analytics.bayes import MODELS, SarOptions, figures, tables
 from westphalia.analytics.bayes.comparison import compare
 from westphalia.analytics.bayes.libraries import az
@@ -23,6 +23,7 @@ from westphalia.analytics.bayes.replication import replicate
 from westphalia.analytics.bayes.sample import Sample, read_sample
 from westphalia.analytics.bayes.sampling import Fit, fit
 from westphalia.errors import WestphaliaError
+from westphalia.methods.result import verdict
 from westphalia.schema.table import Table
 from westphalia.states.history import History
 from westphalia.states.years import Years

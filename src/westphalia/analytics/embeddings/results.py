@@ -3,10 +3,11 @@
 import pandas as pd
 
 from westphalia import schema
-from westphalia.analytics.analysis import Result, verdict
+from westphalia.analytics.analysis import Result
 from westphalia.analytics.embeddings import EmbeddingOptions, figures, links, similarity, stages
 from westphalia.analytics.embeddings.atlas import NO_BORDER, read_atlas
 from westphalia.analytics.embeddings.stages import BASELINE, LOGIT, UNIFIED
+from westphalia.methods.result import verdict
 from westphalia.schema.table import Table
 from westphalia.states.history import History
 from westphalia.words import count

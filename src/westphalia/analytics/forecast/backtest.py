@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from westphalia.analytics.analysis import Result, verdict
+from westphalia.analytics.analysis import Result
 from westphalia.analytics.forecast import HINDSIGHT_NOTE, WITH_HINDSIGHT, ForecastOptions, figures
 from westphalia.analytics.forecast.fits import Fits
 from westphalia.analytics.forecast.horizon import Horizon, known_years
@@ -15,6 +15,7 @@ from westphalia.analytics.forecast.lineup import Contender, ablations, as_model,
 from westphalia.analytics.forecast.models import Probabilities
 from westphalia.analytics.forecast.scores import Resampling, score_table
 from westphalia.errors import WestphaliaError, unknown
+from westphalia.methods.result import verdict
 from westphalia.methods.threads import one_blas_thread
 from westphalia.states import dyad_measures
 from westphalia.states.history import History

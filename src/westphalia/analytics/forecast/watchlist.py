@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from westphalia.analytics.analysis import verdict
 from westphalia.analytics.forecast import HINDSIGHT_NOTE, WITH_HINDSIGHT, ForecastOptions
 from westphalia.analytics.forecast.backtest import BASELINE, blocks, predict_forward, tested_rows
 from westphalia.analytics.forecast.eve import system_of
@@ -20,6 +19,7 @@ from westphalia.analytics.forecast.risk import by_state, state_risks
 from westphalia.analytics.forecast.saved import Fitted
 from westphalia.analytics.forecast.scores import Resampling, score_table
 from westphalia.errors import WestphaliaError
+from westphalia.methods.result import verdict
 from westphalia.schema.elements import Row
 from westphalia.states.history import History
 from westphalia.states.years import Years

@@ -14,7 +14,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from westphalia import schema
-from westphalia.analytics.analysis import Result, verdict
+from westphalia.analytics.analysis import Result
 from westphalia.analytics.gnn import FACTORS, ClassOptions, classifier
 from westphalia.analytics.gnn.classifier import Classified, Classifier, classify
 from westphalia.analytics.gnn.figures import of_classes as figures
@@ -22,6 +22,7 @@ from westphalia.analytics.gnn.graphs import YearGraph, as_ties, disputes_under_w
 from westphalia.analytics.gnn.saved import Saved
 from westphalia.errors import WestphaliaError
 from westphalia.methods.parallel import parallel_map
+from westphalia.methods.result import verdict
 from westphalia.schema.table import Table
 from westphalia.states.history import History
 from westphalia.states.system import System

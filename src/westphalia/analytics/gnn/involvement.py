@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
-from westphalia.analytics.analysis import verdict
 from westphalia.analytics.gnn.graphs import YearGraph
+from westphalia.methods.result import verdict
 
 HELD_OUT = 0.2
 BASELINE = "the state's own record"

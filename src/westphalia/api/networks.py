@@ -1,0 +1,7 @@
+"""A user's own networks in the graph."""
+
+from westphalia.api.calls import Calls
+
+
+class NetworkCalls(Calls):
+    pass
