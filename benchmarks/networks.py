@@ -16,7 +16,7 @@ from westphalia.analytics.gnn import SubgraphOptions, predictor
 from westphalia.analytics.gnn.coalitions import DisputeGame, Sets, Shapley
 from westphalia.analytics.gnn.graphs import YearGraph, year_graphs
 from westphalia.analytics.gnn.saved import Saved
-from westphalia.analytics.gnn.training import seeded
+from westphalia.methods.torch_runs import seeded
 
 YEAR, SETS = 2010, 8
 COLD_WAR = (2, 200, 260, 365, 290, 265)

@@ -14,7 +14,8 @@ from torch_geometric.nn import global_mean_pool
 from westphalia.analytics.gnn.attention import EdgeAttention
 from westphalia.analytics.gnn.graphs import YearGraph
 from westphalia.analytics.gnn.tensors import Scales
-from westphalia.analytics.gnn.training import collate, device, seeded, train
+from westphalia.analytics.gnn.training import collate, train
+from westphalia.methods.torch_runs import device, seeded
 
 HIDDEN = 16
 RATE = 0.02

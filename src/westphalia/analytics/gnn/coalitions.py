@@ -16,7 +16,7 @@ from torch.nn.functional import softplus
 from westphalia.analytics.gnn.attention import HEADS
 from westphalia.analytics.gnn.graphs import YearGraph
 from westphalia.analytics.gnn.predictor import Predictor
-from westphalia.analytics.gnn.training import device
+from westphalia.methods.torch_runs import device
 
 Sets = NDArray[np.bool_]
 """(sets, states)"""

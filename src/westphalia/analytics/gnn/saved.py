@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from westphalia.analytics.gnn import NetworkOptions
 from westphalia.analytics.gnn.tensors import Scale, Scales
-from westphalia.analytics.gnn.training import device
 from westphalia.methods.model_files import pack, unpack
+from westphalia.methods.torch_runs import device
 
 OptionsT = TypeVar("OptionsT", bound=NetworkOptions)
 NetworkT = TypeVar("NetworkT", bound=nn.Module)

@@ -18,9 +18,9 @@ from westphalia.analytics.gnn.graphs import YearGraph, as_ties, training_graphs,
 from westphalia.analytics.gnn.predictor import Predictor
 from westphalia.analytics.gnn.saved import Saved
 from westphalia.analytics.gnn.search import key_subgraph, random_subgraphs
-from westphalia.analytics.gnn.training import seeded
 from westphalia.errors import WestphaliaError
 from westphalia.methods.parallel import parallel_map
+from westphalia.methods.torch_runs import seeded
 from westphalia.schema.table import Table
 from westphalia.states.history import History
 from westphalia.states.years import Years

@@ -1,34 +1,15 @@
-"""What the three networks share: the device, the seed and the loop over batches of years."""
+"""What the three networks share: the loop over batches of years."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from itertools import chain, count, islice
 
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Batch, Data
 
+from westphalia.methods.torch_runs import device
+
 BATCH_YEARS = 4
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """On one thread, which is as quick on graphs this small and gives the same sums on any number of cores.
-
-    The caller's threads and random state are put back afterwards.
-    """
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
-            torch.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def collate(years: Sequence[Data]) -> Batch:

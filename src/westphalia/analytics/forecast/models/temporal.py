@@ -17,7 +17,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, silu
 
 from westphalia.analytics.forecast.eve import HINDSIGHT, Eve, Onsets
 from westphalia.analytics.forecast.models import OwnModel, Probabilities, recency, sampled
-from westphalia.analytics.gnn.training import device, seeded
+from westphalia.methods.torch_runs import device, seeded
 from westphalia.states.snapshot import import_pyg
 
 import_pyg()
