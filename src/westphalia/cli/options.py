@@ -39,6 +39,9 @@ Download = Annotated[
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
 AsRows = Annotated[RowFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
 Columns = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these columns, beside the keys.")]
+On = Annotated[
+    str | None, typer.Option("--on", metavar="NETWORK", help="Work on this network of yours, not on the states.")
+]
 Codes = Annotated[
     str | None,
     typer.Option(metavar="SYSTEM", help="How countries are written: name, iso3, iso2, iso-numeric, cow or gw."),
