@@ -9,9 +9,9 @@ from tests.support import history, member
 from westphalia.analytics import topology
 from westphalia.analytics.topology import TopologyOptions
 from westphalia.analytics.topology.clouds import igo_distances
-from westphalia.analytics.topology.persistence import entropy, normalized_entropy, persistence_diagrams
 from westphalia.analytics.topology.years import classes
 from westphalia.errors import WestphaliaError
+from westphalia.methods.homology.persistence import entropy, normalized_entropy, persistence_diagrams
 from westphalia.states.system import System
 
 

@@ -64,7 +64,7 @@ class Eve:
     @cached_property
     def diagrams(self) -> list[NDArray[np.float64]]:
         """The persistence diagrams, H0 to H2, of the states at the distance of their memberships."""
-        from westphalia.analytics.topology.persistence import DIMENSIONS, persistence_diagrams
+        from westphalia.methods.homology.persistence import DIMENSIONS, persistence_diagrams
 
         if len(self.igo_overlap) < 2:
             return [np.zeros((0, 2)) for _ in DIMENSIONS]

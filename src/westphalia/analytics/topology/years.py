@@ -11,10 +11,11 @@ from sklearn.preprocessing import scale
 
 from westphalia import schema
 from westphalia.analytics.analysis import Result
-from westphalia.analytics.topology import TopologyOptions, figures, persistence
+from westphalia.analytics.topology import TopologyOptions, figures
 from westphalia.analytics.topology.clouds import attribute_distances, igo_distances
-from westphalia.analytics.topology.persistence import DIMENSIONS, Diagram
 from westphalia.errors import WestphaliaError
+from westphalia.methods.homology import persistence
+from westphalia.methods.homology.persistence import DIMENSIONS, Diagram
 from westphalia.methods.parallel import parallel_map
 from westphalia.schema.table import Table
 from westphalia.states.history import History

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
 from westphalia.analytics.forecast.eve import Eve
-from westphalia.analytics.topology.persistence import DIMENSIONS, imager_for
+from westphalia.methods.homology.persistence import DIMENSIONS, imager_for
 
 
 class Factors:

@@ -10,7 +10,7 @@ from gudhi.sklearn import RipsPersistence
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
-from westphalia.states.system import Matrix
+from westphalia.network.variable import Values
 
 Diagram = NDArray[np.float64]
 """(features, 2): birth and death."""
@@ -18,7 +18,7 @@ DIMENSIONS = (0, 1, 2)
 PIXELS = 20
 
 
-def persistence_diagrams(distances: Matrix) -> list[Diagram]:
+def persistence_diagrams(distances: Values) -> list[Diagram]:
     """One per dimension. The component that never dies, and features that die at birth, are left out."""
     rips = RipsPersistence(
         homology_dimensions=list(DIMENSIONS), input_type="full distance matrix", homology_coeff_field=2

@@ -1,0 +1,1 @@
+"""Persistent homology: the shape of a network in each period."""
