@@ -20,6 +20,7 @@ _MODULES = {
     "regress": "regression.regress",
     "ame": "latent_factors.ame",
     "tergm": "ergm.tergm",
+    "side_by_side": "estimates.table",
 }
 __all__ = list(_MODULES)
 
