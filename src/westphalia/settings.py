@@ -81,6 +81,9 @@ class Settings(BaseSettings):
             return "the publishers"
         return f"{self.folder}, and the rest from the publishers" if self.download else str(self.folder)
 
+    def network_exports(self, network: str = "") -> Path:
+        return self.exports / "networks" / network
+
     def model_file(self, analysis: str) -> Path:
         return self.home / "models" / f"{analysis}.model"
 

@@ -16,6 +16,7 @@ from westphalia.cli import (
     forecast,
     jobs,
     link,
+    network,
     panel,
     query,
     report,
@@ -32,6 +33,7 @@ from westphalia.errors import explain
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (jobs.refresh, jobs.demo, jobs.load, jobs.analyze, jobs.publish, tables.add, tables.remove):
     app.command(rich_help_panel="Build the graph")(command)
+app.add_typer(network.app, name="network", rich_help_panel="Build the graph")
 for reader in (report.report, status.status, query.query, panel.panel, similar.similar, cite.cite):
     app.command(rich_help_panel="Use it")(reader)
 for model in (forecast.forecast, forecast.backtest, link.link, sar.sar, apply.apply):

@@ -29,7 +29,13 @@ from westphalia.settings import REMEMBERED, Settings, load_settings, remember
 log = logging.getLogger(__name__)
 FORMAT = 1
 MANIFEST, GRAPH = "westphalia-backup.json", "graph.jsonl"
-KEPT = ("raw/", "models/", *(f"exports/{analysis.name}/" for analysis in registry.ANALYSES), REMEMBERED)
+KEPT = (
+    "raw/",
+    "models/",
+    "exports/networks/",
+    *(f"exports/{analysis.name}/" for analysis in registry.ANALYSES),
+    REMEMBERED,
+)
 
 
 @dataclass(frozen=True)

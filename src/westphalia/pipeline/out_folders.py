@@ -21,8 +21,13 @@ PUBLISHED_FOLDERS = ("tables", "graph", "csv")
 
 def check_out(settings: Settings, out: Path, command: str) -> None:
     """Refuse a folder that a refresh writes to, even while it is empty, or one in which something would be lost."""
+    check_not_reserved(settings, out)
+    check_folder(out, command, [*EXPECTED_FILES.get(command, "").split(), OF_A_FIT])
+
+
+def check_not_reserved(settings: Settings, out: Path) -> None:
     names = [*(analysis.name for analysis in registry.ANALYSES), *PUBLISHED_FOLDERS]
     reserved = [settings.exports, *(settings.exports / name for name in names)]
-    if out.resolve() in {folder.resolve() for folder in reserved}:
+    is_a_networks = out.resolve().is_relative_to(settings.network_exports().resolve())
+    if is_a_networks or out.resolve() in {folder.resolve() for folder in reserved}:
         raise WestphaliaError(f"{out} is where `westphalia refresh` writes. Name a new or empty folder.")
-    check_folder(out, command, [*EXPECTED_FILES[command].split(), OF_A_FIT])

@@ -1,0 +1,213 @@
+"""A user's network as a table for each of its labels and types, and as a `TemporalNetwork` again.
+
+Whatever the user called them, the keys are those of `networks.KEYS`. A value is a float or text.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from westphalia.errors import WestphaliaError
+from westphalia.network.frames import NAME, ONLY_PERIOD
+from westphalia.network.temporal import TemporalNetwork
+from westphalia.network.variable import Role, Variable
+from westphalia.schema.networks import (
+    ENDS,
+    KEYS,
+    PERIOD,
+    TIE,
+    UNIT,
+    UNIT_PERIOD,
+    Declaration,
+    NetworkChoices,
+    NetworkColumn,
+    NetworkFile,
+)
+from westphalia.words import some
+
+Tables = Mapping[str, pd.DataFrame]
+"""By label or type."""
+POSITION = "position"
+
+
+def network_from(pairs: pd.DataFrame, units: pd.DataFrame | None, choices: NetworkChoices) -> TemporalNetwork:
+    """From the user's own two tables. Choices that name no fitting variable are refused."""
+    roles: dict[str, Role] = dict.fromkeys(choices.known, "known")
+    if choices.outcome and choices.outcome in pairs:
+        roles[choices.outcome] = "outcome"
+    network = TemporalNetwork.from_frames(
+        pairs,
+        units,
+        pair=(choices.pair[0], choices.pair[1]),
+        unit=choices.unit,
+        time=choices.time or None,
+        directed=bool(choices.directed),
+        fill=choices.fill,
+        roles=roles,
+        hindsight=choices.hindsight,
+        distances=choices.distances,
+    )
+    for name in filter(None, (choices.tie, choices.outcome)):
+        network.variables.find(name, "pair")
+    if choices.label:
+        network.variables.find(choices.label, "unit")
+    return network
+
+
+def declare(
+    name: str, pairs: pd.DataFrame, units: pd.DataFrame | None, choices: NetworkChoices, files: dict[str, NetworkFile]
+) -> tuple[Declaration, Tables]:
+    """The user's two tables as the graph is to hold them, if they make a network."""
+    network = network_from(pairs, units, choices)
+    keys, period_type, periods = network.keys, *_stored_periods(network.timeline)
+    ids = network.units if network.units.dtype.kind in "if" else network.units.astype(str).astype(object)
+    given = {TIE: pairs if set(pairs) - {*keys.pair, keys.time} else pairs.assign(tie=1)}
+    units_table: Any = None if units is None else UNIT_PERIOD if choices.time in units else UNIT
+    given |= {} if units is None else {units_table: units}
+    members = [network.members(position) for position in network.positions]
+    tables = {
+        UNIT: pd.DataFrame({"id": ids}),
+        PERIOD: pd.DataFrame({"period": periods, POSITION: np.arange(1.0, len(periods) + 1)}),
+        UNIT_PERIOD: pd.DataFrame(
+            {"id": ids[np.concatenate(members)], "period": periods.repeat([len(present) for present in members])}
+        ),
+    }
+    columns = []
+    for element, frame in given.items():
+        users_keys, stored = _users_keys(element, choices), {}
+        for key, header in users_keys.items():
+            labels, index = (periods, network.timeline) if key == "period" else (ids, pd.Index(network.units))
+            stored[key] = labels[index.get_indexer(frame[header])]
+        if element == TIE:
+            stored.setdefault("period", np.full(len(frame), ONLY_PERIOD))
+        for header in frame.columns.drop(list(users_keys.values())):
+            column, values = _stored_column(frame[header], element)
+            if column.stored_as in stored:
+                raise WestphaliaError(f"Two columns would both be stored as {column.stored_as}. Rename one.")
+            stored[column.stored_as] = values
+            columns.append(column)
+        tables[element] = pd.DataFrame(stored)
+    if units_table == UNIT_PERIOD and NAME in tables[UNIT_PERIOD]:
+        latest = tables[UNIT_PERIOD].iloc[np.argsort(network.timeline.get_indexer(given[UNIT_PERIOD][keys.time]))]
+        tables[UNIT][NAME] = latest.groupby("id")[NAME].last().reindex(ids).to_numpy()
+    declaration = Declaration(
+        name=name, choices=choices, columns=columns, units_table=units_table, period_type=period_type, files=files
+    )
+    return declaration, in_order(tables, directed=network.directed)
+
+
+def in_order(tables: Tables, *, directed: bool) -> Tables:
+    """Sorted by their keys and without repeated rows. A pair without a direction has its lower id first."""
+    ties = tables[TIE]
+    if not directed:
+        first, second = (ties[end] for end in ENDS)
+        ordered = first <= second
+        ties = ties.assign(start_id=first.where(ordered, second), end_id=second.where(ordered, first))
+    return {
+        element: table.drop_duplicates().sort_values(KEYS[element], ignore_index=True)
+        for element, table in {**tables, TIE: ties}.items()
+    }
+
+
+def users_frame(declaration: Declaration, tables: Tables, element: str) -> pd.DataFrame:
+    """An element's table with the user's own headers and periods."""
+    table, keys = tables[element], _users_keys(element, declaration.choices)
+    columns = {header: table[key] for key, header in keys.items()}
+    if "period" in keys:
+        columns[keys["period"]] = users_periods(table["period"], declaration, tables[PERIOD])
+    declared = declaration.columns_of(element)
+    for name in table.columns.drop(KEYS[element]):
+        column, values = declared.get(name), table[name]
+        if column and column.categories:
+            values = pd.Categorical(values, list(dict.fromkeys([*column.categories, *values.dropna()])))
+        columns.setdefault(column.name if column else name, values)
+    return pd.DataFrame(columns)
+
+
+def users_periods(stored: pd.Series, declaration: Declaration, periods: pd.DataFrame) -> pd.Series:
+    if len(strangers := stored[~stored.isin(periods["period"])].unique()):
+        raise WestphaliaError(
+            f"The network {declaration.name} has values for {some(list(strangers), 3)}, and no {PERIOD} for that. "
+            "Create one, or delete the values."
+        )
+    if declaration.period_type == "number":
+        return stored
+    if declaration.period_type == "text":
+        order = periods.sort_values(POSITION, kind="stable")["period"]
+        return stored.astype(pd.CategoricalDtype(list(order), ordered=True))
+    codes, labels = stored.factorize()
+    return pd.Series(labels.astype(declaration.period_type).take(codes), stored.index)
+
+
+def stored_period(network: TemporalNetwork, labels: pd.Series) -> pd.Series:
+    """As the graph holds these labels, which may also lie after the network's last period."""
+    positions = network.timeline.get_indexer(labels)
+    if (positions >= 0).all():
+        return pd.Series(_stored_periods(network.timeline)[1][positions], labels.index)
+    return labels if _stored_periods(network.timeline)[0] == "number" else labels.astype(str)
+
+
+def network_of(declaration: Declaration, tables: Tables) -> TemporalNetwork:
+    """The two tables that the user gave make it. What was since set on other nodes is added as variables."""
+    units = users_frame(declaration, tables, declaration.units_table) if declaration.units_table else None
+    network = network_from(users_frame(declaration, tables, TIE), units, declaration.choices)
+    others = {element: tables[element] for element in (UNIT, UNIT_PERIOD, PERIOD) if element != declaration.units_table}
+    return network.with_variables(*variables_on_nodes(network, others))
+
+
+def variables_on_nodes(network: TemporalNetwork, tables: Tables, **declared: Any) -> Iterator[Variable]:
+    """A variable for each column of these nodes' tables. `declared` holds for them all."""
+    periods = _stored_periods(network.timeline)[1]
+    for element, table in tables.items():
+        values = table.set_index(KEYS[element]).drop(columns=POSITION if element == PERIOD else NAME, errors="ignore")
+        if not len(values.columns):
+            continue
+        if element == UNIT:
+            rows = pd.DataFrame({"id": network.units})
+        else:
+            sizes = [len(network.members(position)) for position in range(len(periods))]
+            places = np.concatenate([network.members(position) for position in range(len(periods))])
+            rows = pd.DataFrame({"id": network.units[places], "period": periods.repeat(sizes)})
+        rows = rows.join(values, on=KEYS[element])
+        if "period" in rows:
+            rows["period"] = pd.Index(periods).get_indexer(rows["period"])
+        # A network of just these units types the columns, and its arrays are in the same order.
+        loop = pd.DataFrame({**dict.fromkeys(ENDS, rows["id"][:1]), "period": 0})
+        helper = TemporalNetwork.from_frames(loop, rows, pair=(ENDS[0], ENDS[1]), unit="id", time="period")
+        for variable in helper.variables.declared("unit"):
+            yield replace(_of_a_period(variable) if element == PERIOD else variable, **declared)
+
+
+def _of_a_period(of_all_units: Variable) -> Variable:
+    return replace(of_all_units, level="period", values=lambda snapshot: of_all_units.values(snapshot)[0])
+
+
+def _users_keys(element: str, choices: NetworkChoices) -> dict[str, str]:
+    """The user's header for each key. A network of one period has none for that."""
+    headers = {**dict(zip(ENDS, choices.pair, strict=True)), "id": choices.unit, "period": choices.time}
+    return {key: header for key in KEYS[element] if (header := headers[key])}
+
+
+def _stored_periods(timeline: pd.Index) -> tuple[str, np.ndarray]:
+    """Their type, and the labels as numbers or text."""
+    if timeline.dtype.kind in "iuf" and timeline.is_monotonic_increasing:
+        return "number", timeline.to_numpy()
+    are_dates = isinstance(timeline, pd.DatetimeIndex | pd.PeriodIndex)
+    return str(timeline.dtype) if are_dates else "text", timeline.astype(str).to_numpy(object)
+
+
+def _stored_column(values: pd.Series, element: str) -> tuple[NetworkColumn, np.ndarray]:
+    name = str(values.name)
+    if values.dtype == object:
+        values = values.convert_dtypes()
+    if values.dtype.kind in "biuf":
+        return NetworkColumn(name=name, element=element, is_text=False), values.to_numpy(np.float64, na_value=np.nan)
+    coded = pd.Categorical(values.map(str, na_action="ignore") if values.dtype == object else values)
+    labels = [str(label) for label in coded.categories]
+    column = NetworkColumn(
+        name=name, element=element, is_text=True, categories=() if labels == sorted(labels) else labels
+    )
+    return column, pd.array([label or None for label in labels], dtype="str").take(coded.codes, allow_fill=True)
