@@ -19,7 +19,8 @@ from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import load_settings
-from westphalia.states.history import History, Reads
+from westphalia.states.history import History
+from westphalia.states.reads import Reads
 
 WESTPHALIA = [sys.executable, "-m", "westphalia"]
 

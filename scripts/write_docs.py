@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from westphalia import schema
+from westphalia import plugins, schema
 from westphalia.ingest.source import Source
 from westphalia.pipeline import registry
 from westphalia.publish import star
 from westphalia.schema.elements import Element, Relationship, family
 from westphalia.settings import Settings
-from westphalia.states.dyad_columns import DYAD_KEYS, PAIR_COLUMNS
+from westphalia.states.catalogue import DYAD_KEYS, built_in
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -68,16 +68,17 @@ def sources() -> str:
 
 def dyad_columns() -> str:
     keys = [(f"`{known.name}`", known.meaning, "", "") for known in DYAD_KEYS]
+    optional = {source.name for source in plugins.declared(plugins.SOURCES) if source.optional}
     rest = [
         (
-            f"`{name}`",
-            each.about.meaning + f" ({each.about.unit})" * bool(each.about.unit),
-            "yes" * each.lagged,
-            "yes" * each.default,
+            f"`{column.name}`",
+            f"{column.meaning} ({column.unit})" if column.unit else column.meaning,
+            column.role + (", with hindsight" if column.hindsight else ""),
+            "once loaded" if column.listed == "default" and column.source in optional else column.listed,
         )
-        for name, each in PAIR_COLUMNS.items()
+        for column in built_in().declared("pair")
     ]
-    return table(["Column", "Meaning", "Lagged", "Default"], keys + rest)
+    return table(["Column", "Meaning", "Role", "Comes"], keys + rest)
 
 
 def star_tables() -> str:
@@ -87,8 +88,8 @@ def star_tables() -> str:
 
 PARTS = {
     "star": star_tables,
-    "nodes": lambda: "\n".join(map(element, schema.NODES)),
-    "relationships": lambda: "\n".join(map(element, schema.RELATIONSHIPS)),
+    "nodes": lambda: "\n".join(map(element, schema.nodes())),
+    "relationships": lambda: "\n".join(map(element, schema.relationships())),
     "sources": sources,
     "dyad_columns": dyad_columns,
 }

@@ -194,12 +194,12 @@ def history(members, coverage=None, columns=None, **spells):
         for year in range(first.year, last.year + 1)
     ]
     tables = {}
-    for element in (schema.STATE_YEAR, *(r for r in schema.RELATIONSHIPS if r.start is schema.STATE)):
+    for element in (schema.STATE_YEAR, *(r for r in schema.relationships() if r.start is schema.STATE)):
         fields = {known.name: ARROW_TYPES[known.kind] for known in (*element.address, *element.properties)}
         rows = state_years if element is schema.STATE_YEAR else spells.get(element.name, [])
         tables[element.name] = pa.Table.from_pylist(rows, pa.schema(fields))
     everything = dict.fromkeys(
-        [owner for element in schema.ELEMENTS.values() for owner in element.owners], Years(0, 9999)
+        [owner for element in schema.by_name().values() for owner in element.owners], Years(0, 9999)
     )
     return History(tables, everything | (coverage or {}))
 

@@ -32,7 +32,7 @@ def test_the_demo_runs_calmly_in_a_home_of_its_own_and_stops_its_server(demo_run
     assert not demo_run.left_running
     assert [path.name for path in demo_run.home.parent.iterdir()] == ["demo"]
     assert f"--home {demo_run.home} status" in demo_run.stdout
-    assert {path.stem for path in (demo_run.home / "exports/graph").iterdir()} == set(schema.ELEMENTS)
+    assert {path.stem for path in (demo_run.home / "exports/graph").iterdir()} == set(schema.by_name())
     assert {path.parent.name for path in demo_run.home.glob("exports/*/*.png")} >= {
         "topology",
         "embeddings",

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from westphalia import schema
 from westphalia.edits.corrections import Followed, follow
 
+IN_DISPUTE_WITH = schema.relationship("IN_DISPUTE_WITH")
 EPISODE = {
     **{"from_year": 1990, "start_month": 8, "start_date": "1990-08-02", "start_precision": "day"},
     **{"to_year": 1992, "end_month": 3, "end_date": "1992-03-03", "end_precision": "day", "ongoing": False},
@@ -15,7 +16,7 @@ EPISODE = {
 }
 
 
-def corrected(*corrections, published=EPISODE, element=schema.IN_DISPUTE_WITH):
+def corrected(*corrections, published=EPISODE, element=IN_DISPUTE_WITH):
     """The row after each correction in turn has been made and followed."""
     row, last = dict(published), Followed()
     for correction in corrections:
@@ -87,12 +88,15 @@ def test_a_value_that_is_set_back_against_another_rows_correction_stays():
 
 def test_a_label_follows_its_code():
     dispute = EPISODE | {"hostility_label": "use of force"}
-    assert corrected({"hostility": 5}, published=dispute, element=schema.DISPUTE)[0]["hostility_label"] == "war"
+    assert corrected({"hostility": 5}, published=dispute, element=schema.node("Dispute"))[0]["hostility_label"] == "war"
 
 
 def test_a_tie_that_is_made_a_defence_pact_is_mutual():
     tie = EPISODE | {"start_ccode": 2, "end_ccode": 20, "defense": False, "defenders": []}
-    assert corrected({"defense": True}, published=tie, element=schema.ALLIED_WITH)[0]["defenders"] == [2, 20]
+    assert corrected({"defense": True}, published=tie, element=schema.relationship("ALLIED_WITH"))[0]["defenders"] == [
+        2,
+        20,
+    ]
 
 
 corrections = st.one_of(
@@ -112,7 +116,7 @@ def test_after_any_corrections_the_forms_agree_and_stay_as_they_are(made):
     assert len(row["hostility_by_year"]) == row["to_year"] - row["from_year"] + 1
     assert max(row["hostility_by_year"]) == row["hostility"]
     assert made[-1].items() <= row.items()
-    assert follow(schema.IN_DISPUTE_WITH, EPISODE, row, last).values == last.values
+    assert follow(schema.relationship("IN_DISPUTE_WITH"), EPISODE, row, last).values == last.values
 
 
 @given(corrections)

@@ -7,7 +7,7 @@ TIES = {(211, 255, "key"): GUARANTEE | {"defenders": [211]}}
 
 
 def changes(current):
-    return implied_ties(schema.ALLIED_WITH, TIES, MEMBERS, current).changes
+    return implied_ties(schema.relationship("ALLIED_WITH"), TIES, MEMBERS, current).changes
 
 
 def test_unedited_members_change_no_tie():
@@ -26,5 +26,5 @@ def test_a_tie_ends_with_the_member_that_leaves_first():
 
 def test_a_member_who_rejoins_gets_a_second_tie_and_none_across_the_gap():
     rejoined = MEMBERS | {(255,): GUARANTEE | {"to_year": 1928}, (255, "again"): GUARANTEE | {"from_year": 1933}}
-    (added,) = implied_ties(schema.ALLIED_WITH, TIES, MEMBERS, rejoined).added
+    (added,) = implied_ties(schema.relationship("ALLIED_WITH"), TIES, MEMBERS, rejoined).added
     assert (added["from_year"], added["to_year"]) == (1933, 1936)

@@ -80,7 +80,11 @@ def test_an_episode_that_the_user_moved_takes_the_publishers_new_levels_and_outl
     def publish(*levels):
         rows = [spell(2, 710, 1990, 1991, dispute=1, hostility=max(levels), hostility_by_year=levels)] if levels else []
         with space.graph.journal() as journal:
-            load_tables(journal, "dyadic_disputes", [Table(schema.IN_DISPUTE_WITH, pd.DataFrame(rows))][: len(rows)])
+            load_tables(
+                journal,
+                "dyadic_disputes",
+                [Table(schema.relationship("IN_DISPUTE_WITH"), pd.DataFrame(rows))][: len(rows)],
+            )
         return space.api.query("MATCH ()-[d:IN_DISPUTE_WITH]->() RETURN d.hostility_by_year AS levels")["levels"][0]
 
     space.load("states")

@@ -79,12 +79,12 @@ def test_the_united_states_has_59_allies_on_11_september_2001(cypher):
     assert cypher(f"{allies} RETURN count(DISTINCT s)") == [[59]]
 
 
-SPELLS = [element for element in schema.ELEMENTS.values() if "from_year" in element]
+SPELLS = [element for element in schema.by_name().values() if "from_year" in element]
 
 
 @pytest.mark.parametrize("element", SPELLS, ids=lambda element: element.name)
 def test_every_spell_has_both_dates_within_its_years_and_their_precision(cypher, element):
-    pattern = f"(x:{element.name})" if element in schema.NODES else f"()-[x:{element.name}]->()"
+    pattern = f"(x:{element.name})" if element in schema.nodes() else f"()-[x:{element.name}]->()"
     dated = (
         "x.start_date.year = x.from_year AND x.end_date.year = x.to_year AND x.start_date <= x.end_date AND "
         "all(precision IN [x.start_precision, x.end_precision] WHERE precision IN ['day', 'month', 'year'])"

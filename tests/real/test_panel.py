@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import frames, read_source
 from westphalia.ingest.sources import polity, territories, trade
-from westphalia.states.dyad_columns import PAIR_COLUMNS
+from westphalia.states.catalogue import built_in, is_pair_column
 
 
 def test_fatal_onsets_and_onsets_between_originators_are_the_reference_ones(real, undirected):
@@ -26,9 +26,9 @@ def test_a_lag_says_how_many_onsets_lose_their_covariates(real):
 
 def test_a_directed_panel_is_symmetric_in_its_symmetric_columns(directed):
     mirrored = directed.index.get_indexer(directed.index.swaplevel(0, 1))
-    for name in set(PAIR_COLUMNS) & set(directed):
+    for name in filter(is_pair_column, directed):
         values = directed[name].to_numpy()
-        assert np.array_equal(values, values[mirrored], equal_nan=True) == PAIR_COLUMNS[name].symmetric, name
+        assert np.array_equal(values, values[mirrored], equal_nan=True) == built_in()[name].symmetric, name
 
 
 def test_names_are_resolved_by_year(real):

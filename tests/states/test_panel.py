@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 from tests.support import history, member, spell
 from westphalia import schema
 from westphalia.errors import WestphaliaError
-from westphalia.states.dyad_columns import Offer, choose_dyad_columns
+from westphalia.states.catalogue import ColumnCatalogue
 from westphalia.states.panel import Design, dyad_panel, state_panel
 from westphalia.states.years import Years
 
-OFFER = Offer({known.name: known for known in schema.STATE_YEAR.properties}, {})
+CATALOGUE = ColumnCatalogue({known.name: known for known in schema.STATE_YEAR.properties}, {})
 TWO = [member(1, 2000, 2005), member(2, 2000, 2005)]
 
 
 def panel(world, *names, **design):
-    columns = choose_dyad_columns(OFFER, names, design.get("directed", False))
+    columns = CATALOGUE.dyad_columns(names, directed=design.get("directed", False))
     return dyad_panel(world, columns, Design(**design))
 
 
@@ -132,7 +132,7 @@ def test_shared_igos_count_full_members_and_are_missing_without_a_row():
 def test_a_lagged_state_panel_does_not_reach_across_an_absence():
     world = history([member(1, 2000, 2001), member(1, 2004, 2005)], columns=lambda _, year: {"milper": year})
     assert state_panel(
-        world, [OFFER.properties["year"], OFFER.properties["milper"]], Design(lag=True)
+        world, [CATALOGUE.properties["year"], CATALOGUE.properties["milper"]], Design(lag=True)
     ).table.to_pydict() == {
         "year": [2000, 2001, 2004, 2005],
         "milper": [None, 2000, None, 2004],
@@ -141,7 +141,7 @@ def test_a_lagged_state_panel_does_not_reach_across_an_absence():
 
 def test_a_misspelt_column_gets_a_suggestion():
     with pytest.raises(WestphaliaError, match="Did you mean peace_years"):
-        choose_dyad_columns(OFFER, ["peaceyears"], False)
+        CATALOGUE.dyad_columns(["peaceyears"], directed=False)
 
 
 def dispute(number, first, last, originators=True, level=3, fatality=0):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from tests.support import history, member, spell
-from westphalia.states.snapshot import take_snapshot
+from westphalia.states.network import StateNetwork
 from westphalia.states.years import Years
 
 STATES = [member(1, 2000, 2005), member(2, 2000, 2005), member(3, 2003, 2005)]
@@ -9,7 +9,7 @@ WAR = spell(1, 2, 2001, 2003, hostility=5, hostility_by_year=[3, 4, 5], fatality
 
 
 def dispute(world, year):
-    edges = take_snapshot(world, year, []).ties["dispute"]
+    edges = StateNetwork(world).at(year).ties["dispute"]
     return [dict(zip(edges.attributes, values, strict=True)) for values in edges.values]
 
 
@@ -37,7 +37,7 @@ def test_pyg_data_is_named_and_masks_what_is_missing():
         IN_DISPUTE_WITH=[WAR],
         CONTIGUOUS=[spell(2, 3, 2000, 2005, type=1)],
     )
-    data = take_snapshot(world, 2002, ["cinc"]).to_pyg()
+    data = StateNetwork(world, ["cinc"]).at(2002).to_pyg()
     assert data.validate()
     states, disputes = data["state"], data["state", "dispute", "state"]
     assert (states.ccode.tolist(), states.x_names) == ([1, 2], ["cinc"])

@@ -13,16 +13,14 @@ from westphalia.api.panels import PanelCalls
 from westphalia.api.results import ResultCalls
 from westphalia.api.sar import SarCalls
 from westphalia.api.tables import TableCalls
-from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.query import run_query
 from westphalia.graphdb.reads import read_index
 from westphalia.settings import load_settings
 from westphalia.states.identify import identify_argument
-from westphalia.states.snapshot import Snapshot
 from westphalia.states.years import Years
 
-__all__ = ["Connection", "Snapshot", "WestphaliaError", "connect"]
+__all__ = ["Connection", "connect"]
 
 
 class Connection(PanelCalls, TableCalls, NetworkCalls, FitCalls, ForecastCalls, SarCalls, ResultCalls):

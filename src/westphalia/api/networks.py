@@ -1,4 +1,4 @@
-"""A user's own networks in the graph."""
+"""Temporal networks from the graph: that of the states, and a user's own."""
 
 import logging
 import os
@@ -11,6 +11,9 @@ import pandas as pd
 
 from westphalia.api.calls import Calls, Names, as_names
 from westphalia.errors import WestphaliaError
+from westphalia.graphdb.panels import read_network
+from westphalia.network.periods import PeriodsLike
+from westphalia.network.temporal import TemporalNetwork
 from westphalia.schema.networks import NetworkChoices
 
 log = logging.getLogger(__name__)
@@ -18,6 +21,18 @@ Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 
 class NetworkCalls(Calls):
+    def network(self, periods: PeriodsLike = None, *, columns: Names | None = None) -> TemporalNetwork:
+        """The states as a temporal network, for `westphalia.methods`. It is read once, and needs the graph no more.
+
+        Args:
+            periods: The years, as in "1946:2014". Lags and histories still reach the earlier ones.
+            columns: Only these variables are read. By default all are, your own too.
+
+        Example:
+            methods.topology(graph.network("1946:2014"), distance="igo_distance")
+        """
+        return read_network(self._graph, periods, as_names(columns))
+
     def add_network(
         self,
         name: str,

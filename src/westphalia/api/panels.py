@@ -11,7 +11,7 @@ from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.publish.codebook import bibliography, codebook, count_missing
 from westphalia.schema.elements import Row
 from westphalia.states.panel import Panel
-from westphalia.states.snapshot import Snapshot
+from westphalia.states.snapshot import StateSnapshot
 from westphalia.states.years import YearsLike
 
 log = logging.getLogger(__name__)
@@ -64,13 +64,13 @@ class PanelCalls(Calls):
         options = PanelOptions("states", years, as_names(columns), as_names(countries) or (), codes, lag)
         return _frame(*read_panel(self._graph, options))
 
-    def snapshot(self, year: int, attributes: Names | None = None, series: Names | None = None) -> Snapshot:
+    def snapshot(self, year: int, attributes: Names | None = None, series: Names | None = None) -> StateSnapshot:
         """The year's states and ties: by default with every numeric `StateYear` property and every dyadic series."""
         return self.snapshots((year, year), attributes, series)[0]
 
     def snapshots(
         self, years: YearsLike = None, attributes: Names | None = None, series: Names | None = None
-    ) -> list[Snapshot]:
+    ) -> list[StateSnapshot]:
         """Many years from one read of the graph, which is far quicker than one at a time."""
         return read_snapshots(self._graph, years, as_names(attributes), as_names(series))
 

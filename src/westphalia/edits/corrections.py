@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 
-from westphalia import schema
 from westphalia.schema.elements import Element, Row
 from westphalia.states import labels
 
@@ -83,11 +82,11 @@ def rules_of(element: Element) -> list[Rule]:
         for side, year, more in (("start", "from_year", ()), ("end", "to_year", ("ongoing",))):
             names = [name for name in (year, f"{side}_month", f"{side}_date", f"{side}_precision") if name in element]
             rules.append(Rule((*names, *more), partial(_edge, side, year, has_month=f"{side}_month" in element)))
-    if element is schema.IN_DISPUTE_WITH:
+    if element.name == "IN_DISPUTE_WITH":
         rules.append(Rule(("from_year", "to_year", "hostility", "hostility_by_year"), _hostility))
-    if element is schema.ALLIED_WITH:
+    if element.name == "ALLIED_WITH":
         rules.append(Rule(("start_ccode", "end_ccode", "defense", "defenders"), _defence))
-    if element is schema.DISPUTE:
+    if element.name == "Dispute":
         rules += [Rule((code, f"{code}_label"), partial(_label, code, words)) for code, words in LABELS.items()]
     return rules
 

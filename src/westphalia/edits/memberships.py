@@ -15,7 +15,6 @@ from westphalia.schema.elements import Relationship, Row
 
 Members = Mapping[Key, Row]
 """One treaty's `SIGNED` rows, each under a key that starts with the state's code and outlasts any correction."""
-_DUTIES = [duty.name for duty in schema.OBLIGATIONS]
 _START = ("from_year", "start_month", "start_date", "start_precision")
 _END = ("to_year", "end_month", "end_date", "end_precision", "ongoing")
 
@@ -51,17 +50,18 @@ def implied_ties(kind: Relationship, ties: Mapping[Key, Row], published: Members
 
 def _shared_spells(kind: Relationship, members: Members) -> dict[tuple[Key, Key], Row]:
     """By the two members' keys. A pair that promises non-aggression and nothing else is not allied."""
-    spells = {}
+    flags = [declared.name for declared in schema.relationship("SIGNED").properties if declared.kind == "flag"]
+    duties, spells = [name for name in flags if name not in _END], {}
     for keys in combinations(sorted(members), 2):
         ccodes, rows = [key[0] for key in keys], [members[key] for key in keys]
-        owed = {duty for duty in _DUTIES if any(row.get(duty) for row in rows)}
+        owed = {duty for duty in duties if any(row.get(duty) for row in rows)}
         is_pact = owed == {"nonaggression"}
-        if ccodes[0] == ccodes[1] or not owed or is_pact != (kind is schema.NONAGGRESSION_WITH) or not _overlap(*rows):
+        if ccodes[0] == ccodes[1] or not owed or is_pact != (kind.name == "NONAGGRESSION_WITH") or not _overlap(*rows):
             continue
         starts, ends = max(rows, key=_first_day), min(rows, key=lambda row: (_last_day(row), bool(row.get("ongoing"))))
         spell = {name: starts.get(name) for name in _START} | {name: ends.get(name) for name in _END}
         if not is_pact:
-            spell |= {duty: duty in owed for duty in _DUTIES if any(row.get(duty) is not None for row in rows)}
+            spell |= {duty: duty in owed for duty in duties if any(row.get(duty) is not None for row in rows)}
             spell["defenders"] = [ccode for ccode, row in zip(ccodes, rows, strict=True) if row.get("defense")]
         spells[keys] = {"start_ccode": ccodes[0], "end_ccode": ccodes[1]} | spell
     return spells

@@ -57,7 +57,7 @@ def added_series(loaded: Mapping[str, Row]) -> dict[str, Series]:
 def users_own(transaction: Transaction) -> list[str]:
     """The labels and relationship types in use that are not Westphalia's."""
     names = transaction.run("CALL db.labels()").value() + transaction.run("CALL db.relationshipTypes()").value()
-    return sorted(set(names) - {*schema.ELEMENTS, "Westphalia", "Ledger", "Override", "Retired", "KEEPS", DRAFT})
+    return sorted(set(names) - {*schema.by_name(), "Westphalia", "Ledger", "Override", "Retired", "KEEPS", DRAFT})
 
 
 def runs(transaction: Transaction) -> dict[str, Row]:

@@ -63,7 +63,7 @@ def _faults(element: Element, table: pa.Table) -> Faults:
     if element is schema.DYAD_SERIES:
         years, values = (pc.list_value_length(table[name]).fill_null(0) for name in ("years", "values"))
         yield pc.not_equal(years, values), "does not have one of `values` for each of `years`"
-    if element is schema.IN_DISPUTE_WITH and {"hostility", "hostility_by_year"} <= columns:
+    if element.name == "IN_DISPUTE_WITH" and {"hostility", "hostility_by_year"} <= columns:
         yield (
             _contradicts_its_years(table),
             "has the hostility {hostility} and the hostility_by_year {hostility_by_year}",

@@ -16,16 +16,16 @@ from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.ledger import in_order
-from westphalia.graphdb.reads import properties_of, read_offer, read_table
+from westphalia.graphdb.reads import properties_of, read_catalogue, read_table
 from westphalia.schema.elements import Element, Property
 from westphalia.schema.table import ARROW_TYPES
-from westphalia.states.dyad_columns import Offer
+from westphalia.states.catalogue import ColumnCatalogue
 
 
 class Whole(NamedTuple):
     tables: dict[str, pa.Table]
     """Every label and relationship type of the schema but `DYAD_SERIES`, with the user's properties too."""
-    offer: Offer
+    available: ColumnCatalogue
 
 
 class Copy:
@@ -66,12 +66,12 @@ def read_each_series(transaction: Transaction, names: Collection[str]) -> Iterat
 
 
 def _read_whole(transaction: Transaction) -> Whole:
-    offer, tables = read_offer(transaction), {}
-    for name, element in schema.ELEMENTS.items():
+    available, tables = read_catalogue(transaction), {}
+    for name, element in schema.by_name().items():
         if element is not schema.DYAD_SERIES:
-            properties = offer.properties if element is schema.STATE_YEAR else properties_of(transaction, element)
+            properties = available.properties if element is schema.STATE_YEAR else properties_of(transaction, element)
             tables[name] = read_table(transaction, element, list(properties.values()))
-    return Whole(tables, offer)
+    return Whole(tables, available)
 
 
 def _revision(transaction: Transaction) -> list[int]:

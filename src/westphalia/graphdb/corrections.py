@@ -25,7 +25,7 @@ def read_facts(graph: Graph, work: Callable[[Transaction], T]) -> T:
     from westphalia.graphdb.checks import checked
     from westphalia.graphdb.reads import read_table
 
-    malformed = [schema.ELEMENTS[name] for name in follow_corrections(graph)]
+    malformed = [schema.by_name()[name] for name in follow_corrections(graph)]
 
     def read(transaction: Transaction) -> T:
         for element in malformed:
@@ -40,15 +40,17 @@ def follow_corrections(graph: Graph) -> Sequence[str]:
     file, commit = graph.settings.home / LAST_LOOK, graph.last_commit()
     if (last_look := read_record(file)).get("commit") == commit:
         return last_look["malformed"]
-    from westphalia.graphdb.derived import STEPS  # It imports pandas, which a plain query has no need of.
+    from westphalia.graphdb.derived import steps  # It imports pandas, which a plain query has no need of.
 
-    found = graph.read(lambda transaction: [step(transaction) for step in STEPS])
+    found = graph.read(lambda transaction: [step(transaction) for step in steps()])
     malformed = [writes.element.name for writes in found if writes.is_malformed]
     if not any(found):
         with suppress(WestphaliaError):  # On a full disk the look is merely taken again.
             write_if_changed(file, json.dumps({"commit": commit, "malformed": malformed}).encode())
         return malformed
     with graph.journal() as journal:
-        for step in STEPS[list(map(bool, found)).index(True) :]:  # Anew, as each builds on what those before it wrote.
+        for step in steps()[
+            list(map(bool, found)).index(True) :
+        ]:  # Anew, as each builds on what those before it wrote.
             step(journal.transaction).write(journal)
     return follow_corrections(graph) if journal.steps else malformed

@@ -28,7 +28,7 @@ from westphalia.graphdb.reads import read_table
 from westphalia.provenance.checksums import differing_rows
 from westphalia.schema.elements import Element, Relationship, Row
 
-_TIES = (schema.ALLIED_WITH, schema.NONAGGRESSION_WITH)
+_TIES = ("ALLIED_WITH", "NONAGGRESSION_WITH")
 _MALFORMED = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
 """What a value of the wrong kind raises. It is left as it is, and refused by name before facts are read."""
 _MARKED = f"x.{DERIVED} IS NOT NULL"
@@ -79,7 +79,7 @@ class Writes:
         journal.unwind(f"{match} SET x += row[1]", self.updated, label)
         journal.unwind(f"{match} DELETE x", self.deleted)
         journal.unwind(cypher.creation(self.element), self.created)
-        journal.unwind(f"{cypher.by_id(schema.ALLIANCE)} SET x.{DERIVED_TIES} = row[1]", self.treaties)
+        journal.unwind(f"{cypher.by_id(schema.node('Alliance'))} SET x.{DERIVED_TIES} = row[1]", self.treaties)
 
     def _storable(self, values: Row, record: Followed) -> Row:
         dates = {name: date.fromisoformat(values[name]) for name in ("start_date", "end_date") if values.get(name)}
@@ -144,19 +144,21 @@ def _ties(kind: Relationship, transaction: Transaction) -> Writes:
 
 def _treaties_with_edited_members(transaction: Transaction) -> list[int]:
     try:
-        members = read_table(transaction, schema.SIGNED, schema.SIGNED.properties)
+        members = read_table(transaction, schema.relationship("SIGNED"), schema.relationship("SIGNED").properties)
     except WestphaliaError:  # Some value is of the wrong kind, so each treaty has to be tried by itself.
         return transaction.run("MATCH (a:Alliance) WHERE a.id IS :: INTEGER NOT NULL RETURN a.id").value()
-    differing = differing_rows(as_published(transaction, schema.SIGNED, members), members)
+    differing = differing_rows(as_published(transaction, schema.relationship("SIGNED"), members), members)
     return sorted({treaty for rows in differing for treaty in rows["end_id"].drop_null().to_pylist()})
 
 
 def _members(transaction: Transaction, treaty: int) -> tuple[str | None, dict[Key, Row], dict[Key, Row]]:
     """The treaty's source, and its members as published and as they are now."""
-    tables = ledger.recall(transaction, schema.SIGNED)
+    tables = ledger.recall(transaction, schema.relationship("SIGNED"))
     own = {owner: rows.filter(pc.field("end_id") == treaty) for owner, rows in tables.items()}
-    published = {key: as_json(row) for key, row in ledger.keyed(schema.SIGNED, own).items()}
-    stored = stored_rows(transaction, schema.SIGNED, f"b.id = $treaty AND NOT b:{RETIRED}", treaty=treaty)
+    published = {key: as_json(row) for key, row in ledger.keyed(schema.relationship("SIGNED"), own).items()}
+    stored = stored_rows(
+        transaction, schema.relationship("SIGNED"), f"b.id = $treaty AND NOT b:{RETIRED}", treaty=treaty
+    )
     current = {key: as_json(member.row) for key, member in stored.items() if not member.row.get("retired")}
     return next((key[1] for key in current), None), published, current
 
@@ -229,16 +231,16 @@ def _disagreeing(element: Element) -> str:
             f"OR ({day} + duration({{days: {days_to_first}}})).day = 1), false) ELSE {day} IS NOT NULL END"
         )
     conditions.append("x.from_year > x.to_year")
-    if element is schema.IN_DISPUTE_WITH:
+    if element.name == "IN_DISPUTE_WITH":
         conditions.append(
             "CASE WHEN x.hostility_by_year IS :: LIST<INTEGER> NOT NULL AND x.from_year IS :: INTEGER "
             "AND x.to_year IS :: INTEGER THEN NOT coalesce(size(x.hostility_by_year) = x.to_year - x.from_year + 1 "
             "AND x.hostility IN x.hostility_by_year AND all(level IN x.hostility_by_year WHERE level <= x.hostility), "
             "false) ELSE false END"
         )
-    if element is schema.ALLIED_WITH:
+    if element.name == "ALLIED_WITH":
         conditions.append("(x.defense IN [true, 1]) <> (x.defenders <> [])")
-    if element is schema.DISPUTE:
+    if element.name == "Dispute":
         conditions += [
             f"coalesce($words.{code}[coalesce(toStringOrNull(x.{code}), '')], '') <> coalesce(x.{code}_label, '')"
             for code in LABELS
@@ -247,8 +249,10 @@ def _disagreeing(element: Element) -> str:
     return f"CASE {' '.join(f'WHEN {condition} THEN true' for condition in conditions)} ELSE false END"
 
 
-STEPS: list[Callable[[Transaction], Writes]] = [
-    *(partial(_within_rows, each) for each in schema.ELEMENTS.values() if rules_of(each) and each not in _TIES),
-    *(partial(_ties, kind) for kind in _TIES),
-    _indicators,
-]
+def steps() -> list[Callable[[Transaction], Writes]]:
+    ruled = [element for element in schema.by_name().values() if rules_of(element) and element.name not in _TIES]
+    return [
+        *(partial(_within_rows, element) for element in ruled),
+        *(partial(_ties, schema.relationship(name)) for name in _TIES),
+        _indicators,
+    ]

@@ -119,7 +119,7 @@ class Merge:
 
 def _inseparable(element: Element, edit: Edit, current: Row) -> Collection[str]:
     """An episode's published levels need not stay with the user's first year, as they are realigned to it."""
-    if element is schema.IN_DISPUTE_WITH:
+    if element.name == "IN_DISPUTE_WITH":
         is_published = current.get("hostility_by_year") == (edit.before or {}).get("hostility_by_year")
         return () if is_published else element.inseparable
     return element.inseparable
@@ -149,9 +149,9 @@ def _write(journal: Journal, element: Element, writes: _Writes, creates: bool) -
 def sweep(journal: Journal) -> None:
     """Delete the retired nodes that have nothing left but their key and results. Those results must then be redone."""
     labels = journal.transaction.run(f"MATCH (x:{RETIRED}) UNWIND labels(x) AS label RETURN DISTINCT label").value()
-    results = [relationship for relationship in schema.RELATIONSHIPS if relationship.result]
+    results = [relationship for relationship in schema.relationships() if relationship.result]
     runs = catalog.runs(journal.transaction) if labels else {}
-    for node in (node for node in schema.NODES if node.name in labels):
+    for node in (node for node in schema.nodes() if node.name in labels):
         analyses = [declared.owner for declared in node.results]
         analyses += [owner for each in results if node in (each.start, each.end) for owner in each.owners]
         row = {

@@ -38,7 +38,6 @@ log = logging.getLogger(__name__)
 Transaction = neo4j.Transaction
 T = TypeVar("T")
 MARKER = "Westphalia"
-_CONSTRAINTS = {node.name: node.key for node in schema.NODES} | {MARKER: ("schema_version",)}
 _SERIES_INDEXES = {"westphalia_series": "name", "westphalia_retired_series": "retired"}
 
 
@@ -272,12 +271,13 @@ class Graph:
     def _claim(self) -> None:
         """Give the database its constraints and indexes, and mark an empty one as ours."""
         unmarked = self._version() is None
+        keys = {node.name: node.key for node in schema.nodes()} | {MARKER: ("schema_version",)}
         with self.session(write=True) as session:
             present = set(session.run("SHOW CONSTRAINTS YIELD name").value())
-            if missing := [label for label in _CONSTRAINTS if f"westphalia_{label}" not in present]:
+            if missing := [label for label in keys if f"westphalia_{label}" not in present]:
                 with self.transaction(write=True) as transaction:
                     for label in missing:
-                        key = ", ".join(f"n.{quoted(name)}" for name in _CONSTRAINTS[label])
+                        key = ", ".join(f"n.{quoted(name)}" for name in keys[label])
                         transaction.run(
                             f"CREATE CONSTRAINT westphalia_{label} IF NOT EXISTS "
                             f"FOR (n:{label}) REQUIRE ({key}) IS UNIQUE"

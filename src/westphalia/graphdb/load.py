@@ -52,13 +52,15 @@ def load_tables(journal: Journal, owner: str, tables: Sequence[Table], *, restor
     With `restore`, the publisher's values also replace the user's corrections and deletions.
     """
     given = {table.element.name: table for table in tables}
+    if undeclared := [name for name in given if name not in schema.by_name()]:
+        raise WestphaliaError(f"{owner} gives a table of {undeclared[0]}, which is not among its `elements`.")
     taken = catalog.added_columns(catalog.sources(journal.transaction))
     for column in (each.name for table in tables for each in table.added):
         if column in taken and taken[column].owner != owner:
             raise WestphaliaError(f"The column {column} already belongs to {taken[column].owner}. Remove that first.")
     earlier = ledger.elements_of(journal.transaction, owner)
     load = _Load(journal, owner, restore)
-    for element in schema.ELEMENTS.values():  # Nodes come before the relationships between them.
+    for element in schema.by_name().values():  # Nodes come before the relationships between them.
         if element.name not in given and element.name not in earlier:
             continue
         if element is schema.DYAD_SERIES:

@@ -59,7 +59,7 @@ def record(transaction: Transaction, element: Element, overrides: Iterable[Overr
 def open_conflicts(transaction: Transaction) -> list[Conflict]:
     conflicts = defaultdict(list)
     for name in transaction.run("MATCH (o:Override) RETURN DISTINCT o.element").value():
-        element = schema.ELEMENTS[name]
+        element = schema.by_name()[name]
         overrides = recall(transaction, element)
         graph = present(transaction, element, {each.key for each in overrides}, {each.property for each in overrides})
         for each in overrides:

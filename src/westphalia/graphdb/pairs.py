@@ -19,7 +19,7 @@ from westphalia.states.identify import identify_argument
 from westphalia.states.years import YearsLike, select_years
 
 SOURCES = {"alliances": "alliances", "disputes": "dyadic_disputes"}
-_READS = Reads(relationships=(schema.ALLIED_WITH, schema.IN_DISPUTE_WITH))
+_READS = Reads(relationships=("ALLIED_WITH", "IN_DISPUTE_WITH"))
 
 
 def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike, codes: str | None) -> PairRecord:
@@ -42,7 +42,7 @@ def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike,
         for side in (ones, others)
     )
     coverage = {name: covered[source] for name, source in SOURCES.items()}
-    alliances, disputes = (tables[relationship.name].to_pylist() for relationship in _READS.relationships)
+    alliances, disputes = (tables[name].to_pylist() for name in _READS.relationships)
     return PairRecord((first, second), members, alliances, disputes, coverage)
 
 
@@ -56,7 +56,7 @@ def _tables_of(transaction: Transaction, ccodes: Sequence[int]) -> dict[str, pa.
     identity = [schema.STATE_YEAR[name] for name in IDENTITY]
     state_years = read_table(transaction, schema.STATE_YEAR, identity, "x.ccode IN $ccodes", ccodes=ccodes)
     tables = {schema.STATE_YEAR.name: checked(schema.STATE_YEAR, state_years)}
-    for relationship in _READS.relationships:
+    for relationship in map(schema.relationship, _READS.relationships):
         properties = [*(relationship[name] for name in relationship.key), *schema.DATED_SPELL]
         among = "a.ccode IN $ccodes AND b.ccode IN $ccodes"
         spells = read_table(transaction, relationship, properties, among, ccodes=ccodes)

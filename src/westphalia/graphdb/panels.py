@@ -10,15 +10,18 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.published import trace
-from westphalia.graphdb.reads import read_history, read_index, read_offer
+from westphalia.graphdb.reads import read_catalogue, read_history, read_index
 from westphalia.provenance import Provenance, manifest
 from westphalia.provenance.touching import Effect, effect_of_edits, may_touch
 from westphalia.schema.elements import Row
-from westphalia.states.dyad_columns import choose_dyad_columns
-from westphalia.states.history import History, Reads
+from westphalia.states.catalogue import built_in_ties, reads_for
+from westphalia.states.history import History
 from westphalia.states.identify import identify_argument
+from westphalia.states.network import StateNetwork
 from westphalia.states.panel import Design, Panel, choose_state_columns, dyad_panel, state_panel
-from westphalia.states.snapshot import Snapshot, snapshot_reads, take_snapshot
+from westphalia.states.reads import Reads
+from westphalia.states.snapshot import StateSnapshot
+from westphalia.states.variables import reads_of
 from westphalia.states.years import YearsLike, select_years
 from westphalia.words import count, some
 
@@ -43,6 +46,7 @@ class PanelOptions:
 @dataclass(frozen=True)
 class _Read:
     history: History
+    design: Design
     build: Callable[[History], Panel]
     options: PanelOptions
     """With the years and the columns spelled out, so that they mean the same in a graph that has since grown."""
@@ -54,10 +58,12 @@ def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
     """The panel, and its manifest without the `output`. Only the reading is done in the transaction."""
     read = read_facts(graph, partial(_read, options=options))
     panel, years = read.build(read.history), select_years(read.options.years, read.history.years)
-    edits, effect = [edit for edit in read.provenance.edits if may_touch(edit, years)], Effect(0, [])
+    looks_back = any("years_since_" in name for name in read.options.columns or ())
+    edits = [edit for edit in read.provenance.edits if may_touch(edit, years, looks_back=looks_back)]
+    effect = Effect(0, [])
     if edits:
         try:
-            unedited = read.build(History(read.provenance.unedited, read.history.coverage))
+            unedited = read.build(History(read.provenance.unedited, read.history.coverage, read.history.added))
         except WestphaliaError:  # It has only years or states that the user added.
             effect = Effect(panel.rows, [column.about.name for column in panel.columns])
         else:
@@ -77,7 +83,7 @@ def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
 
 
 def _read(transaction: Transaction, options: PanelOptions) -> _Read:
-    offer = read_offer(transaction, options.columns or None)
+    available = read_catalogue(transaction, options.columns or None)
     sources = catalog.with_results(catalog.sources(transaction), catalog.runs(transaction))
     design = Design(
         years=options.years,
@@ -90,15 +96,15 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
     )
     build: Callable[..., Panel]
     if options.unit == "dyads":
-        chosen = choose_dyad_columns(offer, options.columns, options.directed)
-        names = [column.about.name for column in chosen] or ["year"]
+        chosen = available.dyad_columns(options.columns, directed=options.directed)
+        names = [column.name for column in chosen] or ["year"]
         reads, build = design.dyad_reads(chosen), partial(dyad_panel, columns=chosen)
     elif design != Design(options.years, options.lag):
         raise WestphaliaError(
             "--directed, --relevant, --reduced, --drop-joiners and --drop-ongoing are for `panel dyads`."
         )
     else:
-        properties = choose_state_columns(offer.properties, options.columns)
+        properties = choose_state_columns(available.properties, options.columns)
         names = [column.name for column in properties]
         reads, build = Reads(tuple(names)), partial(state_panel, columns=properties)
     history = replace(read_history(transaction, reads), coverage=catalog.coverage(sources))
@@ -110,6 +116,7 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
         )
     return _Read(
         history=history,
+        design=design,
         build=partial(build, design=design),
         options=replace(options, years=f"{years.first}:{years.last}", columns=names),
         provenance=trace(transaction, history.tables, reads),
@@ -117,16 +124,40 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
     )
 
 
+def read_rows(graph: Graph, options: PanelOptions) -> tuple[StateNetwork, Provenance, dict[str, Row]]:
+    """The network of a dyad panel's columns and rows, for a model; what it was made from; and the sources to cite."""
+    read = read_facts(graph, partial(_read, options=options))
+    cited = {name: source for name, source in read.sources.items() if name in read.provenance.sources}
+    return read.design.applied(StateNetwork(read.history)), read.provenance, cited
+
+
+def read_network(graph: Graph, years: YearsLike, columns: Sequence[str] | None) -> StateNetwork:
+    """With these variables, or with all that there are."""
+
+    def read(transaction: Transaction) -> History:
+        if columns is not None:
+            return read_history(transaction, reads_for(columns))
+        available, runs = read_catalogue(transaction), catalog.runs(transaction)
+        usable = (known for known in available.variables.declared() if not known.descriptive or known.source in runs)
+        return read_history(
+            transaction, Reads.union([Reads(("name",), series=tuple(available.series)), reads_of(usable)])
+        )
+
+    return StateNetwork(read_facts(graph, read)).between(years)
+
+
 def read_snapshots(
     graph: Graph, years: YearsLike, attributes: Sequence[str] | None, series: Sequence[str] | None
-) -> list[Snapshot]:
-    def read(transaction: Transaction) -> tuple[History, Sequence[str], Sequence[str]]:
-        offer = read_offer(transaction, attributes)
-        of_states = [known.name for known in offer.measurements] if attributes is None else attributes
-        of_pairs = list(offer.series) if series is None else series
-        for name in set(of_pairs) - set(offer.series):
-            raise unknown("series", name, offer.series)
-        return read_history(transaction, snapshot_reads(of_states, of_pairs)), of_states, of_pairs
+) -> list[StateSnapshot]:
+    def read(transaction: Transaction) -> StateNetwork:
+        available = read_catalogue(transaction, attributes)
+        of_states = [variable.name for variable in available.measurements] if attributes is None else attributes
+        of_pairs = list(available.series) if series is None else series
+        if absent := [name for name in of_pairs if name not in available.series]:
+            raise unknown("series", absent[0], available.series)
+        ties = reads_of(attribute for tie in built_in_ties() for attribute in tie.attributes)
+        reads = Reads.union([reads_for(of_states), Reads(series=tuple(of_pairs)), ties])
+        return StateNetwork(read_history(transaction, reads), of_states)
 
-    history, *chosen = read_facts(graph, read)
-    return [take_snapshot(history, year, *chosen) for year in select_years(years, history.years)]
+    network = read_facts(graph, read).between(years)
+    return [network.snapshot(position) for position in network.positions]

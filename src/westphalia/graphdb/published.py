@@ -16,7 +16,7 @@ from westphalia.graphdb.values import describe
 from westphalia.provenance import Provenance, UserEdit
 from westphalia.provenance.checksums import differing_rows
 from westphalia.schema.elements import Element, Node, Row, family
-from westphalia.states.history import Reads
+from westphalia.states.reads import Reads
 from westphalia.states.years import Years
 
 
@@ -28,15 +28,15 @@ def trace(
     added = catalog.added_columns(loaded)
     named = tables[schema.STATE_YEAR.name].column_names if schema.STATE_YEAR.name in tables else []
     series = list(reads.series)
-    if reads.own_pair_columns and schema.DYAD_SERIES.name in tables:  # Only the graph knew which these stand for.
+    if reads.variables and schema.DYAD_SERIES.name in tables:  # Only the graph knew which these stand for.
         series += tables[schema.DYAD_SERIES.name]["name"].unique().to_pylist()
     owners = {*reads.owners, *(added[name].owner for name in (*named, *series) if name in added)}
     owners.update(schema.STATE_YEAR[name].owner for name in named if name in schema.STATE_YEAR)
     owners.update(*(loaded[name].get("consults", ()) for name in owners & loaded.keys()))
     unedited, edits = {}, []
     for name, table in tables.items():
-        element = schema.ELEMENTS[name]
-        chosen = {schema.DYAD_SERIES.name: series, schema.MEASURED.name: reads.indicators}.get(name)
+        element = schema.by_name()[name]
+        chosen = {schema.DYAD_SERIES.name: series, "MEASURED": reads.indicators}.get(name)
         unedited[name] = as_published(transaction, element, table, chosen)
         for column in {"ccode", "start_ccode", "end_ccode"}.intersection(table.column_names if ccodes else ()):
             unedited[name] = unedited[name].filter(pc.field(column).isin(ccodes))

@@ -7,16 +7,20 @@ from typing import Any
 import pyarrow as pa
 
 from westphalia import schema
-from westphalia.errors import unknown
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb import catalog, cypher, values
 from westphalia.graphdb.checks import checked, checked_series
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY, in_order
+from westphalia.network.catalogue import possible_stems
+from westphalia.network.variable import Variable
 from westphalia.schema.elements import BY_HAND, Element, Kind, Node, Property, Series
-from westphalia.states.dyad_columns import Offer, model_columns
-from westphalia.states.history import IDENTITY, History, Reads
+from westphalia.states.catalogue import ColumnCatalogue
+from westphalia.states.history import IDENTITY, History
+from westphalia.states.reads import Reads
 from westphalia.states.state_index import StateIndex
+from westphalia.states.variables import reads_of
 
 TableReader = Callable[[Transaction, Element, Sequence[Property]], pa.Table]
 _KINDS: dict[str, Kind] = {
@@ -75,16 +79,15 @@ def _kinds_of(
     return {name: _KINDS.get(" ".join(sorted(held)), "text") for name, held in types}
 
 
-def read_offer(transaction: Transaction, columns: Collection[str] | None = None) -> Offer:
+def read_catalogue(transaction: Transaction, columns: Collection[str] | None = None) -> ColumnCatalogue:
     """What there is to make columns from. Given the wanted `columns`, it may lack what else was set by hand."""
     loaded = catalog.sources(transaction)
     among = None
     if columns is not None and not {"all", "default"}.intersection(columns):
-        # A dyad column such as `x1` or `min_x` is made from the property `x`.
-        among = {stem for name in columns for stem in (name, name[:-1], name.partition("_")[2])}
+        among = set().union(*map(possible_stems, columns))
     series = {name: Series(name, "float", BY_HAND) for name in series_names(transaction)}
     series |= catalog.added_series(loaded)
-    return Offer(properties_of(transaction, schema.STATE_YEAR, among), series, list(loaded))
+    return ColumnCatalogue(properties_of(transaction, schema.STATE_YEAR, among), series, list(loaded))
 
 
 def series_names(transaction: Transaction) -> list[str]:
@@ -135,14 +138,10 @@ def read_table(
 
 def read_history(transaction: Transaction, reads: Reads, whole: TableReader = read_table) -> History:
     """`whole` reads the tables of which every row is wanted."""
-    tables, added, loaded = {}, {}, catalog.sources(transaction)
-    if reads.own_pair_columns:
-        offer = read_offer(transaction, reads.own_pair_columns)
-        own = Reads.union(column.reads for column in model_columns(offer, reads.own_pair_columns))
-        added = {name: offer.properties[name] for name in own.columns} | {
-            name: offer.series[name] for name in own.series
-        }
-        reads = Reads.union([reads, own])
+    tables, loaded = {}, catalog.sources(transaction)
+    added: dict[str, Property] = {}
+    if reads.variables:
+        reads = Reads.union([reads, reads_of(_resolved(transaction, reads.variables))])
     if reads.years:
         tables[schema.YEAR.name] = whole(transaction, schema.YEAR, [schema.YEAR[name] for name in reads.years])
     if reads.needs_states:
@@ -155,31 +154,47 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
         for name in set(reads.columns) - set(known):
             raise unknown("StateYear property", name, properties_of(transaction, schema.STATE_YEAR))
         state_years = whole(transaction, schema.STATE_YEAR, [known[name] for name in (*IDENTITY, *reads.columns)])
+        added |= {name: known[name] for name in reads.columns if not schema.STATE_YEAR.is_fact(name)}
         tables[schema.STATE_YEAR.name] = checked(schema.STATE_YEAR, state_years)
-    for relationship in reads.relationships:
+    for relationship in map(schema.relationship, reads.relationships):
         # Yearly slices need no months or days, and those are most of what a spell holds.
-        finer = ("_date", "_precision") if relationship in reads.with_months else ("_month", "_date", "_precision")
+        finer = ("_date", "_precision", *(() if relationship.name in reads.with_months else ("_month",)))
         yearly = [known for known in relationship.properties if not known.name.endswith(finer)]
         tables[relationship.name] = checked(relationship, whole(transaction, relationship, yearly))
     if reads.series:
         series = read_table(
             transaction, schema.DYAD_SERIES, schema.DYAD_SERIES.properties, "x.name IN $names", names=list(reads.series)
         )
-        tables[schema.DYAD_SERIES.name] = checked_series(series, catalog.added_series(loaded))
+        described = catalog.added_series(loaded)
+        tables[schema.DYAD_SERIES.name] = checked_series(series, described)
+        added |= {name: described.get(name, Series(name, "float", BY_HAND)) for name in reads.series}
     if reads.countries:
         facts = [known for known in schema.COUNTRY.properties if not known.result]
         tables[schema.COUNTRY.name] = whole(transaction, schema.COUNTRY, facts)
-        tables[schema.BORDERS.name] = whole(transaction, schema.BORDERS, schema.BORDERS.properties)
+        tables["BORDERS"] = whole(
+            transaction, schema.relationship("BORDERS"), schema.relationship("BORDERS").properties
+        )
     if reads.indicators:
-        tables[schema.MEASURED.name] = read_table(
+        tables["MEASURED"] = read_table(
             transaction,
-            schema.MEASURED,
-            schema.MEASURED.properties,
+            schema.relationship("MEASURED"),
+            schema.relationship("MEASURED").properties,
             "b.code IN $codes",
             codes=list(reads.indicators),
         )
     covered = catalog.coverage(loaded)
     return History(tables, {name: covered[name] for name in reads.owners & set(covered)}, added)
+
+
+def _resolved(transaction: Transaction, names: Sequence[str]) -> list[Variable]:
+    """A name may be both a variable of pairs and one of states, and then both are read."""
+    variables = read_catalogue(transaction, names).variables
+    if absent := [name for name in names if name not in variables]:
+        everything = read_catalogue(transaction)
+        if absent[0] in everything.properties:
+            raise WestphaliaError(f"StateYear.{absent[0]} does not hold numbers.")
+        raise unknown("column", absent[0], everything.variables)
+    return [*(variables[name] for name in names), *(unit for unit in variables.declared("unit") if unit.name in names)]
 
 
 def _match(element: Element, *, by_name: bool = False) -> str:

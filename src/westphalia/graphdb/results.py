@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from westphalia import schema
 from westphalia.edits.merge import Key
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog, cypher
 from westphalia.graphdb.edits import RETIRED, sweep
 from westphalia.graphdb.graph import Transaction
@@ -25,10 +26,14 @@ def replace_result(journal: Journal, run: Row, tables: Sequence[Table]) -> None:
     transaction.run(f"MERGE (x:Run {{analysis: $run.analysis}}) SET x += $run {cypher.KEEP}", run=blank | run).consume()
     rows = defaultdict(list)
     for table in tables:
+        if table.element.name not in schema.by_name():
+            raise WestphaliaError(
+                f"{analysis} gives a table of {table.element.name}, which is not among its `elements`."
+            )
         for row in table.to_arrow().to_pylist():
             address = tuple(row.pop(declared.name) for declared in table.element.address)
             rows[table.element.name].append((address, row | {"run_id": run["id"]} if table.element.result else row))
-    for element in schema.ELEMENTS.values():
+    for element in schema.by_name().values():
         if isinstance(element, Node) and analysis in element.owners:
             _replace_nodes(transaction, element, rows[element.name])
         elif isinstance(element, Node):
@@ -46,7 +51,7 @@ def names_taken(transaction: Transaction, analysis: str) -> dict[str, str]:
     if analysis in catalog.runs(transaction):
         return {}
     added, taken = catalog.added_columns(catalog.sources(transaction)), {}
-    for node in schema.NODES:
+    for node in schema.nodes():
         for name in (declared.name for declared in node.results if declared.owner == analysis):
             if node is schema.STATE_YEAR and name in added and not isinstance(added[name], Series):
                 taken[name] = f"your table {added[name].owner.partition(':')[2]}"

@@ -21,7 +21,6 @@ from westphalia.schema.users_table import UsersTable
 
 PART_VALUES, LIST_VALUES = 500_000, 200
 """How many values are in memory as Python objects at a time, and how many a list is taken to hold."""
-OUR_LABELS = "|".join(node.name for node in schema.NODES)
 _KIND = """CASE
     WHEN value IS :: INTEGER THEN 'integer'
     WHEN value IS :: FLOAT THEN 'float'
@@ -53,15 +52,19 @@ def read_users_tables(transaction: Transaction) -> Iterator[UsersTable]:
     """Each has to be read before the next is asked for. One of our types counts where it joins other labels."""
     users = set(catalog.users_own(transaction))
     for label in sorted(transaction.run("CALL db.labels()").value()):
-        if label in users or isinstance(schema.ELEMENTS.get(label), Relationship):
+        if label in users or isinstance(schema.by_name().get(label), Relationship):
             yield _nodes(transaction, label)
     for name in sorted(transaction.run("CALL db.relationshipTypes()").value()):
-        ours = schema.ELEMENTS.get(name)
+        ours = schema.by_name().get(name)
         if isinstance(ours, Relationship):
             if _joins_other_labels(transaction, ours):
                 yield _relationships(transaction, name, f"NOT (a:{ours.start.name} AND b:{ours.end.name})")
         elif ours or name in users:
             yield _relationships(transaction, name, "true")
+
+
+def _our_labels() -> str:
+    return "|".join(node.name for node in schema.nodes())
 
 
 def _joins_other_labels(transaction: Transaction, element: Relationship) -> bool:
@@ -76,7 +79,7 @@ def _nodes(transaction: Transaction, label: str) -> UsersTable:
     match = f"MATCH (x:{quoted(label)})"
     key = _Column(Property("node_key", "text", "The node. A restore gives it another key"), "elementId(x)")
     columns = [key, *_our_keys(transaction, match, "x", "")]
-    match += f" WITH x, CASE WHEN x:{OUR_LABELS} THEN {{}} ELSE properties(x) END AS held"
+    match += f" WITH x, CASE WHEN x:{_our_labels()} THEN {{}} ELSE properties(x) END AS held"
     return _table(transaction, label, f"A node with your label {label}.", match, columns)
 
 
@@ -100,7 +103,7 @@ def _relationships(transaction: Transaction, name: str, where: str) -> UsersTabl
 def _our_keys(transaction: Transaction, match: str, node: str, prefix: str) -> Iterator[_Column]:
     """The key properties of those of our labels that occur as `node`."""
     labels = transaction.run(f"{match} UNWIND labels({node}) AS label RETURN DISTINCT label").value()
-    occurring = [element for element in schema.NODES if element.name in labels]
+    occurring = [element for element in schema.nodes() if element.name in labels]
     for name in dict.fromkeys(name for element in occurring for name in element.key):
         keyed = [element for element in occurring if name in element.key]
         value = f"CASE WHEN {node}:{'|'.join(element.name for element in keyed)} THEN {node}.{name} END"

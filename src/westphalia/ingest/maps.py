@@ -1,7 +1,7 @@
 """Reading polygons, and finding the countries that touch."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.ingest.source import RawFile
+from westphalia.schema.elements import Property, Relationship, Row
 from westphalia.schema.table import Table
 from westphalia.words import some
 
@@ -17,6 +18,22 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".topojson")
 Pair = tuple[str, str]
+
+
+def _land_and_sea(rows: Sequence[Row]) -> Row:
+    return rows[0] if len(rows) == 1 else {"kind": "both"}
+
+
+BORDERS = Relationship(
+    name="BORDERS",
+    meaning="A present-day border, de facto: Natural Earth draws Crimea in Russia. It says nothing about past years.",
+    owners=("land_borders", "sea_borders"),
+    start=schema.COUNTRY,
+    end=schema.COUNTRY,
+    symmetric=True,
+    properties=(Property("kind", "text", "`land`, `sea` or `both`"),),
+    combine=_land_and_sea,
+)
 
 
 def read_map(file: RawFile, columns: list[str], *layouts: list[str]) -> "GeoDataFrame":

@@ -8,6 +8,7 @@ from typing import Any
 from westphalia.errors import WestphaliaError
 from westphalia.references import Reference
 from westphalia.schema.table import Table
+from westphalia.states.variables import Declarations
 from westphalia.states.years import Years
 from westphalia.words import count
 
@@ -131,7 +132,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Declarations):
     name: str
     title: str
     terms: Terms

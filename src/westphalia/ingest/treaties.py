@@ -1,12 +1,67 @@
-"""The tables that either alliance source gives."""
+"""What either alliance source gives: the treaties in the graph, their tables, and their variables."""
 
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from westphalia import schema
 from westphalia.ingest.spells import span
+from westphalia.network.conversions import Tie
+from westphalia.schema.elements import Node, Property, Relationship
 from westphalia.schema.table import Table
+from westphalia.states.history import History
+from westphalia.states.reads import Reads
+from westphalia.states.snapshot import StateSnapshot, highest
+from westphalia.states.variables import Matrices, pair_variable
 
-OBLIGATIONS = [duty.name for duty in schema.OBLIGATIONS]
+OBLIGATIONS = (
+    Property("defense", "flag", "Military help is promised against an attack"),
+    Property("offense", "flag", "Military help is promised without an attack (ATOP only)"),
+    Property("neutrality", "flag", "Neutrality is promised"),
+    Property("nonaggression", "flag", "Non-aggression is promised"),
+    Property("consultation", "flag", "Consultation in a crisis is promised (COW's entente)"),
+)
+PACT = (
+    Property("source", "text", "`atop` or `cow`"),
+    Property("alliance", "integer", "The `Alliance`'s id"),
+    *schema.DATED_SPELL,
+)
+ALLIANCE = Node(
+    name="Alliance",
+    meaning="A treaty. It has every obligation that any member ever had under it.",
+    owners=("alliances",),
+    key=("source", "id"),
+    own_properties=(PACT[0], Property("id", "integer", "The source's number"), *schema.DATED_SPELL, *OBLIGATIONS),
+)
+SIGNED = Relationship(
+    name="SIGNED",
+    meaning="A state's membership of a treaty, with its own obligations.",
+    owners=("alliances",),
+    start=schema.STATE,
+    end=ALLIANCE,
+    key=("from_year",),
+    properties=(*schema.DATED_SPELL, *OBLIGATIONS),
+)
+ALLIED_WITH = Relationship(
+    name="ALLIED_WITH",
+    meaning="Two members of a treaty, of whom one owes the other more than non-aggression. An obligation is either's.",
+    owners=("alliances",),
+    start=schema.STATE,
+    end=schema.STATE,
+    symmetric=True,
+    key=("source", "alliance", "from_year"),
+    properties=(*PACT, *OBLIGATIONS, Property("defenders", "integers", "The states that owe defence")),
+)
+NONAGGRESSION_WITH = replace(
+    ALLIED_WITH,
+    name="NONAGGRESSION_WITH",
+    meaning="Two members of a pact that promises non-aggression and nothing else.",
+    properties=PACT,
+)
+ELEMENTS = (ALLIANCE, SIGNED, ALLIED_WITH, NONAGGRESSION_WITH)
 
 
 def treaty_tables(source: str, members: pd.DataFrame, pairs: pd.DataFrame) -> tuple[Table, ...]:
@@ -14,14 +69,59 @@ def treaty_tables(source: str, members: pd.DataFrame, pairs: pd.DataFrame) -> tu
 
     A pair that promises non-aggression and nothing else is not allied.
     """
-    duties = [name for name in OBLIGATIONS if name in members]
+    duties = [duty.name for duty in OBLIGATIONS if duty.name in members]
     alliances = span(members, ["alliance"]).join(members.groupby("alliance")[duties].max())
     signed = members.rename(columns={"ccode": "start_ccode", "alliance": "end_id"}).assign(end_source=source)
     pairs = pairs.assign(source=source)
     pact = (pairs["nonaggression"] == 1) & (pairs[duties].sum(axis=1) == 1)
     return (
-        Table(schema.ALLIANCE, alliances.reset_index(names="id").assign(source=source)),
-        Table(schema.SIGNED, signed),
-        Table(schema.ALLIED_WITH, pairs[~pact]),
-        Table(schema.NONAGGRESSION_WITH, pairs[pact].drop(columns=[*duties, "defenders"])),
+        Table(ALLIANCE, alliances.reset_index(names="id").assign(source=source)),
+        Table(SIGNED, signed),
+        Table(ALLIED_WITH, pairs[~pact]),
+        Table(NONAGGRESSION_WITH, pairs[pact].drop(columns=[*duties, "defenders"])),
     )
+
+
+def _obligations(snapshot: StateSnapshot) -> Matrices:
+    spells, blank = snapshot.spells(ALLIED_WITH.name), snapshot.blank("alliances")
+    matrices = {duty.name: highest(blank, spells, spells[duty.name]) for duty in OBLIGATIONS}
+    if not snapshot.history.derive(_offense_is_coded):
+        matrices["offense"] = highest(blank * np.nan, spells, spells["offense"])
+    pacts = highest(blank, snapshot.spells(NONAGGRESSION_WITH.name), 1)
+
+    owed = snapshot.history.derive(_defence_owed)[spells["row"]]
+    return matrices | {
+        "allied": highest(blank, spells, 1),
+        "nonaggression": np.where(pacts == 1, pacts, matrices["nonaggression"]),
+        "defends": highest(blank, spells, owed[:, 0], owed[:, 1]),
+    }
+
+
+def _offense_is_coded(history: History) -> bool:
+    return "cow" not in history.arrays(ALLIED_WITH.name)["source"]
+
+
+def _defence_owed(history: History) -> NDArray[np.float64]:
+    """(alliance spells, 2): whether the start and the end owe defence."""
+    spells = history.arrays(ALLIED_WITH.name)
+    owed = np.full((len(spells["defense"]), 2), np.nan)
+    for row, defenders in enumerate(spells["defenders"]):
+        if defenders is not None:
+            owed[row] = [spells[side][row] in defenders.tolist() for side in ("start_ccode", "end_ccode")]
+    return np.where(spells["defense"][:, None] == 0, 0, owed)
+
+
+_treaty = partial(
+    pair_variable,
+    source="alliances",
+    role="covariate",
+    theme="alliances",
+    reads=Reads(relationships=(ALLIED_WITH.name, NONAGGRESSION_WITH.name)),
+    matrices=_obligations,
+)
+VARIABLES = (
+    _treaty("allied", "flag", "A treaty promises more than non-aggression"),
+    *(_treaty(duty.name, "flag", f"{duty.meaning}, by either state") for duty in OBLIGATIONS),
+    _treaty("defends", "flag", "State 1 owes state 2 defence", symmetric=False),
+)
+TIE = Tie("alliance", VARIABLES, order=2)

@@ -1,5 +1,6 @@
 """A snapshot as lists of edges, for PyTorch Geometric and for NetworkX."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ class Tie:
     attributes: tuple[Variable, ...]
     includes_zeros: bool = False
     """There is an edge wherever the first attribute has a value, so no edge always means no data."""
+    order: float = math.inf
+    """Among a snapshot's kinds."""
 
 
 @dataclass(frozen=True)

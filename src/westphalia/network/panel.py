@@ -32,9 +32,14 @@ def pair_columns(snapshot: Snapshot, variables: Sequence[Variable], *, lag: bool
 def panel_variables(network: "TemporalNetwork", names: Names | None, level: Level) -> list[Variable]:
     catalogue = network.variables
     if level == "pair":
-        everything = [*catalogue.declared("pair"), *catalogue.declared("unit"), *catalogue.declared("period")]
-        return catalogue.for_pairs(everything if names is None else names)
-    return catalogue.declared(level) if names is None else [catalogue.find(name, level) for name in as_list(names)]
+        declared = [*catalogue.declared("pair"), *catalogue.declared("unit"), *catalogue.declared("period")]
+        usual = [variable for variable in declared if variable.listed == "default"]
+        if not network.directed:  # A one-way variable would speak for the lower id alone.
+            usual = [variable for variable in usual if variable.symmetric]
+        return catalogue.for_pairs(usual if names is None else names)
+    if names is None:
+        return [variable for variable in catalogue.declared(level) if variable.listed != "by name"]
+    return [catalogue.find(name, level) for name in as_list(names)]
 
 
 def panel_frame(network: "TemporalNetwork", names: Names | None, level: Level, *, lag: bool) -> pd.DataFrame:

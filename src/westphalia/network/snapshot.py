@@ -89,8 +89,8 @@ class Snapshot:
         return np.where(self.pairs, values, np.nan) if values.ndim == 2 else values.copy()
 
     def covers(self, variable: Name) -> bool:
-        """Some unit or pair has a value."""
-        return not np.isnan(self[variable]).all()
+        """Its source has data for the period."""
+        return not np.isnan(self.unmasked(variable)).all()
 
     def derive(self, compute: Callable[[Self], T]) -> T:
         """What `compute` makes of this snapshot, computed once. Several variables can share one calculation so."""

@@ -151,7 +151,7 @@ class TemporalNetwork:
         """A row per pair and period, or per unit and period, or per period.
 
         Args:
-            columns: Variables by name; by default all. For pairs, a unit's `x` gives `x1` and `x2`.
+            columns: Variables by name; by default the usual ones. For pairs, a unit's `x` gives `x1` and `x2`.
             level: What a row describes.
             lag: Take the covariates from the period before. They are missing for a pair that did not exist then.
             periods: Only these, as in "100:117".

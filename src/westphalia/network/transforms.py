@@ -1,6 +1,6 @@
 """New variables from old: a pair's view of its two units, and what builds up over the periods."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -52,8 +52,8 @@ def match(variable: Variable) -> Variable:
 
 def reverse(variable: Variable, noun: str = "unit") -> Variable:
     """`x_reverse`: a pair's value in the other direction."""
-    name, meaning = f"{variable.name}_reverse", f"{variable.meaning}, from {noun} 2 to {noun} 1"
-    return combined(name, meaning, np.transpose, variable, **_same_scale(variable))
+    meaning = variable.meaning.removesuffix(f", from {noun} 1 to {noun} 2") + f", from {noun} 2 to {noun} 1"
+    return combined(f"{variable.name}_reverse", meaning, np.transpose, variable, **_same_scale(variable))
 
 
 def decayed(variable: Variable, half_life: float, name: str | None = None) -> Variable:
@@ -101,20 +101,22 @@ def periods_since(flag: Variable, name: str, noun: str = "period") -> Variable:
         totals[0, *block] = np.where(np.isnan(happened), counted, (counted + 1) * (happened == 0))
 
     meaning = f"{noun.capitalize()}s since the last one with {flag.name}"
-    values = at_the_start(Tally(flag.level, step), flag)
-    return derived(name, meaning, flag, values=values, role="known", kind="integer", unit=f"{noun}s")
+    tally = derived(name, meaning, flag, values=Tally(flag.level, step), kind="integer", unit=f"{noun}s")
+    return before_the_period(tally)
 
 
-def at_the_start(tally: Tally, of: Variable) -> Callable[["Snapshot"], Values]:
-    """A tally of the variable `of`, without the period itself. It is missing outside that variable's data."""
+def before_the_period(total: Variable) -> Variable:
+    """A tally as it stands when the period starts. It is known until the period after its variable's data end."""
+    tally, counted = total.values, total.made_from[0]
+    assert isinstance(tally, Tally)
 
     def values(snapshot: "Snapshot") -> Values:
-        totals = tally.through(snapshot.position - 1, snapshot).astype(np.float64)
-        if snapshot.covers(of) or snapshot.network.snapshot(snapshot.position - 1).covers(of):
+        totals = tally.through(snapshot.position - 1, snapshot)
+        if snapshot.covers(counted) or snapshot.network.snapshot(snapshot.position - 1).covers(counted):
             return totals
         return np.full_like(totals, np.nan)
 
-    return values
+    return replace(total, values=values, role="known")
 
 
 def _block(variable: Variable, snapshot: "Snapshot") -> tuple[Any, ...]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 Level = Literal["unit", "pair", "period"]
 Role = Literal["outcome", "covariate", "known"]
 Kind = Literal["flag", "integer", "float", "category"]
+Listed = Literal["default", "all", "by name"]
 Values = NDArray[np.floating[Any]]
 """(units,), (units, units) from the row's unit to the column's, or () for a period. NaN is missing."""
 DIMENSIONS: dict[Level, int] = {"period": 0, "unit": 1, "pair": 2}
@@ -39,6 +40,7 @@ class Variable:
         categories: The labels of a category.
         is_distance: Its smallest values are the closest ties.
         is_code: Its numbers name things, and are no amounts.
+        listed: Whether a panel has it by default, with `all`, or only by name.
         delay: For a value that depends on later periods: how many more have to pass until it is settled.
         made_from: The variables that it is computed from.
 
@@ -67,6 +69,7 @@ class Variable:
     categories: tuple[str, ...] = ()
     is_distance: bool = False
     is_code: bool = False
+    listed: Listed = "default"
     delay: Callable[["Snapshot"], Values] | None = None
     made_from: tuple["Variable", ...] = ()
 
@@ -136,6 +139,7 @@ def derived(name: str, meaning: str, *inputs: Variable, **declared: Any) -> Vari
         "unit": first.unit,
         "source": first.source,
         "theme": first.theme,
+        "listed": first.listed,
         "role": next(role for role in ("outcome", "covariate", "known") if role in roles),
         "symmetric": all(variable.symmetric for variable in inputs),
         "hindsight": any(variable.hindsight for variable in inputs),

@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from westphalia import schema
 from westphalia.analytics.link import LinkOptions
 from westphalia.analytics.link.report import Link, study
 from westphalia.errors import WestphaliaError, unknown
@@ -74,7 +73,7 @@ def _read_series(
     origin = loaded["alliances"]["version"]
     if alliances and (source := registry.ALLIANCES[alliances]).title != loaded["alliances"]["title"]:
         dataset = Loader(graph, graph.settings).peek(source)
-        (spells,) = (table.to_arrow() for table in dataset.tables if table.element is schema.ALLIED_WITH)
+        (spells,) = (table.to_arrow() for table in dataset.tables if table.element.name == "ALLIED_WITH")
         assert dataset.coverage
         for at, record in enumerate(records):
             ccodes = {state["ccode"] for year in record.members for state in year}

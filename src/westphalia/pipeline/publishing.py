@@ -50,12 +50,18 @@ def _read_contents(
     transaction: Transaction, *, copy: Copy, settings: Settings, captions: publication.Captions, scratch: Path
 ) -> Contents:
     """Every table is written to `scratch` as it is read, and only those of a bounded size stay in memory."""
-    (tables, offer), sources, runs = copy.whole(transaction), catalog.sources(transaction), catalog.runs(transaction)
+    (tables, available), sources, runs = (
+        copy.whole(transaction),
+        catalog.sources(transaction),
+        catalog.runs(transaction),
+    )
     files = {}
-    for name, element in schema.ELEMENTS.items():
-        parts: Iterable[pa.Table] = [tables[name]] if name in tables else read_each_series(transaction, offer.series)
+    for name, element in schema.by_name().items():
+        parts: Iterable[pa.Table] = (
+            [tables[name]] if name in tables else read_each_series(transaction, available.series)
+        )
         if element is schema.DYAD_SERIES:
-            parts = map(partial(checked_series, series=offer.series), parts)
+            parts = map(partial(checked_series, series=available.series), parts)
         elif isinstance(element, Relationship) or element is schema.STATE_YEAR:
             parts = map(partial(checked, element), parts)
         files[name] = write_graph_file(parts, scratch / f"{name}.parquet")
@@ -64,7 +70,7 @@ def _read_contents(
     drawn = [name for name, run in runs.items() if holds_result(settings.exports / name, run.get("id", ""))]
     return Contents(
         history=History(tables, catalog.coverage(sources)),
-        offer=offer,
+        catalogue=available,
         sources=sources,
         runs=runs,
         graph_files=files,

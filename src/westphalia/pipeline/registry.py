@@ -6,35 +6,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from westphalia import plugins
 from westphalia.analytics import bayes, embeddings, forecast, gnn, signed, topology
 from westphalia.analytics.analysis import Analysis, Options, OptionsT
 from westphalia.errors import WestphaliaError, unknown
+from westphalia.ingest.built_in import ALLIANCES as ALLIANCES
 from westphalia.ingest.source import Source
-from westphalia.ingest.sources import (
-    armed_conflicts,
-    atop,
-    capabilities,
-    contiguity,
-    cow_alliances,
-    democracy,
-    dispute_locations,
-    disputes,
-    dyadic_disputes,
-    ideal_points,
-    igos,
-    land_borders,
-    polity,
-    sea_borders,
-    states,
-    territories,
-    trade,
-    wars,
-    worldbank,
-)
+from westphalia.ingest.sources import worldbank
 from westphalia.schema.elements import family
 from westphalia.settings import Settings, invalid_settings
 
-ALLIANCES = {"atop": atop.SOURCE, "cow": cow_alliances.SOURCE}
 ANALYSES: tuple[Analysis[Any], ...] = (
     topology.ANALYSIS,
     gnn.CLASSES,
@@ -70,25 +51,12 @@ def _readdressed(source: Source, addresses: str | Mapping[str, str]) -> Source:
 
 
 def _declared(settings: Settings) -> list[Source]:
+    """The settings choose the alliances and the World Bank's series."""
+    alliances = ALLIANCES[settings.alliances]
+    fixed = (source for source in plugins.declared(plugins.SOURCES) if family(source.name) != "worldbank")
     return [
-        states.SOURCE,
-        disputes.SOURCE,
-        dyadic_disputes.SOURCE,
-        dispute_locations.SOURCE,
-        wars.SOURCE,
-        armed_conflicts.SOURCE,
-        igos.SOURCE,
-        capabilities.SOURCE,
-        contiguity.SOURCE,
-        ALLIANCES[settings.alliances],
-        democracy.SOURCE,
-        polity.SOURCE,
-        ideal_points.SOURCE,
-        trade.SOURCE,
-        territories.SOURCE,
-        land_borders.SOURCE,
-        sea_borders.SOURCE,
-        *(worldbank.source(code) for code in dict.fromkeys(settings.indicators)),
+        *(alliances if source.name == alliances.name else source for source in fixed),
+        *map(worldbank.source, dict.fromkeys(settings.indicators)),
     ]
 
 

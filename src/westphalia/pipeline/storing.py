@@ -8,16 +8,15 @@ from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import Loaded, load_tables
-from westphalia.graphdb.reads import read_offer
+from westphalia.graphdb.reads import read_catalogue
 from westphalia.pipeline import registry
 from westphalia.schema.elements import BY_HAND, Property, Row, Series, family
 from westphalia.schema.table import Table
 from westphalia.settings import Settings
-from westphalia.states.dyad_columns import DYAD_KEYS, Offer, series_columns, side_columns
-from westphalia.states.ties import TIES
+from westphalia.states.catalogue import DYAD_KEYS, ColumnCatalogue, built_in_ties
 
 P = TypeVar("P", bound=Property)
-RESERVED = {"all", "default", "start_ccode", "end_ccode", *(key.name for key in DYAD_KEYS), *(tie.name for tie in TIES)}
+RESERVED = {"all", "default", "start_ccode", "end_ccode", *(key.name for key in DYAD_KEYS)}
 
 
 def check_table(graph: Graph, entry: Row, table: Table, *, named: bool) -> Row | None:
@@ -25,14 +24,14 @@ def check_table(graph: Graph, entry: Row, table: Table, *, named: bool) -> Row |
 
     A table replaces the one of the same name. Unless the user gave that name, it must come from the same file.
     """
-    loaded, offer = graph.read(lambda transaction: (catalog.sources(transaction), read_offer(transaction)))
+    loaded, available = graph.read(lambda transaction: (catalog.sources(transaction), read_catalogue(transaction)))
     earlier = loaded.get(entry["name"])
     if earlier and not named and earlier["url"] != entry["url"]:
         raise WestphaliaError(
             f"A table called {entry['title']} is already there, from another file. Replace it with "
             f"--name {entry['title']}, or give this one another name."
         )
-    _refuse_clashes(table, offer, entry["name"])
+    _refuse_clashes(table, available, entry["name"])
     return earlier
 
 
@@ -60,7 +59,7 @@ def remove_source(graph: Graph, settings: Settings, name: str) -> tuple[str, Loa
     return source, loaded
 
 
-def _refuse_clashes(table: Table, offer: Offer, source: str) -> None:
+def _refuse_clashes(table: Table, available: ColumnCatalogue, source: str) -> None:
     """A new column may take no name that another has in either panel. It may adopt one that was set by hand."""
 
     def others(known: Mapping[str, P], new: Sequence[Property]) -> dict[str, P]:
@@ -69,20 +68,20 @@ def _refuse_clashes(table: Table, offer: Offer, source: str) -> None:
             name: each for name, each in known.items() if each.owner != source and (each.owner or name not in adopted)
         }
 
-    def whose(known: Property) -> str:
-        if family(known.owner) == "user":
-            return f"a column of {known.owner}"
-        return "a column that you set by hand" if known.meaning.startswith(BY_HAND) else "a built-in column"
+    def whose(owner: str, meaning: str) -> str:
+        if family(owner) == "user":
+            return f"a column of {owner}"
+        return "a column that you set by hand" if meaning.startswith(BY_HAND) else "a built-in column"
 
-    rest = Offer(others(offer.properties, table.extra), others(offer.series, table.series))
-    taken = dict.fromkeys(RESERVED, "a built-in column")
-    taken |= {
-        known.name: whose(known)
-        for known in (*rest.properties.values(), *(each.about for each in rest.dyad_columns.values()))
-    }
+    rest = ColumnCatalogue(others(available.properties, table.extra), others(available.series, table.series))
+    taken = dict.fromkeys([*RESERVED, *(tie.name for tie in built_in_ties())], "a built-in column")
+    taken |= {stored.name: whose(stored.owner, stored.meaning) for stored in rest.properties.values()}
+    taken |= {column.name: whose(column.source, column.meaning) for column in rest.listed_columns}
     for each in table.added:
-        derived = series_columns([each]) if isinstance(each, Series) else side_columns([each])
-        for name in dict.fromkeys([each.name, *(column.about.name for column in derived)]):
+        suffixes = ["", "1", "2"]
+        if isinstance(each, Series):
+            suffixes = [""] if each.symmetric else ["", "_reverse"]
+        for name in (each.name + suffix for suffix in suffixes):
             if name in taken:
                 raise WestphaliaError(f"The column {each.name} clashes with {name}, {taken[name]}.")
             taken[name] = "another column of this table"

@@ -61,7 +61,7 @@ def _survey(transaction: Transaction, options: Mapping[str, Options], seed: int)
     unreadable = []
     added = catalog.added_columns(catalog.sources(transaction)).values()
     publishers = [column for column in added if family(column.owner) != "user"]
-    for element in schema.ELEMENTS.values():
+    for element in schema.by_name().values():
         if element.result or element in (schema.SOURCE, schema.RUN):
             continue
         try:

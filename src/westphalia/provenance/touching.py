@@ -22,18 +22,18 @@ class Effect:
     columns: Sequence[str]
 
 
-def may_touch(edit: UserEdit, years: Years) -> bool:
-    """False only for an edit that cannot change a row of these years, lagged or not."""
+def may_touch(edit: UserEdit, years: Years, *, looks_back: bool) -> bool:
+    """False only for an edit that cannot change a row of these years. With `looks_back`, any earlier one can."""
     if edit.years is None:
         return True
     if edit.years.first > years.last:
         return False
     # Peace years count the disputes and memberships of all earlier years, and relevance carries borders forward.
-    is_remembered = edit.element in {schema.IN_DISPUTE_WITH.name, schema.CONTIGUOUS.name} or (
+    is_remembered = edit.element in {"IN_DISPUTE_WITH", "CONTIGUOUS"} or (
         edit.element == schema.STATE_YEAR.name
         and (edit.change != "changed" or bool({"start_date", "end_date"} & edit.values.keys()))
     )
-    return is_remembered or edit.years.last >= years.first - 1
+    return looks_back or is_remembered or edit.years.last >= years.first - 1
 
 
 def effect_of_edits(panel: Panel, unedited: Panel) -> Effect:

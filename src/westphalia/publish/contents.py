@@ -6,7 +6,7 @@ from pathlib import Path
 
 from westphalia.publish.graph_files import GraphFile, UsersFile
 from westphalia.schema.elements import Row
-from westphalia.states.dyad_columns import Offer
+from westphalia.states.catalogue import ColumnCatalogue
 from westphalia.states.history import History
 
 
@@ -14,7 +14,7 @@ from westphalia.states.history import History
 class Contents:
     history: History
     """With every table of the schema but `DYAD_SERIES`, which may be too large for memory."""
-    offer: Offer
+    catalogue: ColumnCatalogue
     sources: Mapping[str, Row]
     runs: Mapping[str, Row]
     graph_files: Mapping[str, GraphFile]

@@ -55,7 +55,7 @@ def write_users_files(tables: Iterable[UsersTable], folder: Path) -> list[UsersF
         for number, table in enumerate(tables)
     ]
     uses = Counter(table.name.casefold() for table, _ in written)
-    ours = {name.casefold() for name in schema.ELEMENTS}
+    ours = {name.casefold() for name in schema.by_name()}
     files = []
     for table, file in written:
         stem = _stem(table, is_shared=uses[table.name.casefold()] > 1)

@@ -1,9 +1,15 @@
-"""The graph, declared once. Constraints, writes, reads and the schema page all follow from this file."""
+"""The graph's schema. Constraints, writes, reads and the schema page all follow from it.
 
-from collections.abc import Sequence
+Here is what the sources and the analyses share. Each declares the rest beside its own code, and `assembly` finds it.
+"""
+
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
+from typing import cast
 
-from westphalia.schema.elements import Element, Kind, Node, Property, Relationship, Row, first_wins
+from westphalia.schema import assembly
+from westphalia.schema.elements import Element, Kind, Node, Property, Relationship, first_wins
 
 VERSION = 3
 
@@ -26,23 +32,9 @@ DATED_SPELL = (
     Property("start_month", "integer", "Month of the start"),
     Property("end_month", "integer", "Month of the end, where the source gives one"),
 )
-OBLIGATIONS = (
-    Property("defense", "flag", "Military help is promised against an attack"),
-    Property("offense", "flag", "Military help is promised without an attack (ATOP only)"),
-    Property("neutrality", "flag", "Neutrality is promised"),
-    Property("nonaggression", "flag", "Non-aggression is promised"),
-    Property("consultation", "flag", "Consultation in a crisis is promised (COW's entente)"),
-)
 CCODE = Property("ccode", "integer", "Correlates of War state code")
 YEAR_NUMBER = Property("year", "integer", "Calendar year")
 RUN_ID = Property("run_id", "text", "The `Run` that wrote it")
-HOSTILITY = Property("hostility", "integer", "Highest level: 1 none, 2 threat, 3 display, 4 force, 5 war")
-FATALITY = Property("fatality", "integer", "Deaths, from 0 (none) to 6 (1,000 or more); missing if unknown")
-PACT = (
-    Property("source", "text", "`atop` or `cow`"),
-    Property("alliance", "integer", "The `Alliance`'s id"),
-    *DATED_SPELL,
-)
 
 INDICATOR_COLUMNS = {
     "SP.DYN.LE00.IN": Property("life_expectancy", "float", "Life expectancy at birth", "years"),
@@ -69,18 +61,12 @@ STATE = Node(
     meaning="A member of the Correlates of War state system.",
     owners=("states",),
     key=("ccode",),
-    properties=(
+    own_properties=(
         CCODE,
         Property("name", "text", "COW's latest label for it; `StateYear.name` has the name of each year"),
         Property("abbr", "text", "COW abbreviation, which is not an ISO code"),
         Property("iso3", "text", "ISO code; missing for a state that no longer exists"),
         Property("region", "text", "World region, from the ranges of COW codes"),
-        Property(
-            "location",
-            "point",
-            "A point inside today's territory, or a former state's last capital",
-            owner="land_borders",
-        ),
     ),
 )
 STATE_YEAR = Node(
@@ -88,7 +74,7 @@ STATE_YEAR = Node(
     meaning="A state in a year in which it was a member on at least one day.",
     owners=("states",),
     key=("ccode", "year"),
-    properties=(
+    own_properties=(
         CCODE,
         YEAR_NUMBER,
         Property("name", "text", "What the state was called at the end of that year"),
@@ -96,55 +82,24 @@ STATE_YEAR = Node(
         Property("iso3", "text", "The ISO code that stands for the state in that year"),
         Property("start_date", "date", "First day of membership within the year"),
         Property("end_date", "date", "Last day of membership within the year"),
-        Property("major", "flag", "A major power on at least one day of the year"),
-        *_owned(
-            "capabilities",
-            Property("cinc", "float", "Composite index of national capability", "share of the world"),
-            Property("milex", "float", "Military spending", "thousand pounds to 1913, then thousand dollars"),
-            Property("milper", "float", "Military personnel", "thousands"),
-            Property("irst", "float", "Iron and steel production", "thousand tons"),
-            Property("pec", "float", "Primary energy consumption", "thousand coal-ton equivalents"),
-            Property("tpop", "float", "Population, by Correlates of War", "thousands"),
-            Property(
-                "upop",
-                "float",
-                "Urban population: in cities above 100,000 to 2001, in agglomerations above 300,000 from 2002",
-                "thousands",
-            ),
-        ),
-        Property(
-            "igos_unknown",
-            "integer",
-            "IGOs in which its status is unknown; missing where the IGO file has no row for the state-year",
-            "organisations",
-            owner="igos",
-        ),
-        Property("democracy", "float", "V-Dem's electoral democracy index", "0 to 1", owner="democracy"),
-        Property("polity", "integer", "Polity5's revised combined score, polity2", "−10 to 10", owner="polity"),
-        *_owned(
-            "ideal_points",
-            Property("ideal_point", "float", "Position in UN General Assembly votes", "relative scale"),
-            Property("un_votes", "integer", "Votes on which the ideal point rests", "votes"),
-        ),
-        *_owned(
-            "territories",
-            Property("capital", "text", "The capital at the end of the year"),
-            Property("capital_location", "point", "Where the capital is", "degrees"),
-        ),
-        *(replace(column, owner=f"worldbank:{code}") for code, column in INDICATOR_COLUMNS.items()),
         *_owned(
             "latent",
             Property("embedding", "floats", "Its vector, in the vector index `stateyear_embedding`", indexed=True),
-            Property("latent", "floats", "The first two principal components of `embedding`"),
-            Property("bloc", "integer", "Its bloc, from 1 to 4; a number means the same in every year"),
+            Property("latent", "floats", "The first two principal components of `embedding`", items=2),
+            Property("bloc", "integer", "Its bloc, from 1 to 4; a number means the same in every year", is_code=True),
             Property("bloc_imputed", "flag", "It has no ideal point near that year, so those of its ties stand in"),
-            Property("bloc_probabilities", "floats", "How likely it is to belong to each of the four blocs"),
+            Property(
+                "bloc_probabilities", "floats", "How likely it is to belong to each of the four blocs", items=BLOCS
+            ),
             result=True,
         ),
         *_owned(
             "signed",
             Property(
-                "camp", "integer", "1 for the larger of the year's two opposing camps, or 2; missing without a side"
+                "camp",
+                "integer",
+                "1 for the larger of the year's two opposing camps, or 2; missing without a side",
+                is_code=True,
             ),
             Property("frustration", "integer", "Its ties that the camps break; missing where the best splits differ"),
             result=True,
@@ -156,14 +111,14 @@ YEAR = Node(
     meaning="A year of the state system.",
     owners=("states",),
     key=("year",),
-    properties=(
+    own_properties=(
         YEAR_NUMBER,
         Property("states", "integer", "Number of states"),
         *_owned(
             "topology",
             Property("persistence_entropy", "float", "Entropy of the lifetimes of all H0 to H2 features"),
             Property("normalized_entropy", "float", "The same over its maximum, from 0 to 1"),
-            Property("topology_class", "integer", "Topological class from 1, numbered by mean year"),
+            Property("topology_class", "integer", "Topological class from 1, numbered by mean year", is_code=True),
             *(
                 Property(f"h{dimension}_{name}", kind, meaning.format(dimension))
                 for dimension in range(3)
@@ -208,72 +163,15 @@ YEAR = Node(
         ),
     ),
 )
-DISPUTE = Node(
-    name="Dispute",
-    meaning="A militarized interstate dispute.",
-    owners=("disputes",),
-    key=("id",),
-    properties=(
-        Property("id", "integer", "MID number"),
-        *DATED_SPELL,
-        HOSTILITY,
-        Property("hostility_label", "text", "`hostility` in words"),
-        FATALITY,
-        Property("fatality_label", "text", "`fatality` in words"),
-        Property("outcome", "integer", "Outcome code from 1 to 9; missing if unknown"),
-        Property("outcome_label", "text", "`outcome` in words"),
-        Property("reciprocated", "flag", "Side B answered with a militarized action"),
-        *_owned(
-            "dispute_locations",
-            Property("location", "point", "Where it began"),
-            Property("location_name", "text", "That place in words"),
-            Property("location_precision", "integer", "MIDLOC's code, from 1 (exact) to 8"),
-        ),
-    ),
-)
-ALLIANCE = Node(
-    name="Alliance",
-    meaning="A treaty. It has every obligation that any member ever had under it.",
-    owners=("alliances",),
-    key=("source", "id"),
-    properties=(PACT[0], Property("id", "integer", "The source's number"), *DATED_SPELL, *OBLIGATIONS),
-)
-ORGANIZATION = Node(
-    name="Organization",
-    meaning="An intergovernmental organisation (IGO).",
-    owners=("igos",),
-    key=("code",),
-    properties=(
-        Property("code", "text", "COW's abbreviation, in capitals"),
-        Property("name", "text", "Full name; the code, unless the organisation-year file was loaded"),
-    ),
-)
-TERRITORY = Node(
-    name="Territory",
-    meaning="The land that a state or dependency held over a period, de facto.",
-    owners=("territories",),
-    key=("id",),
-    properties=(
-        Property("id", "text", "The unit's code and the first day"),
-        Property("name", "text", "The unit's name"),
-        Property("area", "float", "Area", "km²"),
-        Property("outline", "text", "WKT in longitude and latitude, simplified to 0.05 degrees"),
-    ),
-)
 COUNTRY = Node(
     name="Country",
     meaning="A present-day economy or territory, as the maps and the World Bank know it.",
     owners=("land_borders", "worldbank", "states", "sea_borders"),
     key=("iso3",),
     combine=first_wins,
-    properties=(
+    own_properties=(
         Property("iso3", "text", "ISO code; XKX for Kosovo and CHI for the Channel Islands"),
         Property("name", "text", "Name, from the first of the owners that has one"),
-        *_owned(
-            "land_borders",
-            Property("location", "point", "A point inside it"),
-            Property("outline", "text", "WKT in longitude and latitude, simplified to 0.2 degrees"),
-        ),
         *_owned(
             "embeddings",
             Property("embedding", "floats", "Unit vector, in the vector index `country_embedding`", indexed=True),
@@ -282,25 +180,12 @@ COUNTRY = Node(
         ),
     ),
 )
-INDICATOR = Node(
-    name="Indicator",
-    meaning="A World Bank series.",
-    owners=("worldbank",),
-    key=("code",),
-    properties=(
-        Property("code", "text", "World Bank code"),
-        Property("name", "text", "The publisher's name for it in this vintage"),
-        Property("unit", "text", "The last bracket of the name"),
-        Property("vintage", "text", "The file's date of update, where it has one"),
-        Property("column", "text", "Its name on `StateYear`"),
-    ),
-)
 SOURCE = Node(
     name="Source",
     meaning="A loaded data set.",
     owners=("westphalia",),
     key=("name",),
-    properties=(
+    own_properties=(
         Property("name", "text", "The name that `load` takes"),
         Property("title", "text", "The publisher's title"),
         Property("version", "text", "Release or vintage"),
@@ -325,7 +210,7 @@ RUN = Node(
     meaning="The run of an analysis whose result is now in the graph.",
     owners=("westphalia",),
     key=("id",),
-    properties=(
+    own_properties=(
         Property("id", "text", "The analysis and a hash of its inputs, settings and code"),
         Property("analysis", "text", "The name that `analyze` takes"),
         Property("version", "integer", "A hash of the code that the method depends on"),
@@ -348,7 +233,7 @@ SAR_MODEL = Node(
     owners=("sar",),
     key=("model",),
     result=True,
-    properties=(
+    own_properties=(
         Property("model", "text", "`bare`, `network`, `topology` or `latent`"),
         Property("outcome", "text", "The dyad column that it explains"),
         Property("rows", "integer", "Dyad-years fitted"),
@@ -368,8 +253,8 @@ SAR_COEFFICIENT = replace(
     name="SarCoefficient",
     meaning="A term's posterior. The effect of a covariate or factor is that of one standard deviation.",
     key=("model", "term"),
-    properties=(
-        SAR_MODEL["model"],
+    own_properties=(
+        SAR_MODEL.own_properties[0],
         Property("term", "text", "A covariate, a factor, or a parameter such as `rho`"),
         Property("mean", "float", "Posterior mean"),
         Property("sd", "float", "Posterior standard deviation"),
@@ -381,136 +266,6 @@ SAR_COEFFICIENT = replace(
 
 OF = Relationship(name="OF", meaning="Its state.", owners=("states",), start=STATE_YEAR, end=STATE)
 IN = Relationship(name="IN", meaning="Its year.", owners=("states",), start=STATE_YEAR, end=YEAR)
-CODED_AS = Relationship(
-    name="CODED_AS",
-    meaning="The dated crosswalk. In any year an ISO code stands for one state at most.",
-    owners=("states",),
-    start=STATE,
-    end=COUNTRY,
-    key=("from_year",),
-    properties=(
-        *SPELL,
-        Property("same_territory", "flag", "The country's series, from 1960 on, describe the state's territory"),
-    ),
-)
-PARTY_TO = Relationship(
-    name="PARTY_TO",
-    meaning="A state's part in a dispute. Pairs of opponents are in `IN_DISPUTE_WITH`, not here.",
-    owners=("disputes",),
-    start=STATE,
-    end=DISPUTE,
-    key=("from_year",),
-    properties=(
-        *DATED_SPELL,
-        Property("side", "text", "`A`, which acted first, or `B`"),
-        Property("originator", "flag", "It took part on the first day"),
-        HOSTILITY,
-        FATALITY,
-    ),
-)
-IN_DISPUTE_WITH = Relationship(
-    name="IN_DISPUTE_WITH",
-    meaning="One episode of a dispute between two states.",
-    owners=("dyadic_disputes",),
-    start=STATE,
-    end=STATE,
-    symmetric=True,
-    key=("dispute", "from_year"),
-    inseparable=("from_year", "hostility_by_year"),
-    properties=(
-        Property("dispute", "integer", "MID number; a few have no `Dispute` node"),
-        *DATED_SPELL,
-        HOSTILITY,
-        Property("hostility_by_year", "integers", "Each year's own level, from `from_year` for as long as it is coded"),
-        replace(FATALITY, meaning=f"{FATALITY.meaning}, and the least that is known if partly so"),
-        Property("initiator", "integer", "The state that began the episode; missing if both or neither did"),
-        Property("mutual", "flag", "The source codes both states as initiators"),
-        Property("originators", "flag", "Both took part on the dispute's first day"),
-    ),
-)
-AT_WAR_WITH = Relationship(
-    name="AT_WAR_WITH",
-    meaning="Two states on opposite sides of a COW inter-state war, from when they faced each other until one left it.",
-    owners=("wars",),
-    start=STATE,
-    end=STATE,
-    symmetric=True,
-    key=("war", "from_year"),
-    properties=(Property("war", "integer", "COW war number"), Property("name", "text", "The war's name"), *DATED_SPELL),
-)
-IN_ARMED_CONFLICT_WITH = replace(
-    AT_WAR_WITH,
-    name="IN_ARMED_CONFLICT_WITH",
-    meaning="Consecutive years in which two states had troops on opposite sides of a UCDP/PRIO conflict.",
-    owners=("armed_conflicts",),
-    key=("conflict", "from_year"),
-    properties=(
-        Property("conflict", "integer", "UCDP conflict id"),
-        *SPELL,
-        Property("interstate", "flag", "The conflict is between states; otherwise one of the two backs rebels"),
-        Property("supporters", "integers", "Those of the two that only support a primary party"),
-        Property("intensity", "integer", "The conflict's, in each of these years: 1 from 25 deaths, 2 from 1,000"),
-    ),
-)
-SIGNED = Relationship(
-    name="SIGNED",
-    meaning="A state's membership of a treaty, with its own obligations.",
-    owners=("alliances",),
-    start=STATE,
-    end=ALLIANCE,
-    key=("from_year",),
-    properties=(*DATED_SPELL, *OBLIGATIONS),
-)
-ALLIED_WITH = Relationship(
-    name="ALLIED_WITH",
-    meaning="Two members of a treaty, of whom one owes the other more than non-aggression. An obligation is either's.",
-    owners=("alliances",),
-    start=STATE,
-    end=STATE,
-    symmetric=True,
-    key=("source", "alliance", "from_year"),
-    properties=(*PACT, *OBLIGATIONS, Property("defenders", "integers", "The states that owe defence")),
-)
-NONAGGRESSION_WITH = replace(
-    ALLIED_WITH,
-    name="NONAGGRESSION_WITH",
-    meaning="Two members of a pact that promises non-aggression and nothing else.",
-    properties=PACT,
-)
-MEMBER_OF = Relationship(
-    name="MEMBER_OF",
-    meaning="Consecutive years of one status in an IGO. Years before 1965 are partly imputed by the publisher.",
-    owners=("igos",),
-    start=STATE,
-    end=ORGANIZATION,
-    key=("from_year",),
-    properties=(
-        *SPELL,
-        Property("censored", "flag", "The next year's status is unknown, so this is no known exit"),
-        Property("status", "text", "`full`, `associate` or `observer`"),
-    ),
-)
-CONTIGUOUS = Relationship(
-    name="CONTIGUOUS",
-    meaning="Historical direct contiguity. The source gives months, not days.",
-    owners=("contiguity",),
-    start=STATE,
-    end=STATE,
-    symmetric=True,
-    key=("from_year",),
-    properties=(
-        *DATED_SPELL,
-        Property("type", "integer", "1 land or river; 2 to 5 up to 12, 24, 150 and 400 miles of water"),
-    ),
-)
-HELD = Relationship(
-    name="HELD",
-    meaning="The days on which a state, or the dependency that it once was, had these borders.",
-    owners=("territories",),
-    start=STATE,
-    end=TERRITORY,
-    properties=DATED_SPELL,
-)
 DYAD_SERIES = Relationship(
     name="DYAD_SERIES",
     meaning="A yearly series from one state to another. `trade` is exports, in millions of current US dollars.",
@@ -527,29 +282,6 @@ DYAD_SERIES = Relationship(
 )
 
 
-def _land_and_sea(rows: Sequence[Row]) -> Row:
-    return rows[0] if len(rows) == 1 else {"kind": "both"}
-
-
-BORDERS = Relationship(
-    name="BORDERS",
-    meaning="A present-day border, de facto: Natural Earth draws Crimea in Russia. It says nothing about past years.",
-    owners=("land_borders", "sea_borders"),
-    start=COUNTRY,
-    end=COUNTRY,
-    symmetric=True,
-    properties=(Property("kind", "text", "`land`, `sea` or `both`"),),
-    combine=_land_and_sea,
-)
-MEASURED = Relationship(
-    name="MEASURED",
-    meaning="One value of a series, for today's territory.",
-    owners=("worldbank",),
-    start=COUNTRY,
-    end=INDICATOR,
-    key=("year",),
-    properties=(YEAR_NUMBER, Property("value", "float", "In the indicator's unit")),
-)
 PREDICTED_DISPUTE = Relationship(
     name="PREDICTED_DISPUTE",
     meaning="One of the pairs likeliest to begin a dispute in the target year.",
@@ -654,46 +386,53 @@ ESTIMATES = Relationship(
     properties=(RUN_ID,),
 )
 
-NODES = (
-    STATE,
-    STATE_YEAR,
-    YEAR,
-    DISPUTE,
-    ALLIANCE,
-    ORGANIZATION,
-    TERRITORY,
-    COUNTRY,
-    INDICATOR,
-    SOURCE,
-    RUN,
-    SAR_MODEL,
-    SAR_COEFFICIENT,
+_SHARED = (STATE, STATE_YEAR, YEAR, COUNTRY, SOURCE, RUN, OF, IN, DYAD_SERIES)
+_RESULTS = (
+    *(SAR_MODEL, SAR_COEFFICIENT, PREDICTED_DISPUTE, AT_RISK, PREDICTED_ALLIANCE, PREDICTED_RUPTURE),
+    *(SIMILAR_TO, PREDICTED_LINK, ATTENDS_TO, KEY_TIE, ESTIMATES),
 )
-RELATIONSHIPS = (
-    OF,
-    IN,
-    CODED_AS,
-    PARTY_TO,
-    IN_DISPUTE_WITH,
-    AT_WAR_WITH,
-    IN_ARMED_CONFLICT_WITH,
-    SIGNED,
-    ALLIED_WITH,
-    NONAGGRESSION_WITH,
-    MEMBER_OF,
-    CONTIGUOUS,
-    HELD,
-    DYAD_SERIES,
-    BORDERS,
-    MEASURED,
-    PREDICTED_DISPUTE,
-    AT_RISK,
-    PREDICTED_ALLIANCE,
-    PREDICTED_RUPTURE,
-    SIMILAR_TO,
-    PREDICTED_LINK,
-    ATTENDS_TO,
-    KEY_TIE,
-    ESTIMATES,
+
+
+@cache
+def by_name() -> Mapping[str, Element]:
+    """Every label and relationship type by name. Nodes come before the relationships between them."""
+    declared = [*assembly.with_declared(_SHARED).values(), *_RESULTS]
+    return {
+        element.name: element for element in sorted(declared, key=lambda element: isinstance(element, Relationship))
+    }
+
+
+def nodes() -> list[Node]:
+    return [element for element in by_name().values() if isinstance(element, Node)]
+
+
+def relationships() -> list[Relationship]:
+    return [element for element in by_name().values() if isinstance(element, Relationship)]
+
+
+def node(label: str) -> Node:
+    return cast(Node, by_name()[label])
+
+
+def relationship(name: str) -> Relationship:
+    return cast(Relationship, by_name()[name])
+
+
+class _Name(str):
+    """Until the last analysis has moved to the temporal network."""
+
+    @property
+    def name(self) -> str:
+        return str(self)
+
+
+ALLIED_WITH, NONAGGRESSION_WITH, IN_DISPUTE_WITH = map(_Name, ("ALLIED_WITH", "NONAGGRESSION_WITH", "IN_DISPUTE_WITH"))
+AT_WAR_WITH, IN_ARMED_CONFLICT_WITH, CONTIGUOUS = map(_Name, ("AT_WAR_WITH", "IN_ARMED_CONFLICT_WITH", "CONTIGUOUS"))
+MEMBER_OF, CODED_AS, BORDERS, MEASURED = map(_Name, ("MEMBER_OF", "CODED_AS", "BORDERS", "MEASURED"))
+OBLIGATIONS = (
+    Property("defense", "flag", "Military help is promised against an attack"),
+    Property("offense", "flag", "Military help is promised without an attack (ATOP only)"),
+    Property("neutrality", "flag", "Neutrality is promised"),
+    Property("nonaggression", "flag", "Non-aggression is promised"),
+    Property("consultation", "flag", "Consultation in a crisis is promised (COW's entente)"),
 )
-ELEMENTS: dict[str, Element] = {element.name: element for element in (*NODES, *RELATIONSHIPS)}

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+from westphalia.schema import assembly
 
 Kind = Literal["integer", "float", "text", "flag", "date", "point", "integers", "floats", "texts"]
 Row = dict[str, Any]
@@ -23,6 +25,10 @@ class Property:
     result: bool = False
     indexed: bool = False
     """A vector with a cosine index, called `<label>_<name>` in lower case."""
+    items: int = 0
+    """The length of a list whose items are variables and BI columns of their own."""
+    is_code: bool = False
+    """Its numbers name things, and are no amounts."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +51,17 @@ class Element:
     owners: tuple[str, ...]
     """Who creates it."""
     key: tuple[str, ...] = ()
-    properties: tuple[Property, ...] = ()
     combine: Callable[[Sequence[Row]], Row] | None = None
     """Where several owners may give the same row: makes one of theirs, which come in the order of `owners`."""
     inseparable: tuple[str, ...] = ()
     """Properties that mean nothing apart, so that the user's version of one keeps the others too."""
     result: bool = False
     """An analysis creates it, and replaces it when it runs again."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def properties(self) -> tuple[Property, ...]: ...
 
     @property
     def address(self) -> tuple[Property, ...]:
@@ -79,9 +89,18 @@ class Element:
 
 @dataclass(frozen=True, kw_only=True)
 class Node(Element):
+    own_properties: tuple[Property, ...]
+    """Those that it is created with, the key among them."""
+
+    @cached_property
+    def properties(self) -> tuple[Property, ...]:
+        """With those that other sources and analyses add. Results come last."""
+        every = (*self.own_properties, *assembly.properties_on(self.name))
+        return tuple(sorted(every, key=lambda declared: declared.result))
+
     @property
     def address(self) -> tuple[Property, ...]:
-        return tuple(declared for name in self.key for declared in self.properties if declared.name == name)
+        return tuple(declared for name in self.key for declared in self.own_properties if declared.name == name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +109,7 @@ class Relationship(Element):
 
     start: Node
     end: Node
+    properties: tuple[Property, ...] = ()
     symmetric: bool = False
 
     @property

@@ -166,7 +166,7 @@ _PAIR_COLUMNS = (
 PAIR_COLUMNS = {column.about.name: column for column in _PAIR_COLUMNS}
 KEY_PAIR = DyadColumn(
     Property("key_pair", "flag", "Both states are in the year's key subgraph"),
-    Reads((), (schema.KEY_TIE,)),
+    Reads((), (schema.KEY_TIE.name,)),
     measures.in_key_subgraph,
     lagged=False,
     default=False,
@@ -304,7 +304,7 @@ def model_reads(names: Sequence[str]) -> Reads:
     built_in = model_columns(_BUILT_IN, (name for name in names if name in known or f"max_{name}" in known))
     # As in a panel, a user's column goes before one of ours that comes only by name.
     own = tuple(name for name in names if name not in PAIR_COLUMNS)
-    return Reads.union([Reads(own_pair_columns=own), *(column.reads for column in built_in)])
+    return Reads.union([Reads(variables=own), *(column.reads for column in built_in)])
 
 
 def columns_in(history: History, names: Iterable[str]) -> list[DyadColumn]:

@@ -1,10 +1,9 @@
 """What was read from the graph: state-years, spells, and present-day countries."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,64 +13,15 @@ from numpy.typing import NDArray
 
 from westphalia import schema
 from westphalia.errors import WestphaliaError
-from westphalia.schema.elements import Property, Relationship
+from westphalia.schema.elements import Property, Series
 from westphalia.schema.table import to_frame
+from westphalia.states.reads import Reads as Reads
 from westphalia.states.years import Years
 
 T = TypeVar("T")
 Arrays = dict[str, NDArray[Any]]
 IDENTITY = ("ccode", "year", "name", "start_date", "end_date")
 """The state-year properties that are always read."""
-
-
-@dataclass(frozen=True)
-class Reads:
-    """What to read from the graph. State-years come with any column, relationship or series."""
-
-    columns: tuple[str, ...] = ()
-    """Properties of `StateYear`."""
-    relationships: tuple[Relationship, ...] = ()
-    """Relationships that start at a `State` or a `StateYear`."""
-    indicators: tuple[str, ...] = ()
-    """World Bank codes."""
-    series: tuple[str, ...] = ()
-    """Names in `DYAD_SERIES`."""
-    countries: bool = False
-    """The countries and their borders."""
-    years: tuple[str, ...] = ()
-    """Properties of `Year`."""
-    own_pair_columns: tuple[str, ...] = ()
-    """Dyad columns that only the graph can resolve, as they may come from a user's data."""
-    with_months: tuple[Relationship, ...] = ()
-    """Those of `relationships` whose months are wanted too."""
-
-    @staticmethod
-    def union(parts: Iterable["Reads"]) -> "Reads":
-        listed = list(parts)
-        lists = {
-            each.name: tuple(dict.fromkeys(chain.from_iterable(getattr(part, each.name) for part in listed)))
-            for each in fields(Reads)
-            if each.name != "countries"
-        }
-        return Reads(countries=any(part.countries for part in listed), **lists)
-
-    @property
-    def needs_states(self) -> bool:
-        return bool(self.columns or self.relationships or self.series or self.own_pair_columns)
-
-    @property
-    def owners(self) -> set[str]:
-        """The sources and analyses that write these inputs, as far as the schema knows."""
-        declared = [schema.STATE_YEAR[name] for name in self.columns if name in schema.STATE_YEAR]
-        declared += [schema.YEAR[name] for name in self.years]
-        owners = {column.owner for column in declared if column.owner}
-        owners.update(owner for relationship in self.relationships for owner in relationship.owners)
-        if self.needs_states:
-            owners.update(schema.STATE_YEAR.owners)
-        owners.update(
-            schema.BORDERS.owners if self.countries else (), (f"worldbank:{code}" for code in self.indicators)
-        )
-        return owners
 
 
 @dataclass(frozen=True)
@@ -82,7 +32,7 @@ class History:
     coverage: Mapping[str, Years]
     """The years that each loaded source covers. Outside them there is no data, which is not a zero."""
     added: Mapping[str, Property] = field(default_factory=dict)
-    """The user's properties and series behind `Reads.own_pair_columns`."""
+    """The series that were read, and the `StateYear` properties that the schema does not declare."""
     _derived: dict[object, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def frame(self, name: str) -> pd.DataFrame:
@@ -119,6 +69,13 @@ class History:
     def ccodes(self) -> NDArray[np.int64]:
         """Every state that ever existed, ascending."""
         return np.unique(self.state_years["ccode"])
+
+    @property
+    def state_properties(self) -> dict[str, Property]:
+        """Those of `StateYear` that were read, in the schema's order."""
+        added = {name: stored for name, stored in self.added.items() if not isinstance(stored, Series)}
+        described = {declared.name: declared for declared in schema.STATE_YEAR.properties} | added
+        return {name: described[name] for name in described if name in self.tables[schema.STATE_YEAR.name].column_names}
 
     def numbers(self, name: str) -> NDArray[Any]:
         """(state-years,): a `StateYear` property that has to be numeric."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,17 @@ from numpy.typing import NDArray
 
 from westphalia import schema
 from westphalia.errors import WestphaliaError, unknown
+from westphalia.network.as_of import LAGGED_COVARIATES, as_of, existed
+from westphalia.network.panel import pair_columns
+from westphalia.network.snapshot import Snapshot
+from westphalia.network.variable import Variable
 from westphalia.schema.elements import Property, Row
-from westphalia.states.dyad_columns import DYAD_KEYS, KEY_PAIR, PAIR_COLUMNS, DyadColumn
-from westphalia.states.history import IDENTITY, History, Reads
-from westphalia.states.system import System
-from westphalia.states.years import Years, YearsLike, select_years
+from westphalia.states.catalogue import DYAD_KEYS, built_in
+from westphalia.states.history import IDENTITY, History
+from westphalia.states.network import StateNetwork
+from westphalia.states.reads import Reads
+from westphalia.states.variables import reads_of, sources_of
+from westphalia.states.years import Years, YearsLike
 from westphalia.words import count
 
 PART = 4_000_000
@@ -28,6 +35,13 @@ class Described:
     about: Property
     sources: Collection[str]
     lagged: bool = False
+
+
+def describe(variable: Variable, *, lag: bool) -> Described:
+    """A variable as a panel's column. A category is written as text."""
+    kind = "text" if variable.kind == "category" else variable.kind
+    about = Property(variable.name, kind, variable.meaning, variable.unit)
+    return Described(about, sources_of(variable), lagged=lag and variable.role == "covariate")
 
 
 @dataclass(frozen=True)
@@ -65,84 +79,89 @@ class Design:
     reduced: bool = False
 
     @property
-    def filters(self) -> list[DyadColumn]:
-        needed = {"relevant": self.relevant, "mid_onset": self.drop_joiners or self.drop_ongoing}
-        return [PAIR_COLUMNS[name] for name in needed if needed[name]] + [KEY_PAIR] * self.reduced
+    def filters(self) -> list[Variable]:
+        """The columns that choose the rows."""
+        wanted = {
+            "relevant": self.relevant,
+            "mid_onset": self.drop_joiners or self.drop_ongoing,
+            "key_pair": self.reduced,
+        }
+        return [built_in()[name] for name in wanted if wanted[name]]
 
-    def dyad_reads(self, columns: Sequence[DyadColumn]) -> Reads:
-        counted = [PAIR_COLUMNS["mid_onset"]] if self.lag else []
-        return Reads.union([Reads(("name",)), *(column.reads for column in (*columns, *self.filters, *counted))])
+    def dyad_reads(self, columns: Sequence[Variable]) -> Reads:
+        counted = [built_in()["mid_onset"]] if self.lag else []
+        return Reads.union([Reads(("name",)), reads_of([*columns, *self.filters, *counted])])
+
+    def applied(self, network: StateNetwork) -> StateNetwork:
+        """The network with just these rows."""
+        loaded = set(network.history.coverage)
+        if self.reduced and "subgraphs" not in loaded:
+            raise WestphaliaError("There are no key subgraphs yet. Run `westphalia analyze subgraphs`.")
+        if absent := sorted(set().union(*map(sources_of, self.filters)) - loaded):
+            raise WestphaliaError(f"This choice of rows needs the source {absent[0]}, which is not loaded.")
+        network = network.between(self.years).where(self._keeps)
+        return network.as_directed() if self.directed else network
+
+    def _keeps(self, snapshot: Snapshot) -> NDArray[np.bool_]:
+        def holds(name: str) -> NDArray[np.bool_]:
+            return snapshot.unmasked(built_in()[name]) == 1
+
+        rows = np.ones_like(snapshot.pairs)
+        if self.countries:
+            chosen = np.isin(snapshot.units, [country.get(snapshot.period, -1) for country in self.countries])
+            rows &= chosen[:, None] | chosen
+        if self.relevant:
+            rows &= holds("relevant")
+        if self.reduced:
+            rows &= holds("key_pair")
+        if self.drop_joiners:
+            rows &= ~holds("joiner")
+        if self.drop_ongoing:
+            rows &= holds("mid_onset") | ~holds("mid_ongoing")
+        return rows
 
 
-def dyad_panel(history: History, columns: Sequence[DyadColumn], design: Design, part_rows: int | None = None) -> Panel:
+def dyad_panel(history: History, columns: Sequence[Variable], design: Design, part_rows: int | None = None) -> Panel:
     """Rows by year and then by the two codes. Lags and peace years are taken before any row is filtered out.
 
     A part ends with the year in which it reaches `part_rows`, which by default depends on the number of columns.
     """
-    years = select_years(design.years, history.years)
-    if design.reduced and not KEY_PAIR.sources <= set(history.coverage):
-        raise WestphaliaError("There are no key subgraphs yet. Run `westphalia analyze subgraphs`.")
-    for source in {source for column in design.filters for source in column.sources} - set(history.coverage):
-        raise WestphaliaError(f"This choice of rows needs the source {source}, which is not loaded.")
+    network, names = design.applied(StateNetwork(history)), {column.name for column in columns}
+    # Relevance chooses rows, so it is judged in the row's own year.
+    columns = [replace(column, role="known") if column.name == "relevant" else column for column in columns]
     described = [Described(key, ["states"]) for key in DYAD_KEYS]
-    described += [Described(column.about, column.sources, design.lag and column.lagged) for column in columns]
-    rows = {year: _rows(System(history, year), design) for year in years}
-    used = {"states", *(source for column in (*columns, *design.filters) for source in column.sources)}
-    notes = _coverage_notes(history, used, years)
+    described += [describe(column, lag=design.lag) for column in columns]
+    used = {"states"}.union(*map(sources_of, (*columns, *design.filters)))
+    notes = _coverage_notes(history, used, network.years)
     contiguity = history.coverage.get("contiguity")
-    if PAIR_COLUMNS["relevant"] in (*columns, *design.filters) and contiguity and years.last > contiguity.last:
+    if (design.relevant or "relevant" in names) and contiguity and network.years.last > contiguity.last:
         notes.append(f"After {contiguity.last}, relevance carries that year's contiguity forward.")
     if design.reduced:
         notes.append(
             f"Only {history.coverage['subgraphs']} can have rows. "
             "The key subgraphs were chosen with each year's disputes, so these rows are selected on the outcome."
         )
-    if "polity2" in (column.about.name for column in columns):
+    if "polity2" in names:
         notes.append(
             "The column polity2 is state 2's score, and polity1 is state 1's. Both hold what Polity calls polity2."
         )
-    notes += _lag_notes(history, rows) if design.lag else []
-    parts = partial(_dyad_parts, history, columns, rows, design.lag, part_rows or PART // len(described))
-    return Panel(parts, sum(int(chosen.sum()) for chosen in rows.values()), described, notes, used)
+    if design.lag:
+        notes += _lag_notes(network)
+    parts = partial(_dyad_parts, network, columns, design.lag, part_rows or PART // len(described))
+    return Panel(parts, sum(int(snapshot.rows.sum()) for snapshot in network), described, notes, used)
 
 
-def _dyad_parts(
-    history: History, columns: Sequence[DyadColumn], rows: Mapping[int, NDArray[np.bool_]], lag: bool, part_rows: int
-) -> Iterator[pa.Table]:
-    header = [known.name for known in (*DYAD_KEYS, *(column.about for column in columns))]
-    before, batches = System(history, min(rows) - 1), []
-    for year, chosen in rows.items():
-        system = System(history, year)
-        i, j = np.nonzero(chosen)
-        names = pa.array(system.column("name"), pa.string())
-        arrays = [system.ccodes[i], system.ccodes[j], np.full(len(i), year), names.take(i), names.take(j)]
-        for column in columns:
-            matrix = system.borrow(before, column.matrix(before)) if lag and column.lagged else column.matrix(system)
-            arrays.append(_array(matrix[chosen], column.about))
+def _dyad_parts(network: StateNetwork, columns: Sequence[Variable], lag: bool, part_rows: int) -> Iterator[pa.Table]:
+    header, batches = [key.name for key in DYAD_KEYS] + [column.name for column in columns], []
+    for snapshot in network:
+        i, j = np.nonzero(snapshot.rows)
+        names = pa.array(snapshot.names, pa.string())
+        arrays = [snapshot.units[i], snapshot.units[j], np.full(len(i), snapshot.period), names.take(i), names.take(j)]
+        arrays += map(as_arrow, pair_columns(snapshot, columns, lag=lag), columns)
         batches.append(pa.record_batch(arrays, header))
-        if sum(map(len, batches)) >= part_rows or year == max(rows):
+        if sum(map(len, batches)) >= part_rows or snapshot.position == network.positions[-1]:
             yield pa.Table.from_batches(batches)
             batches = []
-        before = system
-
-
-def _rows(system: System, design: Design) -> NDArray[np.bool_]:
-    def holds(name: str) -> NDArray[np.bool_]:
-        return PAIR_COLUMNS[name].matrix(system) == 1
-
-    rows = system.dyads.copy() if design.directed else np.triu(system.dyads)
-    if design.countries:
-        chosen = np.isin(system.ccodes, [country.get(system.year, -1) for country in design.countries])
-        rows &= chosen[:, None] | chosen
-    if design.relevant:
-        rows &= holds("relevant")
-    if design.reduced:
-        rows &= KEY_PAIR.matrix(system) == 1
-    if design.drop_joiners:
-        rows &= ~holds("joiner")
-    if design.drop_ongoing:
-        rows &= holds("mid_onset") | ~holds("mid_ongoing")
-    return rows
 
 
 def choose_state_columns(properties: Mapping[str, Property], names: Sequence[str] | None) -> list[Property]:
@@ -159,27 +178,39 @@ def choose_state_columns(properties: Mapping[str, Property], names: Sequence[str
 
 def state_panel(history: History, columns: Sequence[Property], design: Design) -> Panel:
     """Rows by state and then by year. A lag takes every column but the identifying ones from the year before."""
-    years, table = select_years(design.years, history.years), history.tables[schema.STATE_YEAR.name]
+    network, table = StateNetwork(history, attributes=()).between(design.years), history.tables[schema.STATE_YEAR.name]
+    years = network.years
     ccode, year = history.state_years["ccode"], history.state_years["year"]
     wanted = (years.first <= year) & (year <= years.last)
     if design.countries:
         wanted &= np.any([ccode == [country.get(each, -1) for each in year] for country in design.countries], axis=0)
     rows = np.flatnonzero(wanted)
-    continues = (rows > 0) & (ccode[rows - 1] == ccode[rows]) & (year[rows - 1] == year[rows] - 1)
+    earlier = _rows_a_year_earlier(network).take(rows) if design.lag else None
     arrays, described = [], []
     for known in columns:
         lagged = design.lag and known.name not in {*IDENTITY, "cow_name", "iso3"}
-        values = table[known.name].take(pa.array(rows - 1, mask=~continues) if lagged else rows)
+        values = table[known.name].take(earlier if lagged else rows)
         owner = known.owner or ("states" if schema.STATE_YEAR.is_fact(known.name) else None)
         for about, part in _scalar(known, values):
             arrays.append(part)
             described.append(Described(about, [owner] if owner else [], lagged))
     used = {source for each in described for source in each.sources}
     notes = _coverage_notes(history, used, years)
-    if design.lag and not continues.all():
-        notes.append(f"No year before, so no covariates: {count(int((~continues).sum()), 'row')}.")
+    if earlier is not None and earlier.null_count:
+        notes.append(f"No year before, so no covariates: {count(earlier.null_count, 'row')}.")
     whole = pa.table(arrays, [each.about.name for each in described])
     return Panel(lambda: iter([whole]), len(whole), described, notes, used)
+
+
+def _rows_a_year_earlier(network: StateNetwork) -> pa.Array:
+    """For each row of the state-years. Lagging the rows' numbers lags properties of any kind, text too."""
+    row_number = Variable(
+        name="row", meaning="", level="unit", role="covariate", kind="integer", values=attrgetter("table_rows")
+    )
+    earlier = np.full(len(network.history.state_years["year"]), np.nan)
+    for snapshot in map(network.snapshot, network.positions):
+        earlier[snapshot.table_rows] = as_of(snapshot, row_number, LAGGED_COVARIATES)
+    return as_arrow(earlier, row_number)
 
 
 def _scalar(known: Property, values: pa.ChunkedArray) -> list[tuple[Property, pa.ChunkedArray]]:
@@ -197,11 +228,12 @@ def _item(known: Property, lists: pa.ChunkedArray, at: int, name: str, part: str
     return replace(known, name=name, kind="float", meaning=f"{known.meaning}: {part}"), pc.list_element(padded, 0)
 
 
-def _array(values: NDArray[Any], about: Property) -> pa.Array:
+def as_arrow(values: NDArray[Any], variable: Variable) -> pa.Array:
+    """With null for NaN."""
     # 64 bits even for a flag: narrower integers overflow in silence when a user squares or scales them.
     missing = np.isnan(values)
     with np.errstate(invalid="ignore"):  # What a NaN is cast to does not matter, as it is masked.
-        typed = values.astype(np.float64 if about.kind == "float" else np.int64, copy=False)
+        typed = values.astype(np.float64 if variable.kind == "float" else np.int64, copy=False)
     valid = pa.py_buffer(np.packbits(~missing, bitorder="little")) if missing.any() else None
     return pa.Array.from_buffers(pa.from_numpy_dtype(typed.dtype), len(typed), [valid, pa.py_buffer(typed)])
 
@@ -216,14 +248,13 @@ def _coverage_notes(history: History, sources: Collection[str], years: Years) ->
     return notes + ([f"Not loaded, so their columns are empty: {', '.join(absent)}."] if absent else [])
 
 
-def _lag_notes(history: History, rows: Mapping[int, NDArray[np.bool_]]) -> list[str]:
+def _lag_notes(network: StateNetwork) -> list[str]:
     newcomers, onsets = 0, {}
-    for year, chosen in rows.items():
-        system, before = System(history, year), System(history, year - 1)
-        if (new := chosen & np.isnan(system.borrow(before, before.dyads.astype(float)))).any():
+    for snapshot in network:
+        if (new := snapshot.rows & ~existed(snapshot)).any():
             newcomers += int(new.sum())
-            onsets[year] = int((PAIR_COLUMNS["mid_onset"].matrix(system)[new] == 1).sum())
-    first_year = history.years.first
+            onsets[snapshot.period] = int((snapshot.unmasked(built_in()["mid_onset"])[new] == 1).sum())
+    first_year = network.history.years.first
     total, at_start = sum(onsets.values()), onsets.get(first_year, 0)
     causes = f": {total - at_start} as a state enters the system, and {at_start} in {first_year}" if at_start else ""
     note = f"No year before, so no covariates: {count(newcomers, 'row')}. They hold {count(total, 'onset')}{causes}."

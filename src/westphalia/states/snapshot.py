@@ -1,108 +1,83 @@
-"""One year of the graph as arrays, and as PyTorch Geometric data.
+"""The state system in one year: who is in it, and which spells are in force."""
 
-A snapshot knows nothing of later years: not when a spell will end, nor how bad a dispute will get.
-"""
-
-import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from westphalia.errors import WestphaliaError
-from westphalia.states.history import History, Reads
-from westphalia.states.series import series_matrix
-from westphalia.states.system import System
-from westphalia.states.ties import TIES, Tie
+from westphalia.network.conversions import import_pyg as import_pyg
+from westphalia.network.snapshot import Snapshot
+from westphalia.network.variable import Values
+from westphalia.states.history import Arrays, History
 
 if TYPE_CHECKING:
-    from torch_geometric.data import HeteroData
+    from westphalia.states.network import StateNetwork
 
 
-@dataclass(frozen=True)
-class Edges:
-    """The ties of one kind, each in both directions."""
+class StateSnapshot(Snapshot):
+    """A snapshot that also gives the graph's own rows, from which the sources compute their variables."""
 
-    index: NDArray[np.int64]
-    """(2, edges): places in the snapshot's `ccodes`."""
-    values: NDArray[np.float64]
-    """(edges, attributes), NaN where missing."""
-    attributes: tuple[str, ...]
-    covered: NDArray[np.bool_]
-    """(states,): the source covers this state in this year. Where it does not, no edge means no data."""
+    network: "StateNetwork"
 
+    @property
+    def year(self) -> int:
+        return self.period
 
-@dataclass(frozen=True)
-class Snapshot:
-    year: int
-    ccodes: NDArray[np.int64]
-    """(states,), ascending."""
-    names: tuple[str, ...]
-    values: NDArray[np.float64]
-    """(states, attributes), NaN where missing."""
-    attributes: tuple[str, ...]
-    ties: Mapping[str, Edges]
+    @property
+    def ccodes(self) -> NDArray[np.int64]:
+        return self.units
 
-    def to_pyg(self) -> "HeteroData":
-        """Node type `state` and an edge type per tie. A missing value is 0 with False in its mask."""
-        import_pyg()
-        import torch
-        from torch_geometric.data import HeteroData
+    @property
+    def history(self) -> History:
+        return self.network.history
 
-        def store(name: str, values: NDArray[np.float64], names: Sequence[str]) -> dict[str, object]:
-            return {
-                name: torch.tensor(np.nan_to_num(values), dtype=torch.float32),
-                f"{name}_mask": torch.tensor(~np.isnan(values)),
-                f"{name}_names": list(names),
-            }
+    @cached_property
+    def table_rows(self) -> NDArray[np.intp]:
+        """(states,): their rows in the table of state-years."""
+        return np.flatnonzero(self.history.state_years["year"] == min(self.year, self.history.years.last))
 
-        data = HeteroData(year=self.year)
-        data["state"].update(store("x", self.values, self.attributes))
-        data["state"].update(
-            {"ccode": torch.tensor(self.ccodes), "name": list(self.names), "num_nodes": len(self.ccodes)}
-        )
-        for name, edges in self.ties.items():
-            data["state"][f"{name}_covered"] = torch.tensor(edges.covered)
-            data["state", name, "state"].edge_index = torch.tensor(edges.index)
-            data["state", name, "state"].update(store("edge_attr", edges.values, edges.attributes))
-        return data
+    @cached_property
+    def pairs(self) -> NDArray[np.bool_]:
+        """(states, states): the two were members on at least one common day of the year."""
+        apart = self.column("start_date")[:, None] > self.column("end_date")
+        return ~(apart | apart.T | np.eye(len(self), dtype=bool))
 
+    def column(self, name: str) -> NDArray[Any]:
+        """(states,): a `StateYear` property of any kind."""
+        return self.history.state_years[name][self.table_rows]
 
-def import_pyg() -> None:
-    """Without the warning about its own use of TorchScript, which no caller can mend."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*torch.jit.script")
-        import_module("torch_geometric")
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """(states,): a numeric `StateYear` property, NaN where missing."""
+        return self.history.numbers(name)[self.table_rows].astype(np.float64)
+
+    def spells(self, relationship: str) -> Arrays:
+        """The spells in force among this year's states, with their `row` and the places `i` and `j` of their ends."""
+        spells = self.history.arrays(relationship)
+        rows = np.flatnonzero((spells["from_year"] <= self.year) & (self.year <= spells["to_year"]))
+        ends = {"i": "start_ccode", "j": "end_ccode"}
+        places = {end: self.positions(spells[name][rows]) for end, name in ends.items() if name in spells}
+        inside = np.min(list(places.values()), axis=0) >= 0
+        kept = rows[inside]
+        located = {name: at[inside] for name, at in places.items()} | {"row": kept}
+        return located | {name: values[kept] for name, values in spells.items()}
+
+    def blank(self, source: str) -> Values:
+        """(states, states): zeros in a year that the source covers, and NaN in any other."""
+        value = 0 if self.history.covers(source, self.year) else np.nan
+        return np.full((len(self), len(self)), value, dtype=np.float32)
 
 
-def snapshot_reads(attributes: Sequence[str], series: Sequence[str] = ()) -> Reads:
-    return Reads.union([Reads(("name", *attributes), series=tuple(series)), *(tie.reads for tie in TIES)])
+def highest(blank: Values, spells: Arrays, values: Any, reverse: Any = None) -> Values:
+    """Each pair's highest value over its spells; `reverse` gives the values from j to i, if others.
 
-
-def take_snapshot(history: History, year: int, attributes: Sequence[str], series: Sequence[str] = ()) -> Snapshot:
-    """The year's states with the given numeric `StateYear` properties, all their ties, and the given dyadic series."""
-    system = System(history, year)
-    if not len(system):
-        raise WestphaliaError(f"There are no states in {year}: the state list covers {history.years}.")
-    values = np.empty((len(system), len(attributes)))
-    for at, name in enumerate(attributes):
-        values[:, at] = system.numbers(name)
-    ties = {tie.name: _tie(system, tie) for tie in TIES} | {name: _series(system, name) for name in series}
-    return Snapshot(year, system.ccodes, tuple(system.column("name")), values, tuple(attributes), ties)
-
-
-def _tie(system: System, tie: Tie) -> Edges:
-    matrices = [system.derive(tie.matrices)[name] for name in tie.attributes]
-    i, j = np.nonzero((matrices[0] > 0) & system.dyads)
-    values = np.stack([matrix[i, j] for matrix in matrices], axis=1, dtype=np.float64)
-    return Edges(np.stack([i, j]), values, tie.attributes, ~np.isnan(matrices[0].diagonal()))
-
-
-def _series(system: System, name: str) -> Edges:
-    """An edge wherever the series has a value, even 0. No edge always means no data."""
-    matrix = series_matrix(system, name)
-    i, j = np.nonzero(~np.isnan(matrix) & system.dyads)
-    return Edges(np.stack([i, j]), matrix[i, j, None].astype(np.float64), (name,), np.zeros(len(system), dtype=bool))
+    An unknown value makes the pair unknown, unless another spell has one above zero.
+    """
+    i, j = np.concatenate([spells["i"], spells["j"]]), np.concatenate([spells["j"], spells["i"]])
+    given = np.empty((2, len(spells["i"])), dtype=np.float32)
+    given[0], given[1] = values, values if reverse is None else reverse
+    matrix = blank.copy()
+    np.fmax.at(matrix, (i, j), given.ravel())
+    unknown = np.isnan(given.ravel()) & (matrix[i, j] == 0)
+    matrix[i[unknown], j[unknown]] = np.nan
+    return matrix

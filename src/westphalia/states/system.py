@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from westphalia.schema.elements import Relationship
 from westphalia.states.history import Arrays, History
 
 Matrix = NDArray[np.floating[Any]]
@@ -60,9 +59,9 @@ class System:
         at = other.positions(self.ccodes)
         return padded[np.ix_(at, at)]
 
-    def spells(self, relationship: Relationship) -> Arrays:
+    def spells(self, relationship: str) -> Arrays:
         """The spells in force among this year's states, with their `row` and the places `i` and `j` of their ends."""
-        spells = self.history.arrays(relationship.name)
+        spells = self.history.arrays(relationship)
         rows = np.flatnonzero((spells["from_year"] <= self.year) & (self.year <= spells["to_year"]))
         ends = {"i": "start_ccode", "j": "end_ccode"}
         places = {end: self.positions(spells[name][rows]) for end, name in ends.items() if name in spells}

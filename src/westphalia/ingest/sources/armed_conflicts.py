@@ -6,9 +6,11 @@ Ukraine from 2014 to 2021. Codes are Gleditsch and Ward's, and a cell may list s
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from westphalia import schema
@@ -16,8 +18,12 @@ from westphalia.ingest.columns import Text, read_table, refuse, refuse_repeats, 
 from westphalia.ingest.source import Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
 from westphalia.ingest.spells import with_dates
 from westphalia.references import Reference, article, dataset
+from westphalia.schema.elements import Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
+from westphalia.states.reads import Reads
+from westphalia.states.snapshot import StateSnapshot, highest
+from westphalia.states.variables import Matrices, pair_variable
 
 INTERSTATE = 2
 PARTIES = ("gwno_a", "gwno_a_2nd", "gwno_b", "gwno_b_2nd")
@@ -51,6 +57,23 @@ FIRST_ARTICLE = article(
     "Journal of Peace Research 39(5)",
 )
 
+IN_ARMED_CONFLICT_WITH = Relationship(
+    name="IN_ARMED_CONFLICT_WITH",
+    meaning="Consecutive years in which two states had troops on opposite sides of a UCDP/PRIO conflict.",
+    owners=("armed_conflicts",),
+    start=schema.STATE,
+    end=schema.STATE,
+    symmetric=True,
+    key=("conflict", "from_year"),
+    properties=(
+        Property("conflict", "integer", "UCDP conflict id"),
+        *schema.SPELL,
+        Property("interstate", "flag", "The conflict is between states; otherwise one of the two backs rebels"),
+        Property("supporters", "integers", "Those of the two that only support a primary party"),
+        Property("intensity", "integer", "The conflict's, in each of these years: 1 from 25 deaths, 2 from 1,000"),
+    ),
+)
+
 
 def read(files: Files) -> Dataset:
     file = files["conflicts"]
@@ -73,7 +96,7 @@ def read(files: Files) -> Dataset:
     run = years["year"] - years.sort_values("year").groupby(SAME).cumcount()
     spells = years.assign(run=run).groupby([*SAME, "run"])["year"].agg(from_year="min", to_year="max").reset_index()
     spells = spells.assign(ongoing=spells["to_year"] == coverage.last, supporters=spells["supporters"].map(list))
-    table = Table(schema.IN_ARMED_CONFLICT_WITH, with_dates(spells.drop(columns="run")))
+    table = Table(IN_ARMED_CONFLICT_WITH, with_dates(spells.drop(columns="run")))
     version = file.version.replace("_", ".")
     return Dataset([table], version, coverage, len(rows), references=_references(version))
 
@@ -109,6 +132,31 @@ def _current(glance: Glance, loaded: RawFile | None) -> Link:
     return _link(release)
 
 
+def _in_conflict(snapshot: StateSnapshot) -> Matrices:
+    spells, blank = snapshot.spells(IN_ARMED_CONFLICT_WITH.name), snapshot.blank("armed_conflicts")
+    primary = np.array([backers is None or not len(backers) for backers in spells["supporters"]], dtype=bool)
+    return {
+        "ucdp_conflict": highest(blank, spells, primary),
+        "ucdp_involved": highest(blank, spells, 1),
+        "ucdp_intensity": highest(blank, spells, np.where(primary, spells["intensity"], 0)),
+    }
+
+
+_outcome = partial(
+    pair_variable,
+    source="armed_conflicts",
+    role="outcome",
+    theme="conflict",
+    reads=Reads(relationships=(IN_ARMED_CONFLICT_WITH.name,)),
+    matrices=_in_conflict,
+)
+VARIABLES = (
+    _outcome("ucdp_conflict", "flag", "The two are opposed primary parties of a UCDP interstate conflict"),
+    _outcome("ucdp_involved", "flag", "They have troops on opposite sides of a UCDP conflict, if only in support"),
+    _outcome("ucdp_intensity", "integer", "Of ucdp_conflict: 0 none, 1 from 25 deaths, 2 from 1,000", listed="all"),
+)
+
+
 SOURCE = Source(
     name="armed_conflicts",
     title="UCDP/PRIO Armed Conflict Dataset",
@@ -127,4 +175,6 @@ SOURCE = Source(
         )
     },
     read=read,
+    elements=[IN_ARMED_CONFLICT_WITH],
+    variables=VARIABLES,
 )

@@ -10,13 +10,14 @@ lists after ATOP's own dyad-year file. Two members of whom neither owes the othe
 import numpy as np
 import pandas as pd
 
+from westphalia.ingest import treaties
 from westphalia.ingest.columns import CCODE, FLAG, MONTH, corrected, read_table, refuse, whole
 from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source, Terms
 from westphalia.ingest.spells import couples, dated_spells, overlap
-from westphalia.ingest.treaties import OBLIGATIONS, treaty_tables
 from westphalia.references import article
 
 FIRST_YEAR = 1815
+OBLIGATIONS = [duty.name for duty in treaties.OBLIGATIONS]
 SUCCESSIONS = [(255, 260), (678, 679), (679, 680)]
 """Germany and Yemen join their treaties on the day that their predecessors leave, which ties no two states."""
 DUTIES = {
@@ -89,7 +90,7 @@ def read(files: Files) -> Dataset:
     members = rows[list(names)].rename(columns=names)
     members = members.join(dated_spells(file.name, rows, entry, leave, in_effect, coverage.last)).drop_duplicates()
     return Dataset(
-        treaty_tables("atop", members, _pairs(members)),
+        treaties.treaty_tables("atop", members, _pairs(members)),
         f"ATOP {file.version.replace('_', '.')}",
         coverage,
         len(rows),
@@ -138,5 +139,8 @@ SOURCE = Source(
         )
     },
     read=read,
+    elements=treaties.ELEMENTS,
+    variables=treaties.VARIABLES,
+    ties=[treaties.TIE],
     errata=ERRATA,
 )

@@ -3,13 +3,39 @@
 Dates are months, written YYYYMM. December of the last year is the end of the data, not of the border.
 """
 
+from functools import partial
+
+import numpy as np
+
 from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Number, read_table, refuse, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
+from westphalia.ingest.sources.states import EITHER_MAJOR
 from westphalia.ingest.spells import pair, with_dates
+from westphalia.network.as_of import Lags, as_of
+from westphalia.network.conversions import Tie
+from westphalia.network.variable import Values, derived
 from westphalia.references import article
+from westphalia.schema.elements import Property, Relationship
 from westphalia.schema.table import Table
+from westphalia.states.reads import Reads
+from westphalia.states.snapshot import StateSnapshot, highest
+from westphalia.states.variables import Matrices, pair_variable
+
+CONTIGUOUS = Relationship(
+    name="CONTIGUOUS",
+    meaning="Historical direct contiguity. The source gives months, not days.",
+    owners=("contiguity",),
+    start=schema.STATE,
+    end=schema.STATE,
+    symmetric=True,
+    key=("from_year",),
+    properties=(
+        *schema.DATED_SPELL,
+        Property("type", "integer", "1 land or river; 2 to 5 up to 12, 24, 150 and 400 miles of water"),
+    ),
+)
 
 
 def read(files: Files) -> Dataset:
@@ -39,7 +65,38 @@ def read(files: Files) -> Dataset:
         end_month=(rows["end"] % 100).mask(ongoing),
         ongoing=ongoing,
     )
-    return Dataset([Table(schema.CONTIGUOUS, with_dates(spells))], f"{rows['version'].max():g}", coverage, len(rows))
+    return Dataset([Table(CONTIGUOUS, with_dates(spells))], f"{rows['version'].max():g}", coverage, len(rows))
+
+
+def _borders(snapshot: StateSnapshot) -> Matrices:
+    spells, blank = snapshot.spells(CONTIGUOUS.name), snapshot.blank("contiguity")
+    closeness = highest(blank, spells, 6 - spells["type"])
+    closest = np.where(closeness > 0, 6 - closeness, closeness)
+    return {"contiguity": closest, "land_contiguity": highest(blank, spells, spells["type"] == 1)}
+
+
+def _relevant(snapshot: StateSnapshot) -> Values:
+    """After the contiguity data end, their last year stands in."""
+    covered = snapshot.history.coverage.get(CONTIGUITY.source)
+    lags = Lags(covariates=max(snapshot.year - covered.last, 0) if covered else 0, outcomes=0)
+    return np.where(snapshot.unmasked(EITHER_MAJOR) == 1, 1, np.sign(as_of(snapshot, CONTIGUITY, lags)))
+
+
+_border = partial(
+    pair_variable,
+    source="contiguity",
+    role="covariate",
+    theme="geography",
+    reads=Reads(relationships=(CONTIGUOUS.name,)),
+    matrices=_borders,
+)
+CONTIGUITY = _border(
+    "contiguity", "integer", "The year's closest: 0 none, 1 land, 2 to 5 ever wider water", is_code=True
+)
+LAND = _border("land_contiguity", "flag", "The two share a land or river border")
+RELEVANT = derived(
+    "relevant", "Politically relevant: contiguous, or with a major power", LAND, EITHER_MAJOR, values=_relevant
+)
 
 
 SOURCE = Source(
@@ -66,4 +123,7 @@ SOURCE = Source(
         )
     },
     read=read,
+    elements=[CONTIGUOUS],
+    variables=[RELEVANT, CONTIGUITY, LAND],
+    ties=[Tie("contiguity", (CONTIGUITY, LAND), order=1)],
 )

@@ -6,11 +6,10 @@ asymmetric one, the member file says who owes defence. An entente is stored as `
 
 import pandas as pd
 
-from westphalia.ingest import cow
+from westphalia.ingest import cow, treaties
 from westphalia.ingest.columns import CCODE, DAY, FLAG, MONTH, Columns, read_table, whole
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import dated_spells, pair
-from westphalia.ingest.treaties import treaty_tables
 from westphalia.references import Reference
 
 DUTIES = {
@@ -59,7 +58,7 @@ def read(files: Files) -> Dataset:
     pairs = pairs.assign(defenders=_defenders(pairs, members)).drop(columns=["ccode1", "ccode2", "asymmetric"])
     coverage = files["members"].coverage(cow.FIRST_YEAR, members["to_year"].max())
     return Dataset(
-        treaty_tables("cow", members, pairs),
+        treaties.treaty_tables("cow", members, pairs),
         f"COW {files['members'].version}",
         coverage,
         len(members) + len(dyads),
@@ -129,5 +128,8 @@ SOURCE = Source(
     coverage="1816–2012",
     files={"members": _file("member", 1221), "dyads": _file("dyad", 3222)},
     read=read,
+    elements=treaties.ELEMENTS,
+    variables=treaties.VARIABLES,
+    ties=[treaties.TIE],
     errata=ERRATA,
 )

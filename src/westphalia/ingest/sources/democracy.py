@@ -15,6 +15,7 @@ from westphalia.ingest.source import Dataset, File, Files, Release, Source, Term
 from westphalia.references import dataset
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
+from westphalia.states.variables import state_variable, weak_link
 from westphalia.states.years import Years
 from westphalia.words import some
 
@@ -69,6 +70,19 @@ def read(files: Files) -> Dataset:
     return Dataset([table], f"through {coverage.last}", coverage, len(rows), notes)
 
 
+DEMOCRACY = state_variable(
+    "democracy",
+    "float",
+    "V-Dem's electoral democracy index",
+    "0 to 1",
+    source="democracy",
+    role="covariate",
+    theme="regime",
+    hindsight=True,
+    listed="default",
+)
+
+
 SOURCE = Source(
     name="democracy",
     title="V-Dem electoral democracy index",
@@ -94,4 +108,5 @@ SOURCE = Source(
         )
     },
     read=read,
+    variables=[DEMOCRACY, weak_link(DEMOCRACY, "The lower democracy index")],
 )

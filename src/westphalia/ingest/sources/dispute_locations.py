@@ -2,14 +2,21 @@
 
 import pandas as pd
 
-from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import Columns, Number, Text, read_table, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
+from westphalia.ingest.sources.disputes import DISPUTE
 from westphalia.references import article, dataset
+from westphalia.schema.elements import Property
 from westphalia.schema.table import Table
 
 UNKNOWN = -99
+
+PLACE = (
+    Property("location", "point", "Where it began", owner="dispute_locations"),
+    Property("location_name", "text", "That place in words", owner="dispute_locations"),
+    Property("location_precision", "integer", "MIDLOC's code, from 1 (exact) to 8", owner="dispute_locations"),
+)
 
 
 def read(files: Files) -> Dataset:
@@ -34,7 +41,7 @@ def read(files: Files) -> Dataset:
         }
     )
     coverage = file.coverage(cow.FIRST_YEAR, rows["year"].max())
-    return Dataset([Table(schema.DISPUTE, places)], file.version, coverage, len(rows))
+    return Dataset([Table(DISPUTE, places)], file.version, coverage, len(rows))
 
 
 SOURCE = Source(
@@ -68,5 +75,6 @@ SOURCE = Source(
         )
     },
     read=read,
+    properties={DISPUTE.name: PLACE},
     needs=("disputes",),
 )

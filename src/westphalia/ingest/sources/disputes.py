@@ -12,8 +12,9 @@ from westphalia.ingest.columns import CCODE, FLAG, MONTH, Columns, read_table, r
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import dated_spells
 from westphalia.references import article
+from westphalia.schema.elements import Node, Property, Relationship
 from westphalia.schema.table import Table
-from westphalia.states.labels import FATALITY, HOSTILITY, OUTCOME
+from westphalia.states import labels
 
 ERRATA = (
     Erratum(
@@ -25,6 +26,41 @@ ERRATA = (
         "Sweden has deaths in dispute 3093, over a stranded Soviet submarine in 1981, but the dispute has none.",
         {"dispnum": 3093, "ccode": 380, "fatality": 1},
         {"fatality": 0},
+    ),
+)
+
+HOSTILITY = Property("hostility", "integer", "Highest level: 1 none, 2 threat, 3 display, 4 force, 5 war")
+FATALITY = Property("fatality", "integer", "Deaths, from 0 (none) to 6 (1,000 or more); missing if unknown")
+DISPUTE = Node(
+    name="Dispute",
+    meaning="A militarized interstate dispute.",
+    owners=("disputes",),
+    key=("id",),
+    own_properties=(
+        Property("id", "integer", "MID number"),
+        *schema.DATED_SPELL,
+        HOSTILITY,
+        Property("hostility_label", "text", "`hostility` in words"),
+        FATALITY,
+        Property("fatality_label", "text", "`fatality` in words"),
+        Property("outcome", "integer", "Outcome code from 1 to 9; missing if unknown"),
+        Property("outcome_label", "text", "`outcome` in words"),
+        Property("reciprocated", "flag", "Side B answered with a militarized action"),
+    ),
+)
+PARTY_TO = Relationship(
+    name="PARTY_TO",
+    meaning="A state's part in a dispute. Pairs of opponents are in `IN_DISPUTE_WITH`, not here.",
+    owners=("disputes",),
+    start=schema.STATE,
+    end=DISPUTE,
+    key=("from_year",),
+    properties=(
+        *schema.DATED_SPELL,
+        Property("side", "text", "`A`, which acted first, or `B`"),
+        Property("originator", "flag", "It took part on the first day"),
+        HOSTILITY,
+        FATALITY,
     ),
 )
 
@@ -45,10 +81,10 @@ def read(files: Files) -> Dataset:
     nodes = dispute_spells.assign(
         id=disputes["dispnum"],
         ongoing=ongoing,
-        hostility_label=disputes["hostlev"].map(HOSTILITY),
-        fatality_label=disputes["fatality"].map(FATALITY),
+        hostility_label=disputes["hostlev"].map(labels.HOSTILITY),
+        fatality_label=disputes["fatality"].map(labels.FATALITY),
         outcome=disputes["outcome"],
-        outcome_label=disputes["outcome"].map(OUTCOME),
+        outcome_label=disputes["outcome"].map(labels.OUTCOME),
         reciprocated=disputes["recip"],
     )
     last_incidents = disputes[ongoing].set_index(["dispnum", "endyear", "endmon", "endday"]).index
@@ -59,7 +95,7 @@ def read(files: Files) -> Dataset:
         side=parties["sidea"].map({1: "A", 0: "B"}),
         originator=parties["orig"],
     )
-    tables = Table(schema.DISPUTE, nodes), Table(schema.PARTY_TO, party_to)
+    tables = Table(DISPUTE, nodes), Table(PARTY_TO, party_to)
     return Dataset(tables, files["disputes"].version, coverage, len(disputes) + len(parties))
 
 
@@ -103,5 +139,6 @@ SOURCE = Source(
     coverage="1816–2014",
     files={"disputes": _file("A", 2436), "participants": _file("B", 5883)},
     read=read,
+    elements=[DISPUTE, PARTY_TO],
     errata=ERRATA,
 )

@@ -9,14 +9,18 @@ them all.
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.ingest.columns import CCODE, Number, parse, refuse_repeats, whole
 from westphalia.ingest.sheet import read_best_sheet
 from westphalia.ingest.source import TABULAR, Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
+from westphalia.network import transforms
 from westphalia.references import article
 from westphalia.schema.table import Table
+from westphalia.states.variables import state_variable
 
 SCORES = {"idealpointfp": "final passage", "idealpointall": "all votes", "idealpoint": "all votes"}
 """The score's name in successive releases, in order of preference, and the votes that it rests on."""
@@ -96,6 +100,20 @@ def _current(glance: Glance, loaded: RawFile | None) -> Link:
     return Link(f"{API}/access/datafile/{number}", name)
 
 
+_votes = partial(state_variable, source="ideal_points", role="covariate", theme="votes")
+IDEAL_POINT = _votes("ideal_point", "float", "Position in UN General Assembly votes", "relative scale", hindsight=True)
+VARIABLES = (
+    IDEAL_POINT,
+    _votes("un_votes", "integer", "Votes on which the ideal point rests", "votes"),
+    replace(
+        transforms.gap(IDEAL_POINT),
+        name="ideal_point_distance",
+        meaning="Distance between UN ideal points",
+        listed="default",
+    ),
+)
+
+
 SOURCE = Source(
     name="ideal_points",
     title="United Nations General Assembly ideal points",
@@ -123,4 +141,5 @@ SOURCE = Source(
         )
     },
     read=read,
+    variables=VARIABLES,
 )

@@ -5,6 +5,7 @@ from `ISO_A3_EH`, and from `PARTS` for the features that have none there either.
 """
 
 import zipfile
+from functools import partial
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from westphalia.ingest import maps
 from westphalia.ingest.columns import corrected
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source, Terms
 from westphalia.references import dataset
+from westphalia.schema.elements import Property
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
 from westphalia.words import some
@@ -27,6 +29,17 @@ ERRATA = (
         {"start_iso3": "NAM", "end_iso3": "ZWE"},
     ),
 )
+
+_drawn = partial(Property, owner="land_borders")
+PROPERTIES = {
+    schema.STATE.name: [
+        _drawn("location", "point", "A point inside today's territory, or a former state's last capital")
+    ],
+    schema.COUNTRY.name: [
+        _drawn("location", "point", "A point inside it"),
+        _drawn("outline", "text", "WKT in longitude and latitude, simplified to 0.2 degrees"),
+    ],
+}
 
 
 def read(files: Files) -> Dataset:
@@ -48,7 +61,7 @@ def read(files: Files) -> Dataset:
     tables = (
         Table(schema.COUNTRY, countries[["iso3", "name", "location", "outline"]], incidental=True),
         Table(schema.STATE, states[["ccode", "location"]], incidental=True),
-        Table(schema.BORDERS, corrected(maps.borders(maps.touching(coded), "land"), ERRATA)),
+        Table(maps.BORDERS, corrected(maps.borders(maps.touching(coded), "land"), ERRATA)),
     )
     notes = [f"Left out, having no country code: {some(list(shapes['admin'][uncoded]))}."] if uncoded.any() else []
     return Dataset(tables, f"{_version(file)} 1:{file.version}m".strip(), None, len(shapes), notes)
@@ -82,6 +95,8 @@ SOURCE = Source(
         )
     },
     read=read,
+    elements=[maps.BORDERS],
+    properties=PROPERTIES,
     errata=ERRATA,
     needs=(),
 )

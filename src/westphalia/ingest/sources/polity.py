@@ -12,6 +12,7 @@ from westphalia.ingest.columns import CCODE, read_table, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
 from westphalia.references import dataset
 from westphalia.schema.table import Table
+from westphalia.states.variables import state_variable, weak_link
 
 TO_COW = {
     99: 100,  # Gran Colombia
@@ -47,6 +48,17 @@ def read(files: Files) -> Dataset:
     return Dataset([table], f"5, {file.version}", file.coverage(1800, rows["year"].max()), len(rows))
 
 
+POLITY = state_variable(
+    "polity",
+    "integer",
+    "Polity5's revised combined score, polity2",
+    "−10 to 10",
+    source="polity",
+    role="covariate",
+    theme="regime",
+)
+
+
 SOURCE = Source(
     name="polity",
     title="Polity5",
@@ -72,5 +84,6 @@ SOURCE = Source(
         )
     },
     read=read,
+    variables=[POLITY, weak_link(POLITY, "The lower Polity score")],
     optional=True,
 )

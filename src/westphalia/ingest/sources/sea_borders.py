@@ -10,7 +10,6 @@ from itertools import combinations
 
 import pandas as pd
 
-from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.ingest import maps
 from westphalia.ingest.columns import corrected
@@ -56,7 +55,7 @@ def read(files: Files) -> Dataset:
     bordering = pd.DataFrame({"iso3": borders[["start_iso3", "end_iso3"]].stack().unique()})
     tables = (
         maps.countries(bordering.merge(held.dropna(subset="name"), how="left")),
-        Table(schema.BORDERS, borders),
+        Table(maps.BORDERS, borders),
     )
     # The map server's files name no version, but each version has its own number of zones.
     version = file.version or next((name for name, release in RELEASES.items() if release.rows == len(shapes)), "")
@@ -105,6 +104,7 @@ SOURCE = Source(
         )
     },
     read=read,
+    elements=[maps.BORDERS],
     errata=ERRATA,
     needs=(),
 )

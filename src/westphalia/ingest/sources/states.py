@@ -4,6 +4,8 @@ A state-year exists when the state was a member on at least one day of it. Code 
 as Yugoslavia and as Serbia; a state-year takes the label of its last day, and its name from `states/names.py`.
 """
 
+from dataclasses import replace
+
 import pandas as pd
 
 from westphalia import schema
@@ -21,10 +23,13 @@ from westphalia.ingest.columns import (
 )
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import dated_spells, each_year, with_dates
+from westphalia.network import transforms
 from westphalia.references import dataset
+from westphalia.schema.elements import Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
 from westphalia.states.names import name_in
+from westphalia.states.variables import state_variable
 from westphalia.words import some
 
 REGIONS = {
@@ -38,6 +43,19 @@ REGIONS = {
     900: "Oceania",
 }
 """Each region's first code."""
+
+CODED_AS = Relationship(
+    name="CODED_AS",
+    meaning="The dated crosswalk. In any year an ISO code stands for one state at most.",
+    owners=("states",),
+    start=schema.STATE,
+    end=schema.COUNTRY,
+    key=("from_year",),
+    properties=(
+        *schema.SPELL,
+        Property("same_territory", "flag", "The country's series, from 1960 on, describe the state's territory"),
+    ),
+)
 
 
 def read(files: Files) -> Dataset:
@@ -60,7 +78,7 @@ def read(files: Files) -> Dataset:
         maps.countries(state_years.dropna(subset="iso3").sort_values("year", ascending=False)),
         Table(schema.OF, addresses.assign(end_ccode=state_years["ccode"]), incidental=True),
         Table(schema.IN, addresses.assign(end_year=state_years["year"]), incidental=True),
-        Table(schema.CODED_AS, codings),
+        Table(CODED_AS, codings),
     )
     notes = [f"The crosswalk has no ISO code for the states {some(uncoded)}."] if uncoded else []
     return Dataset(tables, files["states"].version, coverage, len(members) + len(majors), notes)
@@ -102,6 +120,18 @@ def _codings(state_years: pd.DataFrame, last_year: int) -> pd.DataFrame:
     return with_dates(spells).assign(ongoing=spells["to_year"] == last_year)
 
 
+MAJOR = state_variable(
+    "major",
+    "flag",
+    "A major power on at least one day of the year",
+    source="states",
+    role="covariate",
+    theme="power",
+    listed="default",
+)
+EITHER_MAJOR = replace(transforms.extreme(MAJOR, "max"), name="either_major", meaning="At least one is a major power")
+
+
 SOURCE = Source(
     name="states",
     title="State System Membership",
@@ -132,5 +162,7 @@ SOURCE = Source(
         ),
     },
     read=read,
+    elements=[CODED_AS],
+    variables=[MAJOR, EITHER_MAJOR],
     needs=(),
 )

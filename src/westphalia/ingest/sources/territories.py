@@ -6,6 +6,7 @@ events. Dependencies that never became states are left out. A state-year takes t
 year.
 """
 
+import numpy as np
 import pandas as pd
 
 from westphalia import schema
@@ -13,9 +14,14 @@ from westphalia.ingest import maps
 from westphalia.ingest.columns import corrected, refuse
 from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source, Terms
 from westphalia.ingest.spells import dated_spells, each_year
+from westphalia.network.variable import Values
 from westphalia.references import article
+from westphalia.schema.elements import Node, Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
+from westphalia.states.reads import Reads
+from westphalia.states.snapshot import StateSnapshot
+from westphalia.states.variables import pair_variable
 from westphalia.words import count
 
 CAPITAL = ["capname", "caplong", "caplat"]
@@ -38,6 +44,32 @@ ERRATA = (
             ("N'Djamena", "50 km too far south", 15.05, 12.11),
         )
     ),
+)
+
+EARTH_RADIUS_KM = 6371.0088
+TERRITORY = Node(
+    name="Territory",
+    meaning="The land that a state or dependency held over a period, de facto.",
+    owners=("territories",),
+    key=("id",),
+    own_properties=(
+        Property("id", "text", "The unit's code and the first day"),
+        Property("name", "text", "The unit's name"),
+        Property("area", "float", "Area", "km²"),
+        Property("outline", "text", "WKT in longitude and latitude, simplified to 0.05 degrees"),
+    ),
+)
+HELD = Relationship(
+    name="HELD",
+    meaning="The days on which a state, or the dependency that it once was, had these borders.",
+    owners=("territories",),
+    start=schema.STATE,
+    end=TERRITORY,
+    properties=schema.DATED_SPELL,
+)
+CAPITALS = (
+    Property("capital", "text", "The capital at the end of the year", owner="territories"),
+    Property("capital_location", "point", "Where the capital is", "degrees", owner="territories"),
 )
 
 
@@ -84,9 +116,9 @@ def read(files: Files) -> Dataset:
     capitals = corrected(capitals.drop_duplicates(["ccode", "year"], keep="last").reset_index(drop=True), ERRATA)
     capitals = capitals.assign(capital=capitals["capname"], capital_location=capitals[CAPITAL[1:]].to_numpy().tolist())
     tables = (
-        Table(schema.TERRITORY, territories),
+        Table(TERRITORY, territories),
         Table(schema.STATE_YEAR, capitals[["ccode", "year", "capital", "capital_location"]], incidental=True),
-        Table(schema.HELD, held),
+        Table(HELD, held),
     )
     never = len(shapes) - len(held)
     notes = [f"Left out {count(never, 'shape')} of units that never were states."] if never else []
@@ -95,6 +127,29 @@ def read(files: Files) -> Dataset:
     return Dataset(
         tables, "2.0, " + ("COW" if "cowcode" in shapes else "Gleditsch-Ward") + " codes", coverage, len(shapes), notes
     )
+
+
+def _capital_distance(snapshot: StateSnapshot) -> Values:
+    """Along a great circle, by the haversine formula."""
+    places = [(np.nan, np.nan) if place is None else place for place in snapshot.column("capital_location")]
+    longitude, latitude = np.radians(np.reshape(places, (-1, 2))).T
+    across, along = (np.sin(np.abs(np.subtract.outer(angle, angle)) / 2) ** 2 for angle in (latitude, longitude))
+    haversine = across + np.outer(np.cos(latitude), np.cos(latitude)) * along
+    return (2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine.clip(max=1)))).round(1)
+
+
+DISTANCE = pair_variable(
+    "capital_distance",
+    "float",
+    "Great-circle distance between the capitals",
+    "km",
+    source="territories",
+    role="covariate",
+    theme="geography",
+    is_distance=True,
+    reads=Reads(columns=("capital_location",)),
+    values=_capital_distance,
+)
 
 
 SOURCE = Source(
@@ -124,5 +179,8 @@ SOURCE = Source(
         )
     },
     read=read,
+    elements=[TERRITORY, HELD],
+    properties={schema.STATE_YEAR.name: CAPITALS},
+    variables=[DISTANCE],
     errata=ERRATA,
 )

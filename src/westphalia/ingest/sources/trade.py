@@ -4,19 +4,34 @@
 are the reported ones, not the smoothed. -9 is missing, and a pair-year without a row is missing too.
 """
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Number, read_table, refuse, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
 from westphalia.ingest.spells import pair
+from westphalia.network import transforms
+from westphalia.network.variable import combined
 from westphalia.references import article, dataset
-from westphalia.schema.elements import Series
 from westphalia.schema.table import series_table
-from westphalia.states.dyad_columns import TRADE
+from westphalia.states.variables import series_variable
 
 FIRST_YEAR = 1870
-EXPORTS = Series(TRADE, "float", "Exports", "million current US dollars")
+TRADE = "trade"
+FLOW = series_variable(
+    TRADE,
+    "float",
+    "Exports",
+    "million current US dollars",
+    source=TRADE,
+    role="covariate",
+    symmetric=False,
+    theme="trade",
+)
+"""As it is stored. The panel's column of that name is the sum of both directions."""
 
 
 def read(files: Files) -> Dataset:
@@ -33,7 +48,16 @@ def read(files: Files) -> Dataset:
         for exporter, importer, column in (("ccode2", "ccode1", "flow1"), ("ccode1", "ccode2", "flow2"))
     ]
     coverage = file.coverage(FIRST_YEAR, rows["year"].max())
-    return Dataset([series_table([EXPORTS], pd.concat(flows))], file.version, coverage, len(rows))
+    return Dataset([series_table([FLOW.series], pd.concat(flows))], file.version, coverage, len(rows))
+
+
+VARIABLES = (
+    combined(TRADE, "Trade in both directions; missing if either is", lambda flow: flow + flow.T, FLOW, symmetric=True),
+    combined("exports", "What state 1 sells to state 2", np.asarray, FLOW, listed="all"),
+    combined("imports", "What state 1 buys from state 2", np.transpose, FLOW, listed="all"),
+    replace(transforms.extreme(FLOW, "min"), meaning="Exports, the lower of the two", listed="by name"),
+    replace(transforms.extreme(FLOW, "max"), meaning="Exports, the higher of the two", listed="by name"),
+)
 
 
 SOURCE = Source(
@@ -67,5 +91,6 @@ SOURCE = Source(
         )
     },
     read=read,
+    variables=VARIABLES,
     optional=True,
 )

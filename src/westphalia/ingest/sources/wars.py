@@ -6,6 +6,8 @@ MID says which faced each other, and from when. They then stay at war until one 
 no row for a year without a battle, as for Canada and Germany in 1941.
 """
 
+from functools import partial
+
 import pandas as pd
 
 from westphalia import schema
@@ -15,7 +17,11 @@ from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Sou
 from westphalia.ingest.sources import dyadic_disputes
 from westphalia.ingest.spells import START, couples, dated_spells, overlap, pair
 from westphalia.references import Reference
+from westphalia.schema.elements import Property, Relationship
 from westphalia.schema.table import Table
+from westphalia.states.reads import Reads
+from westphalia.states.snapshot import StateSnapshot, highest
+from westphalia.states.variables import Matrices, pair_variable
 
 DOES_NOT_APPLY = -8
 WAR = 5
@@ -31,6 +37,21 @@ ERRATA = (
         "Dyadic MID lacks France's war with Japan, which they fought in Indochina in 1945.",
         {"war": 139, "start_ccode": 220, "end_ccode": 740},
         {"faced": True},
+    ),
+)
+
+AT_WAR_WITH = Relationship(
+    name="AT_WAR_WITH",
+    meaning="Two states on opposite sides of a COW inter-state war, from when they faced each other until one left it.",
+    owners=("wars",),
+    start=schema.STATE,
+    end=schema.STATE,
+    symmetric=True,
+    key=("war", "from_year"),
+    properties=(
+        Property("war", "integer", "COW war number"),
+        Property("name", "text", "The war's name"),
+        *schema.DATED_SPELL,
     ),
 )
 
@@ -59,7 +80,7 @@ def read(files: Files) -> Dataset:
     episodes = dyadic_disputes.published_episodes(files["dyadic_disputes.dyads"])
     # A state that stands alone faces everyone on the other side.
     alone = rows.groupby(["warnum", "side"])["ccode"].nunique().groupby("warnum").min() == 1
-    table = Table(schema.AT_WAR_WITH, _faced(opposed.assign(faced=opposed["war"].map(alone)), episodes))
+    table = Table(AT_WAR_WITH, _faced(opposed.assign(faced=opposed["war"].map(alone)), episodes))
     return Dataset([table], file.version, coverage, len(rows))
 
 
@@ -81,6 +102,25 @@ def _faced(opposed: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
     starts = overlap(crossed, met)[START].assign(tie=met["tie"]).sort_values("start_date").drop_duplicates("tie")
     confirmed = opposed.drop(columns=START).join(starts.set_index("tie"), how="inner")
     return pd.concat([opposed[faced], confirmed])
+
+
+def _at_war(snapshot: StateSnapshot) -> Matrices:
+    spells, blank = snapshot.spells(AT_WAR_WITH.name), snapshot.blank("wars")
+    return {"war": highest(blank, spells, 1), "war_onset": highest(blank, spells, spells["from_year"] == snapshot.year)}
+
+
+_outcome = partial(
+    pair_variable,
+    source="wars",
+    role="outcome",
+    theme="conflict",
+    reads=Reads(relationships=(AT_WAR_WITH.name,)),
+    matrices=_at_war,
+)
+VARIABLES = (
+    _outcome("war", "flag", "The two are at war with each other, in a COW inter-state war"),
+    _outcome("war_onset", "flag", "They come to be so in this year", listed="all"),
+)
 
 
 SOURCE = Source(
@@ -107,6 +147,8 @@ SOURCE = Source(
         )
     },
     read=read,
+    elements=[AT_WAR_WITH],
+    variables=VARIABLES,
     errata=ERRATA,
     consults=(dyadic_disputes.SOURCE,),
 )

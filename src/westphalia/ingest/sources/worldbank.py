@@ -19,10 +19,15 @@ from westphalia.ingest import maps
 from westphalia.ingest.columns import Number, Text, parse, refuse, refuse_repeats
 from westphalia.ingest.sheet import Sheet, normalised, read_sheet
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source, Terms
+from westphalia.network.variable import Variable
 from westphalia.references import dataset
-from westphalia.schema.elements import Property
+from westphalia.schema.elements import Node, Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
+from westphalia.states.variables import (
+    from_property,
+    weak_link,
+)
 from westphalia.states.years import Years
 from westphalia.words import some
 
@@ -33,6 +38,29 @@ AGGREGATES = """
 """
 RANGES = {"years": (0, 120), "percent": (0, 100)}
 """By unit. They are wide on purpose: life expectancy has fallen to 11."""
+
+INDICATOR = Node(
+    name="Indicator",
+    meaning="A World Bank series.",
+    owners=("worldbank",),
+    key=("code",),
+    own_properties=(
+        Property("code", "text", "World Bank code"),
+        Property("name", "text", "The publisher's name for it in this vintage"),
+        Property("unit", "text", "The last bracket of the name"),
+        Property("vintage", "text", "The file's date of update, where it has one"),
+        Property("column", "text", "Its name on `StateYear`"),
+    ),
+)
+MEASURED = Relationship(
+    name="MEASURED",
+    meaning="One value of a series, for today's territory.",
+    owners=("worldbank",),
+    start=schema.COUNTRY,
+    end=INDICATOR,
+    key=("year",),
+    properties=(schema.YEAR_NUMBER, Property("value", "float", "In the indicator's unit")),
+)
 
 
 def column_of(code: str) -> Property:
@@ -64,10 +92,10 @@ def read(code: str, files: Files) -> Dataset:
     states = crosswalk.coded(values, on="iso3").query("same_territory").rename(columns={"value": column.name})
     described = replace(column, meaning=name, unit=unit or "")
     tables = (
-        Table(schema.INDICATOR, indicator, incidental=True),
+        Table(INDICATOR, indicator, incidental=True),
         maps.countries(economies),
         Table(schema.STATE_YEAR, states[["ccode", "year", column.name]], incidental=True, extra=(described,)),
-        Table(schema.MEASURED, values.rename(columns={"iso3": "start_iso3"}).assign(end_code=code)),
+        Table(MEASURED, values.rename(columns={"iso3": "start_iso3"}).assign(end_code=code)),
     )
     strays = sorted(set(rows["iso3"]) - known - set(AGGREGATES.split()))
     notes = [f"Left out, as neither countries nor known aggregates: {some(strays)}."] if strays else []
@@ -104,6 +132,16 @@ def _recency(file: RawFile) -> str:
     return vintage
 
 
+def _variables(code: str) -> list[Variable]:
+    """Those of a default series. Any other describes itself when it is loaded."""
+    if code not in schema.INDICATOR_COLUMNS:
+        return []
+    series = from_property(
+        replace(column_of(code), owner=f"worldbank:{code}"), role="covariate", theme="wealth", listed="all"
+    )
+    return [series, weak_link(series, "The lower GDP per head")] if series.name == "gdp_per_capita" else [series]
+
+
 def source(code: str) -> Source:
     return Source(
         name=f"worldbank:{code}",
@@ -130,5 +168,7 @@ def source(code: str) -> Source:
             )
         },
         read=partial(read, code),
+        elements=[INDICATOR, MEASURED],
+        variables=_variables(code),
         needs=(),
     )

@@ -90,6 +90,8 @@ def _forecasts(contents: Contents, predicted: pl.LazyFrame, risks: pl.LazyFrame,
     """The latest year first: with every pair where the analysis's own files are there, and else with the graph's."""
     if not (run := contents.runs.get(schema.PREDICTED_DISPUTE.owners[0])):
         return []
+    if json.loads(run["parameters"]).get("outcome", "mid_onset") != "mid_onset":
+        return []
     pairs, states = predicted.filter("is_primary", event="dispute onset").collect(), risks.collect()
     if folder and (folder / "pairs.parquet").is_file():
         pairs = pl.read_parquet(folder / "pairs.parquet", glob=False).rename(

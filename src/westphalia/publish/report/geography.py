@@ -22,8 +22,8 @@ def geography(contents: Contents) -> Row:
     """`land` is today's. A territory is drawn in the years at whose end it was held, or in which the state ended."""
     frame = contents.history.frame
     countries = frame(schema.COUNTRY.name).query("iso3 != 'ATA'").dropna(subset="outline")
-    territories = frame(schema.TERRITORY.name).dropna(subset="outline").set_index("id")
-    held = frame(schema.HELD.name).sort_values(["start_date", "end_id"])
+    territories = frame("Territory").dropna(subset="outline").set_index("id")
+    held = frame("HELD").sort_values(["start_date", "end_id"])
     held = held[held["end_id"].isin(territories.index)]
     shapes = dict(zip(territories.index, _outlines(territories["outline"]), strict=True))
     states = frame(schema.STATE.name).dropna(subset="location")

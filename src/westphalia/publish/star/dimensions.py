@@ -94,6 +94,6 @@ LAYOUTS = (
     Layout("dim_partner", "The same states, to filter by the other side of a pair.", "partner_ccode", partners),
     Layout("dim_country", "A present-day economy or territory.", "iso3", countries),
     Layout("dim_year", "A year, with a flag for each source that covers it, and the yearly results.", "year", years),
-    _renamed(schema.ORGANIZATION, "organization_code"),
-    _renamed(schema.INDICATOR, "indicator_code"),
+    _renamed(schema.node("Organization"), "organization_code"),
+    _renamed(schema.node("Indicator"), "indicator_code"),
 )

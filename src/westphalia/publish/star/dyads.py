@@ -17,14 +17,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from westphalia import schema
+from westphalia.network.variable import Variable
 from westphalia.output import parquet
 from westphalia.publish.contents import Contents
 from westphalia.publish.star.facts import state_years
 from westphalia.publish.star.rows import OWN, Layout, Repeated, Rows, labelled, meaning_of, public_names
 from westphalia.states import labels
-from westphalia.states.dyad_columns import PAIR_COLUMNS, DyadColumn, choose_dyad_columns
+from westphalia.states.catalogue import is_pair_column
 from westphalia.states.history import History
-from westphalia.states.panel import Design, dyad_panel
+from westphalia.states.panel import Design, describe, dyad_panel
+from westphalia.states.variables import reads_of
 
 PART_ROWS = 100_000
 ONLY_FOR_MODELS = {"peace_years_squared", "peace_years_cubed"}
@@ -34,14 +36,16 @@ MEANINGS = {
     "partner": "The partner's name in that year",
     "contiguity_label": "contiguity in words",
 }
-Columns = Mapping[str, DyadColumn]
+Columns = Mapping[str, Variable]
 """By their names in this table."""
 
 
 def dyad_years(contents: Contents) -> Rows:
-    columns = _named(choose_dyad_columns(contents.offer, None, True))
-    of_states = {name: column for name, column in columns.items() if name.startswith(OWN) and column.reads.columns}
-    of_series = {name: column for name, column in columns.items() if column.reads.series}
+    columns = _named(contents.catalogue.dyad_columns(None, directed=True))
+    of_states = {
+        name: column for name, column in columns.items() if name.startswith(OWN) and reads_of([column]).columns
+    }
+    of_series = {name: column for name, column in columns.items() if reads_of([column]).series}
     ours = {name: column for name, column in columns.items() if name not in of_states and name not in of_series}
     states = state_years(contents).frame
     assert isinstance(states, pl.DataFrame)
@@ -64,15 +68,16 @@ def dyad_years(contents: Contents) -> Rows:
     return Rows(parts(), MEANINGS | {name: _meaning(column) for name, column in columns.items()}, repeated)
 
 
-def _named(columns: Sequence[DyadColumn]) -> Columns:
-    named: dict[str, DyadColumn] = {}
+def _named(columns: Sequence[Variable]) -> Columns:
+    named: dict[str, Variable] = {}
     for column in columns:
-        name = column.about.name
+        name = column.name
         if name in ONLY_FOR_MODELS:
             continue
-        if name not in PAIR_COLUMNS:
-            is_ours = bool(column.reads.columns) and schema.STATE_YEAR.is_fact(name[:-1])
-            if column.reads.columns:
+        if not is_pair_column(name):
+            is_a_side = bool(reads_of([column]).columns)
+            is_ours = is_a_side and schema.STATE_YEAR.is_fact(name[:-1])
+            if is_a_side:
                 name = f"{'state' if name[-1] == '1' else 'partner'}_{name[:-1]}"
             name = name if is_ours else OWN + name
         while name in named:  # A series may be called `state_x` beside the property `x`.
@@ -81,8 +86,10 @@ def _named(columns: Sequence[DyadColumn]) -> Columns:
     return named
 
 
-def _meaning(column: DyadColumn) -> str:
-    words = re.sub("[Ss]tate 2", "the partner", re.sub("[Ss]tate 1", "the state", meaning_of(column.about)))
+def _meaning(column: Variable) -> str:
+    words = re.sub(
+        "[Ss]tate 2", "the partner", re.sub("[Ss]tate 1", "the state", meaning_of(describe(column, lag=False).about))
+    )
     return words[:1].upper() + words[1:]
 
 
@@ -93,12 +100,12 @@ def _slices(history: History, columns: Columns, size: int) -> Iterator[pa.Table]
         yield from (named.slice(start, size) for start in range(0, max(len(part), 1), size))
 
 
-def _code_of(column: DyadColumn) -> str:
-    return "ccode" if column.about.name[-1] == "1" else "partner_ccode"
+def _code_of(column: Variable) -> str:
+    return "ccode" if column.name[-1] == "1" else "partner_ccode"
 
 
-def _source_of(column: DyadColumn) -> str:
-    return OWN + column.reads.columns[0]
+def _source_of(column: Variable) -> str:
+    return OWN + reads_of([column]).columns[0]
 
 
 def _looked_up(states: pl.DataFrame, dyads: pl.DataFrame, columns: Columns) -> list[pl.Series]:
@@ -125,9 +132,9 @@ def _spool_series(
     contents: Contents, columns: Columns, size: int, path: Path
 ) -> tuple[dict[str, list[int]], dict[str, pa.DataType]]:
     """Write each slice of each column as a batch of floats. Gives each column's batches by number, and its type."""
-    together: dict[tuple[str, ...], dict[str, DyadColumn]] = defaultdict(dict)
+    together: dict[tuple[str, ...], dict[str, Variable]] = defaultdict(dict)
     for name, column in columns.items():
-        together[column.reads.series][name] = column
+        together[reads_of([column]).series][name] = column
     batches: dict[str, list[int]] = defaultdict(list)
     types, numbers, floats = {}, itertools.count(), pa.schema({"value": pa.float64()})
     with pa.ipc.new_file(str(path), floats, options=pa.ipc.IpcWriteOptions(compression="lz4")) as spool:

@@ -19,13 +19,13 @@ def state_years(contents: Contents) -> Rows:
 
 
 def disputes(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.DISPUTE)
+    frame, meanings = scalars(contents, schema.node("Dispute"))
     frame = frame.rename({"id": "dispute"}).with_columns(year=pl.col("from_year"))
     return Rows(frame, meanings | {"dispute": "MID number", "year": FIRST_YEAR})
 
 
 def participants(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.PARTY_TO)
+    frame, meanings = scalars(contents, schema.relationship("PARTY_TO"))
     frame = frame.rename({"start_ccode": "ccode", "end_id": "dispute"})
     frame = _with_levels(frame).with_columns(is_first=pl.struct("ccode", "dispute").is_first_distinct())
     return Rows(
@@ -39,7 +39,7 @@ def participants(contents: Contents) -> Rows:
 
 
 def pair_disputes(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.IN_DISPUTE_WITH)
+    frame, meanings = scalars(contents, schema.relationship("IN_DISPUTE_WITH"))
     began = (pl.col("initiator") == pl.col("ccode")).fill_null(False) | (pl.col("mutual") == 1)
     frame = _with_levels(both_ways(frame)).with_columns(initiator=began.cast(pl.Int64), year=pl.col("from_year"))
     frame = frame.with_columns(is_first=pl.struct("dispute", "ccode", "partner_ccode").is_first_distinct())
@@ -52,7 +52,7 @@ def pair_disputes(contents: Contents) -> Rows:
 
 
 def alliances(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.ALLIED_WITH)
+    frame, meanings = scalars(contents, schema.relationship("ALLIED_WITH"))
     frame = both_ways(frame.with_columns(defends=pl.Series(contents.history.tables["ALLIED_WITH"]["defenders"])))
     owed = pl.when(pl.col("defense") == 0).then(0).otherwise(pl.col("defends").list.contains(pl.col("ccode")))
     frame = named(contents, frame.with_columns(defends=owed.cast(pl.Int64), year=pl.col("from_year")))
@@ -70,7 +70,7 @@ def alliances(contents: Contents) -> Rows:
 
 
 def memberships(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.MEMBER_OF)
+    frame, meanings = scalars(contents, schema.relationship("MEMBER_OF"))
     frame = named(contents, frame.rename({"start_ccode": "ccode", "end_code": "organization_code"}))
     return Rows(
         with_key(frame.with_columns(year=pl.col("from_year")), "membership_key", "organization_code", "ccode", "year"),
@@ -79,7 +79,7 @@ def memberships(contents: Contents) -> Rows:
 
 
 def indicators(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.MEASURED)
+    frame, meanings = scalars(contents, schema.relationship("MEASURED"))
     frame = frame.rename({"start_iso3": "iso3", "end_code": "indicator_code"})
     return Rows(
         with_key(frame, "measurement_key", "indicator_code", "iso3", "year"),

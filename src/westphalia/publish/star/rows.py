@@ -63,7 +63,7 @@ def scalars(contents: Contents, element: Element) -> tuple[pl.DataFrame, dict[st
     """
     table, columns, meanings = contents.history.tables[element.name], [], {}
     declared = {known.name: known for known in (*element.address, *element.properties)}
-    declared |= contents.offer.properties if element is schema.STATE_YEAR else {}
+    declared |= contents.catalogue.properties if element is schema.STATE_YEAR else {}
     for name, values in zip(table.column_names, table.columns, strict=True):
         known = declared.get(name, Property(name, "text", BY_HAND))
         ours = name in {each.name for each in element.address} or (name in element and element[name] == known)
@@ -82,8 +82,8 @@ def _parts(series: pl.Series, known: Property) -> list[tuple[pl.Series, str]]:
         return [
             (series.list.get(at).alias(stem + part), f": {part}") for at, part in enumerate(("longitude", "latitude"))
         ]
-    if known.name in {"latent", "bloc_probabilities"}:
-        numbers = range(1, (2 if known.name == "latent" else schema.BLOCS) + 1)
+    if known.items:
+        numbers = range(1, known.items + 1)
         return [(series.list.get(n - 1, null_on_oob=True).alias(f"{known.name}_{n}"), f": number {n}") for n in numbers]
     if known.kind == "texts":
         return [(series.list.join("; "), "")]

@@ -10,12 +10,12 @@ exact than they are. Ends and deaths are then reconciled with MID 5, in `ingest/
 import numpy as np
 import pandas as pd
 
-from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, DAY, FLAG, MONTH, corrected, parse, read_whole, refuse, whole
 from westphalia.ingest.reconciliation import with_mid5_deaths, with_mid5_ends
 from westphalia.ingest.source import Dataset, Erratum, File, Files, RawFile, Release, Source
 from westphalia.ingest.sources import disputes
+from westphalia.ingest.sources.dyadic_disputes.variables import IN_DISPUTE_WITH, TIE, VARIABLES
 from westphalia.ingest.spells import dated_spells, pair, span
 from westphalia.references import article
 from westphalia.schema.table import Table
@@ -48,7 +48,7 @@ def read(files: Files) -> Dataset:
     nodes, parties = (table.frame for table in mid5.tables)
     episodes = with_mid5_deaths(with_mid5_ends(_episodes(rows), parties), nodes, parties)
     coverage = file.coverage(cow.FIRST_YEAR, rows["year"].max())
-    return Dataset([Table(schema.IN_DISPUTE_WITH, episodes)], file.version, coverage, len(rows))
+    return Dataset([Table(IN_DISPUTE_WITH, episodes)], file.version, coverage, len(rows))
 
 
 def published_episodes(file: RawFile) -> pd.DataFrame:
@@ -153,6 +153,9 @@ SOURCE = Source(
         )
     },
     read=read,
+    elements=[IN_DISPUTE_WITH],
+    variables=VARIABLES,
+    ties=[TIE],
     errata=ERRATA,
     consults=(disputes.SOURCE,),
 )

@@ -1,0 +1,151 @@
+"""The variables of states: those that the sources and analyses declare, and those that a graph holds beside them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import cast
+
+from westphalia import plugins, schema
+from westphalia.errors import WestphaliaError, unknown
+from westphalia.network import transforms
+from westphalia.network.catalogue import Catalogue
+from westphalia.network.conversions import Tie
+from westphalia.network.variable import Variable
+from westphalia.schema import assembly
+from westphalia.schema.elements import Property, Series
+from westphalia.states.key_pair import KEY_PAIR
+from westphalia.states.reads import Reads
+from westphalia.states.variables import (
+    NUMERIC,
+    Declarations,
+    GraphVariable,
+    from_property,
+    from_results,
+    from_series,
+    reads_of,
+)
+
+THEMES = ("conflict", "geography", "alliances", "organizations", "power", "regime", "wealth", "arms", "votes", "trade")
+"""In the order of a panel's columns. Any other theme comes after them."""
+DYAD_KEYS = (
+    Property("ccode1", "integer", "COW code of state 1; the lower code in an undirected panel"),
+    Property("ccode2", "integer", "COW code of state 2"),
+    schema.YEAR_NUMBER,
+    Property("name1", "text", "Name of state 1 in that year"),
+    Property("name2", "text", "Name of state 2 in that year"),
+)
+
+
+@cache
+def built_in() -> Catalogue:
+    """What the sources and the analyses declare. The results of analyses come only by name."""
+    declared: dict[tuple[str, str], Variable] = {}
+    for variable in (variable for part in _parts() for variable in part.variables):
+        if (earlier := declared.setdefault((variable.level, variable.name), variable)) is not variable:
+            raise WestphaliaError(f"Both {earlier.source} and {variable.source} declare the variable {variable.name}.")
+    of_pairs = sorted((variable for variable in declared.values() if variable.level == "pair"), key=_theme_order)
+    others = [variable for variable in declared.values() if variable.level != "pair"]
+    for node in (schema.STATE_YEAR, schema.YEAR):
+        others += [part for result in node.results for part in from_results(result, of_years=node is schema.YEAR)]
+    return Catalogue([*of_pairs, KEY_PAIR, *others], "state", "year")
+
+
+def built_in_ties() -> list[Tie]:
+    ties = (tie for part in _parts() for tie in part.ties)
+    return sorted(ties, key=lambda tie: tie.order)
+
+
+def reads_for(names: Iterable[str]) -> Reads:
+    """What a `StateNetwork` needs to have these variables. A name that may be a user's is resolved in the graph."""
+    catalogue, names = built_in(), list(dict.fromkeys(names))
+    ours = reads_of(catalogue[name] for name in names if name in catalogue)
+    return Reads.union([Reads(("name",), variables=tuple(name for name in names if not is_pair_column(name))), ours])
+
+
+def is_pair_column(name: str) -> bool:
+    """One of the dyad panel's own columns, whose name a user's table cannot take."""
+    return any(column.name == name and column.listed != "by name" for column in built_in().declared("pair"))
+
+
+@dataclass(frozen=True)
+class ColumnCatalogue:
+    """What a graph has to make columns from."""
+
+    properties: Mapping[str, Property]
+    """Of `StateYear`."""
+    series: Mapping[str, Series] = field(default_factory=dict)
+    sources: Sequence[str] = ()
+
+    @cached_property
+    def variables(self) -> Catalogue:
+        """The built-in ones and the user's. A user's goes before one of ours that comes only by name."""
+        declared = {variable.name: variable for variable in built_in().declared("unit")}
+        added: list[Variable] = []
+        for stored in self.properties.values():
+            is_ours = stored.result or (schema.STATE_YEAR.is_fact(stored.name) and stored.name in declared)
+            if stored.kind in NUMERIC and stored.name not in schema.STATE_YEAR.key and not is_ours:
+                added.append(from_property(stored, role="covariate"))
+        for series in self.series.values():
+            variable = built_in()[series.name] if is_pair_column(series.name) else from_series(series, role="covariate")
+            if isinstance(variable, GraphVariable) and variable.stored:
+                added += [variable] if variable.symmetric else [variable, transforms.reverse(variable, "state")]
+        return built_in().with_variables(*added)
+
+    @property
+    def measurements(self) -> list[Variable]:
+        """The states' own variables, without results, in the order of the `StateYear` properties."""
+        facts = {variable.name: variable for variable in self.variables.declared("unit") if not variable.descriptive}
+        return [facts[name] for name in self.properties if name in facts]
+
+    @cached_property
+    def listed_columns(self) -> list[Variable]:
+        """The dyad columns that come without being named: ours, then the two states' values, then the user's series."""
+        of_pairs = [column for column in self.variables.declared("pair") if column.listed != "by name"]
+        ours = [column for column in of_pairs if is_pair_column(column.name)]
+        columns = [*ours, *self.variables.for_pairs(self.measurements), *of_pairs]
+        first_of_each = {column.name: column for column in reversed(columns)}
+        return [first_of_each[name] for name in dict.fromkeys(column.name for column in columns)]
+
+    def dyad_columns(self, names: Sequence[str] | None, *, directed: bool) -> list[Variable]:
+        """The named columns, where `cinc` stands for both sides, `all` for everything and `default` for the usual ones.
+
+        In an undirected panel a one-way column would speak only for the lower code, so there it has to be named,
+        unless it is a series, which comes with its other direction.
+        """
+        offered = [column for column in self.listed_columns if directed or not self._is_one_way(column)]
+        idle = {source.name for source in plugins.declared(plugins.SOURCES) if source.optional} - set(self.sources)
+        usual = [column for column in offered if column.listed == "default" and column.source not in idle]
+        chosen: list[Variable] = []
+        for name in names or ["default"]:
+            if name in {"all", "default"}:
+                chosen += offered if name == "all" else usual
+            elif name not in {"ccode", "name", *(key.name for key in DYAD_KEYS)}:
+                chosen += self._named(name, directed=directed)
+        return list({column.name: column for column in chosen}.values())
+
+    def _named(self, name: str, *, directed: bool) -> list[Variable]:
+        if name in self.properties and self.properties[name].kind not in NUMERIC and not is_pair_column(name):
+            raise WestphaliaError(f"StateYear.{name} holds something other than numbers, so dyads cannot have it.")
+        if name not in self.variables:
+            raise unknown("dyad column", name, [*(column.name for column in self.listed_columns), *self.variables])
+        both_ways = [] if directed else self._both_ways(name)
+        return self.variables.for_pairs([name, *both_ways])
+
+    def _both_ways(self, name: str) -> list[str]:
+        """A directed series needs both its columns where a pair has one row, or half its values are lost."""
+        forward = name.removesuffix("_reverse")
+        columns = [forward, f"{forward}_reverse"]
+        declared = {column.name for column in self.variables.declared("pair")}
+        return columns if forward in self.series and declared >= set(columns) else []
+
+    def _is_one_way(self, column: Variable) -> bool:
+        is_a_side = bool(column.made_from) and column.made_from[0].level == "unit"
+        return not (column.symmetric or is_a_side or self._both_ways(column.name))
+
+
+def _parts() -> list[Declarations]:
+    return cast(list[Declarations], assembly.parts())
+
+
+def _theme_order(variable: Variable) -> int:
+    return THEMES.index(variable.theme) if variable.theme in THEMES else len(THEMES)
