@@ -49,8 +49,7 @@ def follow_corrections(graph: Graph) -> Sequence[str]:
             write_if_changed(file, json.dumps({"commit": commit, "malformed": malformed}).encode())
         return malformed
     with graph.journal() as journal:
-        for step in steps()[
-            list(map(bool, found)).index(True) :
-        ]:  # Anew, as each builds on what those before it wrote.
+        first = list(map(bool, found)).index(True)
+        for step in steps()[first:]:  # Anew, as each builds on what those before it wrote.
             step(journal.transaction).write(journal)
     return follow_corrections(graph) if journal.steps else malformed

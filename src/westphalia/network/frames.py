@@ -59,7 +59,7 @@ class _Stored:
         if not snapshot.has_data:
             return np.full(shape, np.nan)
         rows = slice(*self.starts[snapshot.position : snapshot.position + 2])
-        places, array = tuple(axis[rows] for axis in self.places), np.full(shape, self.fill)
+        places, array = tuple(axis[rows] for axis in self.places), np.full(shape, self.fill, dtype=np.float64)
         array[places] = self.values[rows]
         if self.both_ways:
             array[places[::-1]] = self.values[rows]
