@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 """A formula's design matrix on a network's rows, with an account of the rows that had to be dropped."""
 
 from collections.abc import Mapping, Sequence
@@ -13,12 +12,12 @@ from numpy.typing import NDArray
 
 from westphalia.errors import WestphaliaError
 from westphalia.methods.estimates.formula import FUNCTIONS, LAGGED, columns_in, parse
-from westphalia.methods.estimates.labels import term_labels, term_name
+from westphalia.methods.estimates.labels import label_of, term_labels, term_name
 from westphalia.network.as_of import Lags, as_of, existed
 from westphalia.network.panel import pair_columns, typed
-from westphalia.network.snapshot import Places
+from westphalia.network.snapshot import Places, Snapshot
 from westphalia.network.temporal import TemporalNetwork
-from westphalia.network.variable import Variable, derived
+from westphalia.network.variable import Values, Variable, derived
 from westphalia.words import count
 
 MOST_CELLS = 400_000_000
@@ -52,9 +51,14 @@ class Design:
     """The variables of the right side, before any transform."""
     spec: ModelSpec
 
+    @property
+    def period_range(self) -> range:
+        """The positions from the first period with a row to the last."""
+        return range(self.positions[0], self.positions[-1] + 1)
+
     def matrix_of(self, predictors: pd.DataFrame) -> NDArray[np.float64]:
         """The matrix for other values of the predictors. Centres, scales, knots and levels stay as they were."""
-        return _evaluated(self.spec, predictors)[0]
+        return evaluated(self.spec, predictors)[0]
 
     def without(self, rows: NDArray[np.bool_], cause: str) -> "Design":
         """The same terms, with these rows dropped for this cause."""
@@ -93,7 +97,7 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
     """
     sides = parse(formula)
     outcomes, predictors = (
-        {name: _variable(network, name) for name in columns_in(side)} for side in (sides.outcome, sides.predictors)
+        {name: pair_variable(network, name) for name in columns_in(side)} for side in (sides.outcome, sides.predictors)
     )
     variables = outcomes | predictors
     if both := [name for name in outcomes if name in predictors]:
@@ -113,7 +117,8 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
 
     for name, values in columns.items():
         missing = np.isnan(values)
-        if name in predictors and (LAGGED.fullmatch(name) or (lag and variables[name].role == "covariate")):
+        looks_back = any(isinstance(part.values, _Earlier) for part in variables[name].ingredients)
+        if looks_back or (lag and name in predictors and variables[name].role == "covariate"):
             drop(missing & is_new, f"Not a pair in the {network.keys.period_noun} before")
         drop(missing, f"{name} is missing")
     while True:
@@ -122,14 +127,14 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
             {name: _column(values[kept], variables[name]) for name, values in columns.items()}, copy=False
         )
         _refuse_large(frame)
-        outcome, outcome_spec = _evaluated(sides.outcome, frame)
-        matrix, spec = _evaluated(sides.predictors, frame)
+        outcome, outcome_spec = evaluated(sides.outcome, frame)
+        matrix, spec = evaluated(sides.predictors, frame)
         if np.isfinite(outcome).all() and np.isfinite(matrix).all():
             break
-        evaluated = np.flatnonzero(kept)
+        places = np.flatnonzero(kept)
         for name, values in zip([*outcome_spec.column_names, *spec.column_names], [*outcome.T, *matrix.T], strict=True):
             undefined = np.zeros_like(kept)
-            undefined[evaluated] = ~np.isfinite(values)
+            undefined[places] = ~np.isfinite(values)
             drop(undefined, f"{term_name(name)} is undefined")
     if outcome.shape[1] != 1 or outcome_spec.factor_contrasts:
         raise WestphaliaError(f"The outcome {sides.outcome} is not a number. For one level, write I(x == 'level').")
@@ -155,11 +160,13 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
     )
 
 
-def _variable(network: TemporalNetwork, name: str) -> Variable:
+def pair_variable(network: TemporalNetwork, name: str) -> Variable:
+    """What a name in a formula stands for."""
     if name == network.keys.time and name not in network.variables:
         return _period(network)
     if name not in network.variables and (lagged := LAGGED.fullmatch(name)):
-        return _earlier(_variable(network, lagged[1]), int(lagged[2] or 1), name, network.keys.period_noun)
+        periods = int(lagged[2] or 1)
+        return replace(earlier(pair_variable(network, lagged[1]), periods, network.keys.period_noun), name=name)
     variable = network.variables[name]
     if variable.level == "unit":
         both = f"same_{name}" if variable.kind == "category" else f"min_{name}, max_{name}, absdiff_{name}"
@@ -183,18 +190,27 @@ def _period(network: TemporalNetwork) -> Variable:
     )
 
 
-def _earlier(variable: Variable, periods: int, name: str, noun: str) -> Variable:
+def earlier(variable: Variable, periods: int, noun: str) -> Variable:
     """Its value so many periods before the row's, whatever its role."""
     whole = replace(variable, role="covariate", values=lambda snapshot: snapshot.unmasked(variable))
     return derived(
-        name,
-        f"{variable.meaning.partition(';')[0]}, {count(periods, noun)} before",
+        f"lag({variable.name})",
+        f"{label_of(variable)}, {count(periods, noun)} before",
         variable,
         role="known",
-        values=lambda snapshot: as_of(snapshot, whole, Lags(covariates=periods, outcomes=periods)),
+        values=_Earlier(whole, Lags(covariates=periods, outcomes=periods)),
         categories=variable.categories,
         is_code=variable.is_code,
     )
+
+
+@dataclass(frozen=True, eq=False)
+class _Earlier:
+    variable: Variable
+    lags: Lags
+
+    def __call__(self, snapshot: Snapshot) -> Values:
+        return as_of(snapshot, self.variable, self.lags)
 
 
 def _refuse_one_sided(network: TemporalNetwork, variables: Sequence[Variable]) -> None:
@@ -244,7 +260,8 @@ def _column(values: NDArray[np.float64], variable: Variable) -> NDArray[np.float
     return pd.Categorical(typed(values, variable)) if variable.is_code else values
 
 
-def _evaluated(side: SimpleFormula | ModelSpec, frame: pd.DataFrame) -> tuple[NDArray[np.float64], ModelSpec]:
+def evaluated(side: SimpleFormula | ModelSpec, frame: pd.DataFrame) -> tuple[NDArray[np.float64], ModelSpec]:
+    """One side of a formula on these columns, and the spec that computes it alike on others."""
     spec = side if isinstance(side, ModelSpec) else ModelSpec(formula=side, na_action="ignore")
     try:
         with np.errstate(all="ignore"):
@@ -269,7 +286,7 @@ def _refuse_large(frame: pd.DataFrame) -> None:
 def _refuse_dependence_on_other_rows(spec: ModelSpec, frame: pd.DataFrame, matrix: NDArray[np.float64]) -> None:
     """A term such as `x.shift()` would mix up pairs, and `x - x.mean()` would move with x in every prediction."""
     rows = np.linspace(len(frame) - 1, 0, 7).astype(np.intp)
-    alone = _evaluated(spec, frame.iloc[rows].reset_index(drop=True))[0]
+    alone = evaluated(spec, frame.iloc[rows].reset_index(drop=True))[0]
     if len(differing := np.flatnonzero(~np.isclose(alone, matrix[rows], rtol=1e-9).all(axis=0))):
         raise WestphaliaError(
             f"{term_name(spec.column_names[differing[0]])} depends on other rows than its own. "

@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 """Reading a formula: its two sides, and the variables that it names.
 
 The grammar is formulaic's, which evaluates each term as Python. So a formula only ever comes from the person who runs
@@ -24,7 +23,7 @@ FUNCTIONS = {"sqrt": np.sqrt, "log1p": np.log1p, "abs": np.abs}
 LAGGED = re.compile(r"lag\((.+?)(?:, (\d+))?\)")
 """The name of the column that stands for `lag(x)` or `lag(x, 2)`."""
 _LAG_CALL = re.compile(r"(?<![\w.`])lag\(\s*(?:`([^`]+)`|(\w+))\s*(?:,\s*([1-9]\d*)\s*)?\)")
-_QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
+QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
 _MODULES = {"np", "contr"}
 
 
@@ -51,7 +50,7 @@ def parse(formula: str) -> Sides:
     """
     if not isinstance(formula, str) or not re.match(r"\s*[^~\s].*~", formula, re.DOTALL):
         raise WestphaliaError(f"A formula is written as in 'y ~ x + z', with the outcome first. {formula!r} is not.")
-    text = re.sub(f"({_QUOTED})|\\^", lambda match: match[1] or "**", formula)
+    text = re.sub(f"({QUOTED})|\\^", lambda match: match[1] or "**", formula)
     _refuse_bare_powers(text)
     text = _LAG_CALL.sub(lambda call: f"`lag({call[1] or call[2]}{f', {call[3]}' if call[3] else ''})`", text)
     try:
@@ -90,7 +89,7 @@ def columns_of(factor: Factor) -> list[str]:
 
 def _refuse_bare_powers(text: str) -> None:
     """Outside a function, `x**2` is the interaction of x with itself, which is x."""
-    outside, removed = re.sub(_QUOTED, "x", text), 1
+    outside, removed = re.sub(QUOTED, "x", text), 1
     while removed:
         outside, removed = re.subn(r"\w\([^()]*\)|\{[^{}]*\}", "x", outside)
         if not removed:

@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 """Readable labels for a formula's terms, from the meanings of its variables."""
 
 import re

@@ -2,24 +2,20 @@
 
 import textwrap
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import altair as alt
 import pandas as pd
 
 from westphalia.methods.charts import GREY
+from westphalia.methods.estimates.result import INTERCEPTS, FitResult
 from westphalia.methods.result import Figures
 from westphalia.output.rendering import STYLE
 
-if TYPE_CHECKING:
-    from westphalia.methods.estimates.result import FitResult
-
-INTERCEPTS = ["Intercept", "edges"]
 LINE_LENGTH = 44
 SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
 
 
-def coefficient_plot(fits: Mapping[str, "FitResult"], labels: Mapping[str, str]) -> alt.LayerChart:
+def coefficient_plot(fits: Mapping[str, FitResult], labels: Mapping[str, str]) -> alt.LayerChart:
     """Each term's estimate and interval, by model. An intercept would dwarf the rest, and is left out."""
     frames = {name: fit.coefficients for name, fit in fits.items()}
     estimates = pd.concat(frames, names=["model", "term"]).reset_index()

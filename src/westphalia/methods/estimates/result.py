@@ -9,10 +9,13 @@ from numpy.typing import ArrayLike
 
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.references import Reference
+from westphalia.words import count, some
 
 if TYPE_CHECKING:
     from westphalia.methods.estimates.design import Design
     from westphalia.methods.estimates.table import Table
+
+INTERCEPTS = ["Intercept", "edges"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -79,6 +82,19 @@ def from_design(design: "Design") -> dict[str, Any]:
         "rows": len(design.outcome),
         "dropped": design.dropped,
     }
+
+
+def findings(coefficients: pd.DataFrame, basis: str, dropped: Mapping[str, int]) -> str:
+    """For a summary: the terms that differ from 0 by `basis`, such as "dyad-robust errors", and the rows dropped."""
+    terms = coefficients.drop(index=INTERCEPTS, errors="ignore").dropna(subset=["low"])
+    sides = {"above 0": terms["low"] > 0, "below 0": terms["high"] < 0}
+    clear = [f"{side} for {some(terms.index[is_so].tolist())}" for side, is_so in sides.items() if is_so.any()]
+    verdict = f"the 95% interval is {', and '.join(clear)}" if clear else "every term's 95% interval includes 0"
+    sentences = [f"By {basis}, {verdict}."] if len(terms) else []
+    if dropped:
+        causes = "; ".join(f"{cause}: {rows:,}" for cause, rows in dropped.items())
+        sentences.append(f"Dropped {count(sum(dropped.values()), 'row')} ({causes}).")
+    return " ".join(sentences)
 
 
 def bibliography(references: Sequence[Reference]) -> bytes:

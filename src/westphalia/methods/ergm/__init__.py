@@ -1,0 +1,1 @@
+"""Temporal exponential random graph models, by bootstrapped pseudolikelihood."""
