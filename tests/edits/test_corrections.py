@@ -99,6 +99,10 @@ def test_a_tie_that_is_made_a_defence_pact_is_mutual():
     ]
 
 
+def test_a_year_that_one_correction_cut_off_has_its_own_level_again_when_the_next_restores_it():
+    assert corrected({"to_year": 1991}, {"end_date": "1993-01-01"})[0]["hostility_by_year"] == [3, 4, 2, 4]
+
+
 corrections = st.one_of(
     st.fixed_dictionaries({"from_year": st.integers(1985, 1990)}),
     st.fixed_dictionaries({"to_year": st.integers(1991, 1996)}),
@@ -116,7 +120,7 @@ def test_after_any_corrections_the_forms_agree_and_stay_as_they_are(made):
     assert len(row["hostility_by_year"]) == row["to_year"] - row["from_year"] + 1
     assert max(row["hostility_by_year"]) == row["hostility"]
     assert made[-1].items() <= row.items()
-    assert follow(schema.relationship("IN_DISPUTE_WITH"), EPISODE, row, last).values == last.values
+    assert follow(IN_DISPUTE_WITH, EPISODE, row, last).values == last.values
 
 
 @given(corrections)

@@ -57,7 +57,8 @@ def follow(element: Element, published: Row, current: Row, last: Followed, inher
     standing = {name: value for name, value in users.items() if row[name] == value}
     without_overridden = _apply(rules, base, standing)
     # What the latest correction overrode now merely follows from it, or goes with it if that was to take one back.
-    if without_overridden == row or (latest and all(value == base[name] for name, value in latest.items())):
+    is_implied = all(without_overridden[name] == row[name] for name in users)
+    if is_implied or (latest and all(value == base[name] for name, value in latest.items())):
         users, row = standing, without_overridden
     return Followed(
         values=row,
