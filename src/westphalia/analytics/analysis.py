@@ -1,23 +1,20 @@
 """How an analysis is declared, and what running it gives."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from importlib import import_module
-from pathlib import Path
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
+from westphalia import source_code
 from westphalia.schema.table import Table
 from westphalia.states.history import History, Reads
 from westphalia.states.years import Years
 
 if TYPE_CHECKING:
     import altair as alt
-    from grimp import ImportGraph
 
 
 class Options(BaseModel):
@@ -76,25 +73,6 @@ class Analysis(Generic[OptionsT]):
 
     @cached_property
     def version(self) -> int:
-        """A hash of the package that declares its options and of every module of ours that this imports, however
-        indirectly. A stored result is computed again when it changes."""
-        digest, package = hashlib.sha256(), self.options.__module__
-        imports = _imports(package.partition(".")[0])
-        modules = {
-            package,
-            *imports.find_descendants(package),
-            *imports.find_upstream_modules(package, as_package=True),
-        }
-        root = Path(import_module(package.partition(".")[0]).__path__[0])
-        for module in sorted(modules):
-            path = root.joinpath(*module.split(".")[1:])
-            source = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-            digest.update(source.read_text(encoding="utf-8").encode())
-        return int(digest.hexdigest()[:12], 16)
-
-
-@cache
-def _imports(package: str) -> "ImportGraph":
-    import grimp
-
-    return grimp.build_graph(package, cache_dir=None)
+        """A hash of the module that declares its options, with all of ours that this imports. A stored result is
+        computed again when it changes."""
+        return int(source_code.hash_with_imports(self.options.__module__)[:12], 16)

@@ -183,7 +183,8 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
             codes=list(reads.indicators),
         )
     covered = catalog.coverage(loaded)
-    return History(tables, {name: covered[name] for name in reads.owners & set(covered)}, added)
+    owners = reads.owners | {stored.owner for stored in added.values()}
+    return History(tables, {name: covered[name] for name in owners & set(covered)}, added)
 
 
 def _resolved(transaction: Transaction, names: Sequence[str]) -> list[Variable]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from westphalia import source_code
 from westphalia.errors import WestphaliaError
 from westphalia.references import Reference
 from westphalia.schema.table import Table
-from westphalia.states.variables import Declarations
+from westphalia.states.variables import Declarations, GraphVariable
 from westphalia.states.years import Years
 from westphalia.words import count
 
@@ -157,6 +158,19 @@ class Source(Declarations):
     def consulted(self) -> list[str]:
         """The names of the sources that it consults, and of those that they do."""
         return sorted({name for other in self.consults for name in (other.name, *other.consulted)})
+
+    @property
+    def module(self) -> str:
+        """The one that declares it."""
+        return source_code.module_of(self.read)
+
+    @property
+    def modules_of_variables(self) -> set[str]:
+        """Its own, and any other in which one of its variables is computed."""
+        computed = (
+            part for variable in self.variables for part in variable.ingredients if isinstance(part, GraphVariable)
+        )
+        return {self.module, *(source_code.module_of(part.values) for part in computed)}
 
     @property
     def pinned(self) -> bool:

@@ -5,7 +5,7 @@ import json
 import logging
 from typing import Any
 
-from westphalia import schema
+from westphalia import plugins, schema, source_code
 from westphalia.analytics.analysis import Analysis, Options, Result
 from westphalia.files import write_if_changed
 from westphalia.graphdb import catalog
@@ -76,10 +76,17 @@ def describe_inputs(analysis: Analysis[Any], options: Options, history: History,
         "version": analysis.version,
         "seed": seed,
         "parameters": options.model_dump(mode="json"),
-        "input_hashes": history.hashes(),
+        "input_hashes": history.hashes() | {"the sources' code": _code_of_variables(history)},
     }
     digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
     return {"id": f"{analysis.name}-{digest[:12]}"} | inputs
+
+
+def _code_of_variables(history: History) -> str:
+    """A source computes its variables from the tables that were read, so its code is an input too."""
+    read = {family(name) for name in history.coverage}
+    sources = (source for source in plugins.declared(plugins.SOURCES) if family(source.name) in read)
+    return source_code.hash_of(module for source in sources for module in source.modules_of_variables)[:16]
 
 
 def describe_run(analysis: Analysis[Any], inputs: Row, result: Result, started: str) -> Row:

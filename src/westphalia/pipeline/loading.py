@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-from westphalia import ingest, schema, states
+from westphalia import ingest, schema, source_code, states
 from westphalia.edits.merge import Changes
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog
@@ -123,7 +123,7 @@ class Loader:
         sha256 = checksums[0] if len(files) == 1 else _hash(*checksums)
         versions = [files[role].version for role in sorted(files)]
         upstream = [loaded[name]["fingerprint"] for name in source.builds_on if name in loaded]
-        fingerprint = _hash(sha256, *versions, _readers(), *upstream)
+        fingerprint = _hash(sha256, *versions, _code_that_reads(source.module), *upstream)
         if fingerprint == last.get("fingerprint") and not restore:
             return Outcome("unchanged", last["version"], Changes())
         discover.check_same_release(files)
@@ -220,7 +220,6 @@ def _hash(*parts: str) -> str:
 
 
 @cache
-def _readers() -> str:
-    """A hash of the code that turns files into tables, so that a new erratum reaches graphs that are already loaded."""
-    modules = sorted(path for package in (ingest, schema, states) for path in Path(package.__path__[0]).rglob("*.py"))
-    return _hash(*(path.read_text(encoding="utf-8") for path in modules))
+def _code_that_reads(module: str) -> str:
+    """A hash of all that turns a source's files into tables, so that a new erratum reaches graphs that are loaded."""
+    return source_code.hash_of([module, ingest.__name__, schema.__name__, states.__name__])

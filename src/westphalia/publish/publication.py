@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from westphalia import output, publish, schema, states
+from westphalia import source_code
 from westphalia.errors import WestphaliaError
 from westphalia.files import read_record, replacing, sweep_drafts, unused_path, write_if_changed
 from westphalia.output.spreadsheet import copy_to_csv
@@ -147,6 +147,4 @@ def _make_way(exports: Path, last: Row, arriving: Sequence[str]) -> list[str]:
 @cache
 def _publishers() -> bytes:
     """The code that makes the files, so that a new release publishes again."""
-    folders = (Path(package.__path__[0]) for package in (output, publish, schema, states))
-    files = sorted(path for folder in folders for path in folder.rglob("*.*") if "__pycache__" not in path.parts)
-    return b"".join(path.read_bytes() for path in files)
+    return source_code.hash_of([source_code.PACKAGE]).encode()

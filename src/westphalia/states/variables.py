@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, wraps
 from typing import Any, cast
 
 import numpy as np
@@ -11,10 +11,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.network import transforms
 from westphalia.network.conversions import Tie
 from westphalia.network.variable import Kind, Role, Values, Variable
 from westphalia.schema.elements import Element, Property, Series
+from westphalia.schema.table import ENDS, Table, series_table
 from westphalia.states.history import Arrays, History
 from westphalia.states.reads import Reads
 from westphalia.states.snapshot import StateSnapshot
@@ -34,11 +36,19 @@ class GraphVariable(Variable):
     stored: Property | None = None
     """The `StateYear` property or the series that holds it as it is."""
 
-    @property
-    def series(self) -> Series:
-        """For `series_table`."""
-        assert isinstance(self.stored, Series)
-        return self.stored
+    def table(self, rows: pd.DataFrame) -> Table:
+        """For the graph, from a column of its name and the keys: `ccode` and `year`, or `ccode1`, `ccode2` and `year`.
+
+        A symmetric series has one row for a pair, in either order.
+        """
+        if not isinstance(self.stored, Series):
+            return Table(schema.STATE_YEAR, rows[["ccode", "year", self.name]])
+        rows = rows.rename(columns=ENDS)
+        if self.symmetric:
+            rows = pd.concat([rows, rows.rename(columns={"start_ccode": "end_ccode", "end_ccode": "start_ccode"})])
+        if len(repeats := rows.loc[rows.duplicated([*ENDS.values(), "year"]), [*ENDS.values(), "year"]]):
+            raise WestphaliaError("{} has two rows for {} and {} in {}.".format(self.name, *repeats.iloc[0]))
+        return series_table([self.stored], rows)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +80,7 @@ def state_variable(
 def series_variable(
     name: str, kind: Kind, meaning: str, unit: str = "", *, source: str, role: Role, symmetric: bool, **declared: Any
 ) -> GraphVariable:
-    """A yearly number of pairs that the source writes with `series_table`. A pair-year without one is missing."""
+    """A yearly number of pairs that the source writes as a series. A pair-year without one is missing."""
     stored = Series(name, cast(Any, kind), meaning, unit, owner=source, symmetric=symmetric)
     return from_series(stored, role=role, **declared)
 
@@ -80,7 +90,7 @@ def pair_variable(
 ) -> GraphVariable:
     """A variable of pairs that is computed from `reads`, by `values` or as its part of what `matrices` gives."""
     if matrices := declared.pop("matrices", None):
-        declared["values"] = lambda snapshot: snapshot.derive(matrices)[name]
+        declared["values"] = wraps(matrices)(lambda snapshot: snapshot.derive(matrices)[name])
     return GraphVariable(
         name=name,
         kind=kind,

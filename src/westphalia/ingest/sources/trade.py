@@ -16,7 +16,6 @@ from westphalia.ingest.spells import pair
 from westphalia.network import transforms
 from westphalia.network.variable import combined
 from westphalia.references import article, dataset
-from westphalia.schema.table import series_table
 from westphalia.states.variables import series_variable
 
 FIRST_YEAR = 1870
@@ -44,11 +43,11 @@ def read(files: Files) -> Dataset:
     repeated = pair(file.name, rows, "ccode1", "ccode2").assign(year=rows["year"]).duplicated()
     refuse(file.name, repeated, "year", "an earlier row has the same pair and year")
     flows = [
-        rows[[exporter, importer, "year", column]].set_axis(["start_ccode", "end_ccode", "year", TRADE], axis=1)
+        rows[[exporter, importer, "year", column]].set_axis(["ccode1", "ccode2", "year", TRADE], axis=1)
         for exporter, importer, column in (("ccode2", "ccode1", "flow1"), ("ccode1", "ccode2", "flow2"))
     ]
     coverage = file.coverage(FIRST_YEAR, rows["year"].max())
-    return Dataset([series_table([FLOW.series], pd.concat(flows))], file.version, coverage, len(rows))
+    return Dataset([FLOW.table(pd.concat(flows))], file.version, coverage, len(rows))
 
 
 VARIABLES = (
