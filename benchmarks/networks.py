@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 import torch
 from measure import header, loaded, row, seconds, weigh
-from torch.nn.functional import softplus
+from torch_geometric.data import Data
 
 import westphalia
-from westphalia.analytics.gnn import SubgraphOptions, predictor
-from westphalia.analytics.gnn.coalitions import DisputeGame, Sets, Shapley
-from westphalia.analytics.gnn.graphs import YearGraph, year_graphs
-from westphalia.analytics.gnn.saved import Saved
+from westphalia.analytics.graph_networks.saved import Saved
+from westphalia.analytics.subgraphs import SubgraphOptions
+from westphalia.methods.graph_networks.coalitions import LabelGame, Sets, Shapley
+from westphalia.methods.graph_networks.labels import label_losses
+from westphalia.methods.graph_networks.predictor import Predictor
 from westphalia.methods.torch_runs import seeded
+from westphalia.states.years import Years
 
 YEAR, SETS = 2010, 8
 COLD_WAR = (2, 200, 260, 365, 290, 265)
@@ -25,29 +27,29 @@ COLD_WAR = (2, 200, 260, 365, 290, 265)
 class OneAtATime:
     """As SubgraphX does it: the PyG network, run on each coalition's own graph."""
 
-    def __init__(self, network: predictor.Predictor, graph: YearGraph) -> None:
-        self.network, self.data = network, network.scales.data(graph)
+    def __init__(self, network: Predictor, graph: Data) -> None:
+        self.network, self.data = network, network.scalers.scaled(graph)
 
     @torch.no_grad()
     def losses(self, coalitions: Sets) -> np.ndarray:
         losses = []
         for kept in torch.tensor(coalitions):
-            logits = self.network.base_logit.repeat(len(kept))
+            logits = self.network.base_logit.repeat(len(kept), 1)
             if kept.any():
                 logits[kept] = self.network(self.data.subgraph(kept))[0]
-            losses.append(softplus((1 - 2 * self.data.in_dispute) * logits).sum().item())
+            losses.append(label_losses(logits, self.data.label).sum().item())
         return np.array(losses)
 
 
 def shapley(home) -> tuple[float, float]:
     """The time to value the children of one node of the search, batched and not."""
     saved = Saved.from_bytes((home.path / "models/subgraphs.model").read_bytes(), "subgraphs", SubgraphOptions)
-    network = saved.restore(predictor.Predictor(saved.scales, len(saved.weights["classes.bias"])))
-    (graph,) = year_graphs(home.history(saved.options.reads), saved.options, [YEAR])
-    sets = np.random.default_rng(0).random((SETS, len(graph))) < 6 / len(graph)
-    games = DisputeGame(network, graph), OneAtATime(network, graph)
+    network = saved.restore(Predictor(saved.scalers, len(saved.weights["classes.bias"]), label_classes=2))
+    _, (graph,) = saved.graphs(home.history(saved.options.reads), Years(YEAR, YEAR))
+    sets = np.random.default_rng(0).random((SETS, graph.num_nodes)) < 6 / graph.num_nodes
+    games = LabelGame(network, graph), OneAtATime(network, graph)
     ours, plain = (
-        Shapley.sampled(game, len(graph), saved.options.coalitions, np.random.default_rng(1)) for game in games
+        Shapley.sampled(game, graph.num_nodes, saved.options.coalitions, np.random.default_rng(1)) for game in games
     )
     with seeded(0):
         np.testing.assert_allclose(ours(sets), plain(sets), atol=1e-3)

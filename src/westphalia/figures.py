@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.gnn.figures import of_classes, of_latent, of_subgraphs
+from westphalia.analytics.graph_networks import figures as of_networks
 from westphalia.analytics.topology import figures as of_topology
 from westphalia.api import Connection
 from westphalia.errors import WestphaliaError
@@ -23,43 +23,43 @@ def persistence_diagrams(graph: Connection, years: Sequence[int] | None = None) 
 
 
 def topology_and_disputes(graph: Connection) -> Figure:
-    return _styled(of_classes.topology_and_disputes(graph.table("classes", "years")))
+    return _styled(of_networks.topology_and_disputes(graph.table("classes", "years")))
 
 
 def class_probabilities(graph: Connection) -> Figure:
-    return _styled(of_classes.class_probabilities(graph.table("classes", "years")))
+    return _styled(of_networks.class_probabilities(graph.table("classes", "years")))
 
 
 def largest_attention(graph: Connection) -> Figure:
-    return _styled(of_classes.largest_attention(graph.table("classes", "years")))
+    return _styled(of_networks.largest_attention(graph.table("classes", "years")))
 
 
 def attention_edges(graph: Connection, years: Sequence[int] | None = None) -> Figure:
     tables = graph.table("classes", "attention"), graph.table("classes", "shared_igos")
-    return _styled(of_classes.attention_edges(*tables, years))
+    return _styled(of_networks.attention_edges(*tables, years))
 
 
 def latent_densities(graph: Connection, year: int | None = None) -> Figure:
-    return _styled(of_latent.latent_densities(graph.table("latent", "states"), year))
+    return _styled(of_networks.latent_densities(graph.table("latent", "states"), year))
 
 
 def cohesion(graph: Connection) -> Figure:
-    return _styled(of_latent.cohesion(graph.table("latent", "cohesion")))
+    return _styled(of_networks.cohesion(graph.table("latent", "cohesion")))
 
 
 def memberships(graph: Connection, states: States = ()) -> Figure:
     """`states` are names, or COW codes as numbers."""
     rows = graph.table("latent", "states")
-    return _styled(of_latent.memberships(rows, _ccodes(graph, rows, states)))
+    return _styled(of_networks.memberships(rows, _ccodes(graph, rows, states)))
 
 
 def blocs(graph: Connection, states: States = ()) -> Figure:
     rows = graph.table("latent", "states")
-    return _styled(of_latent.blocs(rows, _ccodes(graph, rows, states)))
+    return _styled(of_networks.blocs(rows, _ccodes(graph, rows, states)))
 
 
 def key_subgraphs(graph: Connection, years: Sequence[int] | None = None) -> Figure:
-    return _styled(of_subgraphs.key_subgraphs(graph.table("subgraphs", "ties"), years))
+    return _styled(of_networks.key_subgraphs(graph.table("subgraphs", "ties"), years))
 
 
 def _ccodes(graph: Connection, rows: pd.DataFrame, states: States) -> list[int]:

@@ -9,14 +9,14 @@ import pandas as pd
 from distributed import Client
 
 from tests.support import run
-from westphalia.analytics import gnn, signed, topology
+from westphalia.analytics import classes, signed, subgraphs, topology
 from westphalia.flows.cluster import on_cluster
 from westphalia.graphdb.reads import read_history
 
 ANALYSES = [
     (topology.ANALYSIS, {"first_year": 2005}),
-    (gnn.CLASSES, {"first_year": 2007, "steps": 3, "folds": 2}),
-    (gnn.SUBGRAPHS, {"first_year": 2011, "steps": 3, "rollouts": 1}),
+    (classes.ANALYSIS, {"first_year": 2007, "steps": 3, "folds": 2}),
+    (subgraphs.ANALYSIS, {"first_year": 2011, "steps": 3, "rollouts": 1}),
     (signed.ANALYSIS, {"test_years": 1, "shuffles": 20}),
 ]
 

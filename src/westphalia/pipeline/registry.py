@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from westphalia import plugins
-from westphalia.analytics import bayes, embeddings, forecast, gnn, signed, topology
+from westphalia.analytics import bayes, classes, embeddings, forecast, latent, signed, subgraphs, topology
 from westphalia.analytics.analysis import Analysis, Options, OptionsT
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.ingest.built_in import ALLIANCES as ALLIANCES
@@ -18,9 +18,9 @@ from westphalia.settings import Settings, invalid_settings
 
 ANALYSES: tuple[Analysis[Any], ...] = (
     topology.ANALYSIS,
-    gnn.CLASSES,
-    gnn.LATENT,
-    gnn.SUBGRAPHS,
+    classes.ANALYSIS,
+    latent.ANALYSIS,
+    subgraphs.ANALYSIS,
     bayes.ANALYSIS,
     signed.ANALYSIS,
     embeddings.ANALYSIS,

@@ -1,0 +1,139 @@
+"""`latent`: an embedding of every state-year, its two principal components, and four blocs."""
+
+from dataclasses import astuple
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from westphalia import schema
+from westphalia.analytics.analysis import Analysis, Result, SavedModel
+from westphalia.analytics.graph_networks import (
+    FACTORS,
+    IN_DISPUTE,
+    NetworkOptions,
+    disputes_under_way,
+    training_network,
+)
+from westphalia.schema.table import Table
+from westphalia.states.catalogue import reads_for
+from westphalia.states.history import History
+from westphalia.states.reads import Reads
+from westphalia.states.years import Years
+
+STORED_BLOCS = ("units", "centres", "variance")
+"""What a model's file calls the fields of `Blocs`."""
+
+
+class LatentOptions(NetworkOptions):
+    ties: tuple[str, ...] = Field(("allied", "contiguity"), min_length=1)
+    edge_inputs: tuple[str, ...] = Field(("allied", "defense", "land_contiguity"), min_length=1)
+    dimensions: int = Field(16, ge=2, le=512)
+    alignment: tuple[str, ...] = ("ideal_point",)
+    """`StateYear` properties that are smoothed and appended to the embedding, to find the blocs."""
+    alignment_weight: float = Field(1, gt=0)
+
+    @property
+    def reads(self) -> Reads:
+        return Reads.union([super().reads, reads_for(self.alignment), Reads(years=FACTORS)])
+
+
+def run(history: History, options: LatentOptions, seed: int) -> Result:
+    from westphalia.analytics.graph_networks import figures
+    from westphalia.analytics.graph_networks.saved import Saved
+    from westphalia.methods.graph_networks.latent import latent
+
+    network = training_network(history, options)
+    result = latent(
+        network,
+        **options.inputs,
+        label=IN_DISPUTE,
+        blocs=schema.BLOCS,
+        dimensions=options.dimensions,
+        alignment=options.alignment,
+        alignment_weight=options.alignment_weight,
+        steps=options.steps,
+        seed=seed,
+    )
+    states, model = _in_our_words(result.units), result.model
+    trained = states["year"].unique().tolist()
+    cohesion = result.cohesion.join(disputes_under_way(network, trained).rename("disputes"), on="year")
+    on_states = states[["ccode", "year", "bloc"]].assign(
+        bloc_imputed=states["bloc_imputed"] == 1,
+        embedding=states.pop("embedding"),
+        latent=states[["latent_1", "latent_2"]].to_numpy().tolist(),
+        bloc_probabilities=states.filter(regex=r"^bloc\d_probability").to_numpy().tolist(),
+    )
+    on_years = cohesion.pivot(index="year", columns="bloc", values="cohesion").rename(columns="bloc{}_cohesion".format)
+    fitted = {
+        "ccodes": model.autoencoder.units.tolist(),
+        "factors": model.factors.tolist(),
+        "blocs": dict(zip(STORED_BLOCS, astuple(model.blocs), strict=True)),
+        "centre": model.centre.tolist(),
+        "axes": model.axes.tolist(),
+    }
+    return Result(
+        summary=result.summary,
+        metrics={name.replace("labels", "disputes"): value for name, value in result.metrics.items()},
+        tables=[Table(schema.STATE_YEAR, on_states), Table(schema.YEAR, on_years.reset_index())],
+        exports={"states": states, "cohesion": cohesion, "scores": result.scores.replace({"labels": "disputes"})},
+        figures={
+            "latent_densities": figures.latent_densities(states),
+            "cohesion": figures.cohesion(cohesion),
+            "memberships": figures.memberships(states),
+            "blocs": figures.blocs(states),
+        },
+        years=Years(trained[0], trained[-1]),
+        model=Saved.of(model.autoencoder, options, seed, trained, fitted).to_bytes("latent"),
+    )
+
+
+def reuse(content: bytes) -> SavedModel:
+    from westphalia.analytics.graph_networks.saved import Saved
+    from westphalia.methods.graph_networks.autoencoder import Autoencoder, Layout
+    from westphalia.methods.graph_networks.blocs import Blocs, smoothed
+    from westphalia.methods.graph_networks.latent import LatentModel, placed, with_embedding_columns
+
+    saved = Saved.from_bytes(content, "latent", LatentOptions)
+    layout = Layout(dimensions=saved.options.dimensions, label_classes=2, directed=False)
+    model = LatentModel(
+        autoencoder=saved.restore(Autoencoder(saved.scalers, saved.more["ccodes"], layout)),
+        factors=np.array(saved.more["factors"]),
+        blocs=Blocs(*(saved.more["blocs"][name] for name in STORED_BLOCS)),
+        centre=np.array(saved.more["centre"]),
+        axes=np.array(saved.more["axes"]),
+    )
+
+    def apply(history: History, years: Years) -> pd.DataFrame:
+        """A year outside training takes the topological factors of the nearest within, named in `factors_year`."""
+        inputs, graphs = saved.graphs(history, years)
+        nearest = {year: int(np.abs(np.subtract(saved.years, year)).argmin()) for year in inputs.period_index(graphs)}
+        aligning = [inputs.network.variables.find(name, "unit") for name in saved.options.alignment]
+        factors, alignment = model.factors[list(nearest.values())], smoothed(inputs.network, graphs, aligning)
+        states = _in_our_words(placed(model, inputs, graphs, factors, alignment))
+        states["factors_year"] = [saved.years[nearest[year]] for year in states["year"]]
+        return with_embedding_columns(saved.marked(states))
+
+    return SavedModel(saved.options.reads, apply)
+
+
+def _in_our_words(units: pd.DataFrame) -> pd.DataFrame:
+    return units.drop(columns="predicted_label").rename(columns={"label_probability": "dispute_probability"})
+
+
+CAPTIONS = {
+    "latent_densities": (
+        "Where states in a dispute lie in the embedding; the baseline is the states at peace in the same year."
+    ),
+    "cohesion": (
+        "How alike each bloc's members are, beside the number of disputes; unrelated states would have a cohesion "
+        "near zero."
+    ),
+    "memberships": (
+        "How near some states are to each bloc over the years; a quarter each would mean no leaning at all."
+    ),
+    "blocs": ("The bloc of some states over the years; the baseline on the right uses UN votes alone."),
+}
+ANALYSIS = Analysis(
+    "latent", LatentOptions, lambda options: options.reads, run, descriptive=True, captions=CAPTIONS, reuse=reuse
+)

@@ -1,0 +1,79 @@
+"""`subgraphs`: each year's few connected states that matter most to a network's predictions of who is in a dispute."""
+
+import pandas as pd
+from pydantic import Field
+
+from westphalia import schema
+from westphalia.analytics.analysis import Analysis, Result, SavedModel
+from westphalia.analytics.graph_networks import IN_DISPUTE, NetworkOptions, as_ties, training_network
+from westphalia.errors import WestphaliaError
+from westphalia.schema.table import Table
+from westphalia.states.history import History
+from westphalia.states.reads import Reads
+from westphalia.states.years import Years
+
+SEARCH = {"size", "rollouts", "coalitions"}
+
+
+class SubgraphOptions(NetworkOptions):
+    size: int = Field(6, ge=2)
+    rollouts: int = Field(10, ge=1)
+    coalitions: int = Field(24, ge=2)
+    """Sampled for each Shapley value."""
+
+    @property
+    def reads(self) -> Reads:
+        return Reads.union([super().reads, Reads(years=("topology_class",))])
+
+
+def run(history: History, options: SubgraphOptions, seed: int) -> Result:
+    from westphalia.analytics.graph_networks import figures
+    from westphalia.analytics.graph_networks.saved import Saved
+    from westphalia.methods.graph_networks.subgraphs import subgraphs
+
+    network, search = training_network(history, options), options.model_dump(include=SEARCH)
+    result = subgraphs(network, **options.inputs, **search, label=IN_DISPUTE, steps=options.steps, seed=seed)
+    years, trained = result.periods.reset_index(), list(result.trained_on)
+    return Result(
+        summary=result.summary,
+        metrics={name.replace("labels", "disputes"): value for name, value in result.metrics.items()},
+        tables=[Table(schema.YEAR, years[["year", "key_subgraph_score"]]), as_ties(schema.KEY_TIE, result.ties)],
+        exports={"years": years, "ties": result.ties},
+        figures={"key_subgraphs": figures.key_subgraphs(result.ties), "removal": figures.removal(years)},
+        years=Years(trained[0], trained[-1]),
+        model=Saved.of(result.model, options, seed, trained).to_bytes("subgraphs"),
+    )
+
+
+def reuse(content: bytes) -> SavedModel:
+    from westphalia.analytics.graph_networks.saved import DISPUTES, Saved
+    from westphalia.methods.graph_networks.predictor import Predictor
+    from westphalia.methods.graph_networks.subgraphs import Search, explain
+
+    saved = Saved.from_bytes(content, "subgraphs", SubgraphOptions)
+    model = saved.restore(Predictor(saved.scalers, len(saved.weights["classes.bias"]), label_classes=2))
+    search = Search(**saved.options.model_dump(include=SEARCH), seed=saved.seed)
+
+    def apply(history: History, years: Years) -> pd.DataFrame:
+        if beyond := [year for year in years if not history.covers("dyadic_disputes", year)]:
+            raise WestphaliaError(f"A key subgraph needs the year's disputes, and the data have none for {beyond[0]}.")
+        inputs, graphs = saved.graphs(history, years)
+        _, ties = explain(model, inputs, DISPUTES, graphs, search)
+        return saved.marked(ties.astype({"in_dispute1": int, "in_dispute2": int}))
+
+    return SavedModel(saved.options.reads, apply)
+
+
+CAPTIONS = {
+    "key_subgraphs": (
+        "The few connected states that matter most to the network's predictions of disputes; the next figure sets "
+        "them against random ones."
+    ),
+    "removal": (
+        "How far the predictions move without the key subgraph; the baseline removes a random connected one of "
+        "the same size."
+    ),
+}
+ANALYSIS = Analysis(
+    "subgraphs", SubgraphOptions, lambda options: options.reads, run, descriptive=True, captions=CAPTIONS, reuse=reuse
+)

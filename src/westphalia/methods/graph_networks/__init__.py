@@ -1,0 +1,11 @@
+"""Graph networks on each period's ties, conditioned on topology: `classes`, `latent` and `subgraphs`.
+
+They adapt section 5 of Arfi (2025), doi:10.1017/pan.2025.10019. The paper leaves its edge inputs open, and stacks a
+hundred attention layers on what appears to be the complete graph. Ours are one or two layers deep, on a sparse graph of
+ties. Each model's module lists its other departures.
+"""
+
+import warnings
+
+# Importing PyG warns of its own use of TorchScript, which no caller can mend.
+warnings.filterwarnings("ignore", ".*torch.jit.script", FutureWarning)

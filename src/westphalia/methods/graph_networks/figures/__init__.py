@@ -1,0 +1,1 @@
+"""The figures of the three methods, each from the tables of its result."""
