@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import frames, read_source
 from westphalia.ingest.sources import polity, territories, trade
-from westphalia.states.catalogue import built_in, is_pair_column
+from westphalia.states.catalogue import built_in
 
 
 def test_fatal_onsets_and_onsets_between_originators_are_the_reference_ones(real, undirected):
@@ -26,7 +26,7 @@ def test_a_lag_says_how_many_onsets_lose_their_covariates(real):
 
 def test_a_directed_panel_is_symmetric_in_its_symmetric_columns(directed):
     mirrored = directed.index.get_indexer(directed.index.swaplevel(0, 1))
-    for name in filter(is_pair_column, directed):
+    for name in {column.name for column in built_in().declared("pair")} & set(directed):
         values = directed[name].to_numpy()
         assert np.array_equal(values, values[mirrored], equal_nan=True) == built_in()[name].symmetric, name
 

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from tests.support import history, member, spell
 from westphalia import schema
 from westphalia.errors import WestphaliaError
+from westphalia.schema.elements import Series
 from westphalia.states.catalogue import ColumnCatalogue
-from westphalia.states.panel import Design, dyad_panel, state_panel
+from westphalia.states.panel import Design, dyad_panel
+from westphalia.states.state_panel import choose_state_columns, state_panel
 from westphalia.states.years import Years
 
 CATALOGUE = ColumnCatalogue({known.name: known for known in schema.STATE_YEAR.properties}, {})
@@ -137,6 +139,20 @@ def test_a_lagged_state_panel_does_not_reach_across_an_absence():
         "year": [2000, 2001, 2004, 2005],
         "milper": [None, 2000, None, 2004],
     }
+
+
+def test_a_centrality_is_a_column_of_both_panels_and_is_lagged_like_its_tie():
+    world = history([*TWO, member(3, 2000, 2005)], ALLIED_WITH=[spell(1, 2, 2004, 2005), spell(1, 3, 2005, 2005)])
+    columns = choose_state_columns(CATALOGUE, ["degree_allied"])
+    assert state_panel(world, columns, Design(years=2005)).table["degree_allied"].to_pylist() == [2, 1, 1]
+    assert state_panel(world, columns, Design(years=2005, lag=True)).table["degree_allied"].to_pylist() == [1, 1, 0]
+    assert column(world, "max_degree_allied", years=2005) == [2, 2, 1]
+
+
+def test_a_users_series_goes_before_a_column_of_ours_that_a_later_release_gave_the_same_name():
+    mine = Series("war_onset", "float", "Mine", owner="user:mine", symmetric=True)
+    (chosen,) = ColumnCatalogue(CATALOGUE.properties, {mine.name: mine}).dyad_columns(["war_onset"], directed=False)
+    assert chosen.meaning == "Mine"
 
 
 def test_a_misspelt_column_gets_a_suggestion():

@@ -18,9 +18,10 @@ from westphalia.states.catalogue import built_in_ties, reads_for
 from westphalia.states.history import History
 from westphalia.states.identify import identify_argument
 from westphalia.states.network import StateNetwork
-from westphalia.states.panel import Design, Panel, choose_state_columns, dyad_panel, state_panel
+from westphalia.states.panel import Design, Panel, dyad_panel
 from westphalia.states.reads import Reads
 from westphalia.states.snapshot import StateSnapshot
+from westphalia.states.state_panel import choose_state_columns, state_panel, state_reads
 from westphalia.states.variables import reads_of
 from westphalia.states.years import YearsLike, select_years
 from westphalia.words import count, some
@@ -104,9 +105,9 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
             "--directed, --relevant, --reduced, --drop-joiners and --drop-ongoing are for `panel dyads`."
         )
     else:
-        properties = choose_state_columns(available.properties, options.columns)
+        properties = choose_state_columns(available, options.columns)
         names = [column.name for column in properties]
-        reads, build = Reads(tuple(names)), partial(state_panel, columns=properties)
+        reads, build = state_reads(properties), partial(state_panel, columns=properties)
     history = replace(read_history(transaction, reads), coverage=catalog.coverage(sources))
     years = select_years(options.years, history.years)
     if options.countries:

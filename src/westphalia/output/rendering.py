@@ -30,7 +30,8 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLev
 
     files = {}
     for name, frame in tables.items():
-        files[f"{name}.csv"] = as_csv(pa.Table.from_pandas(frame, preserve_index=False))
+        periods = {column: "str" for column, kind in frame.dtypes.items() if isinstance(kind, pd.PeriodDtype)}
+        files[f"{name}.csv"] = as_csv(pa.Table.from_pandas(frame.astype(periods), preserve_index=False))
     with alt.data_transformers.disable_max_rows():
         for name, figure in figures.items():
             files[f"{name}.png"] = vl_convert.vegalite_to_png(figure.to_dict() | STYLE, scale=2)

@@ -59,12 +59,17 @@ def reads_for(names: Iterable[str]) -> Reads:
     """What a `StateNetwork` needs to have these variables. A name that may be a user's is resolved in the graph."""
     catalogue, names = built_in(), list(dict.fromkeys(names))
     ours = reads_of(catalogue[name] for name in names if name in catalogue)
-    return Reads.union([Reads(("name",), variables=tuple(name for name in names if not is_pair_column(name))), ours])
+    return Reads.union([Reads(("name",), variables=tuple(name for name in names if name not in _reserved())), ours])
 
 
-def is_pair_column(name: str) -> bool:
-    """One of the dyad panel's own columns, whose name a user's table cannot take."""
-    return any(column.name == name and column.listed != "by name" for column in built_in().declared("pair"))
+def is_ours(column: Variable) -> bool:
+    """It is one of the dyad columns that a source declares, and not a user's of the same name."""
+    return any(column is declared for declared in built_in().declared("pair"))
+
+
+def _reserved() -> set[str]:
+    """The default dyad columns, whose names no user's table can have."""
+    return {column.name for column in built_in().declared("pair") if column.listed == "default"}
 
 
 @dataclass(frozen=True)
@@ -78,30 +83,35 @@ class ColumnCatalogue:
 
     @cached_property
     def variables(self) -> Catalogue:
-        """The built-in ones and the user's. A user's goes before one of ours that comes only by name."""
-        declared = {variable.name: variable for variable in built_in().declared("unit")}
+        """The built-in ones and the user's. A user's goes before one of ours that has since been given its name."""
+        of_states = {variable.name for variable in built_in().declared("unit")}
+        of_pairs = {variable.name: variable for variable in built_in().declared("pair")}
         added: list[Variable] = []
         for stored in self.properties.values():
-            is_ours = stored.result or (schema.STATE_YEAR.is_fact(stored.name) and stored.name in declared)
-            if stored.kind in NUMERIC and stored.name not in schema.STATE_YEAR.key and not is_ours:
+            is_declared = stored.result or (schema.STATE_YEAR.is_fact(stored.name) and stored.name in of_states)
+            if stored.kind in NUMERIC and stored.name not in schema.STATE_YEAR.key and not is_declared:
                 added.append(from_property(stored, role="covariate"))
         for series in self.series.values():
-            variable = built_in()[series.name] if is_pair_column(series.name) else from_series(series, role="covariate")
+            variable = of_pairs.get(series.name)
+            if not (variable and (series.owner == variable.source or series.name in _reserved())):
+                variable = from_series(series, role="covariate")
             if isinstance(variable, GraphVariable) and variable.stored:
                 added += [variable] if variable.symmetric else [variable, transforms.reverse(variable, "state")]
         return built_in().with_variables(*added)
 
     @property
     def measurements(self) -> list[Variable]:
-        """The states' own variables, without results, in the order of the `StateYear` properties."""
-        facts = {variable.name: variable for variable in self.variables.declared("unit") if not variable.descriptive}
+        """The states' stored variables that come without being named, in the order of the `StateYear` properties."""
+        facts = {
+            variable.name: variable for variable in self.variables.declared("unit") if variable.listed != "by name"
+        }
         return [facts[name] for name in self.properties if name in facts]
 
     @cached_property
     def listed_columns(self) -> list[Variable]:
         """The dyad columns that come without being named: ours, then the two states' values, then the user's series."""
         of_pairs = [column for column in self.variables.declared("pair") if column.listed != "by name"]
-        ours = [column for column in of_pairs if is_pair_column(column.name)]
+        ours = list(filter(is_ours, of_pairs))
         columns = [*ours, *self.variables.for_pairs(self.measurements), *of_pairs]
         first_of_each = {column.name: column for column in reversed(columns)}
         return [first_of_each[name] for name in dict.fromkeys(column.name for column in columns)]
@@ -124,7 +134,7 @@ class ColumnCatalogue:
         return list({column.name: column for column in chosen}.values())
 
     def _named(self, name: str, *, directed: bool) -> list[Variable]:
-        if name in self.properties and self.properties[name].kind not in NUMERIC and not is_pair_column(name):
+        if name in self.properties and self.properties[name].kind not in NUMERIC and name not in self.variables:
             raise WestphaliaError(f"StateYear.{name} holds something other than numbers, so dyads cannot have it.")
         if name not in self.variables:
             raise unknown("dyad column", name, [*(column.name for column in self.listed_columns), *self.variables])

@@ -3,23 +3,20 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from westphalia import schema
-from westphalia.errors import WestphaliaError, unknown
-from westphalia.network.as_of import LAGGED_COVARIATES, as_of, existed
+from westphalia.errors import WestphaliaError
+from westphalia.network.as_of import existed
 from westphalia.network.panel import pair_columns
 from westphalia.network.snapshot import Snapshot
 from westphalia.network.variable import Variable
 from westphalia.schema.elements import Property, Row
 from westphalia.states.catalogue import DYAD_KEYS, built_in
-from westphalia.states.history import IDENTITY, History
+from westphalia.states.history import History
 from westphalia.states.network import StateNetwork
 from westphalia.states.reads import Reads
 from westphalia.states.variables import reads_of, sources_of
@@ -132,7 +129,7 @@ def dyad_panel(history: History, columns: Sequence[Variable], design: Design, pa
     described = [Described(key, ["states"]) for key in DYAD_KEYS]
     described += [describe(column, lag=design.lag) for column in columns]
     used = {"states"}.union(*map(sources_of, (*columns, *design.filters)))
-    notes = _coverage_notes(history, used, network.years)
+    notes = coverage_notes(history, used, network.years)
     contiguity = history.coverage.get("contiguity")
     if (design.relevant or "relevant" in names) and contiguity and network.years.last > contiguity.last:
         notes.append(f"After {contiguity.last}, relevance carries that year's contiguity forward.")
@@ -164,70 +161,6 @@ def _dyad_parts(network: StateNetwork, columns: Sequence[Variable], lag: bool, p
             batches = []
 
 
-def choose_state_columns(properties: Mapping[str, Property], names: Sequence[str] | None) -> list[Property]:
-    """A result enters only by name, and `cow_name` by name or with `all`."""
-    facts = [name for name, column in properties.items() if not column.result]
-    groups = {"all": facts, "default": [name for name in facts if name != "cow_name"]}
-    chosen = [*schema.STATE_YEAR.key, "name"]
-    for name in names or ["default"]:
-        if name not in {*properties, *groups}:
-            raise unknown("state column", name, properties)
-        chosen += [name] if name in properties else groups[name]
-    return [properties[name] for name in dict.fromkeys(chosen)]
-
-
-def state_panel(history: History, columns: Sequence[Property], design: Design) -> Panel:
-    """Rows by state and then by year. A lag takes every column but the identifying ones from the year before."""
-    network, table = StateNetwork(history, attributes=()).between(design.years), history.tables[schema.STATE_YEAR.name]
-    years = network.years
-    ccode, year = history.state_years["ccode"], history.state_years["year"]
-    wanted = (years.first <= year) & (year <= years.last)
-    if design.countries:
-        wanted &= np.any([ccode == [country.get(each, -1) for each in year] for country in design.countries], axis=0)
-    rows = np.flatnonzero(wanted)
-    earlier = _rows_a_year_earlier(network).take(rows) if design.lag else None
-    arrays, described = [], []
-    for known in columns:
-        lagged = design.lag and known.name not in {*IDENTITY, "cow_name", "iso3"}
-        values = table[known.name].take(earlier if lagged else rows)
-        owner = known.owner or ("states" if schema.STATE_YEAR.is_fact(known.name) else None)
-        for about, part in _scalar(known, values):
-            arrays.append(part)
-            described.append(Described(about, [owner] if owner else [], lagged))
-    used = {source for each in described for source in each.sources}
-    notes = _coverage_notes(history, used, years)
-    if earlier is not None and earlier.null_count:
-        notes.append(f"No year before, so no covariates: {count(earlier.null_count, 'row')}.")
-    whole = pa.table(arrays, [each.about.name for each in described])
-    return Panel(lambda: iter([whole]), len(whole), described, notes, used)
-
-
-def _rows_a_year_earlier(network: StateNetwork) -> pa.Array:
-    """For each row of the state-years. Lagging the rows' numbers lags properties of any kind, text too."""
-    row_number = Variable(
-        name="row", meaning="", level="unit", role="covariate", kind="integer", values=attrgetter("table_rows")
-    )
-    earlier = np.full(len(network.history.state_years["year"]), np.nan)
-    for snapshot in map(network.snapshot, network.positions):
-        earlier[snapshot.table_rows] = as_of(snapshot, row_number, LAGGED_COVARIATES)
-    return as_arrow(earlier, row_number)
-
-
-def _scalar(known: Property, values: pa.ChunkedArray) -> list[tuple[Property, pa.ChunkedArray]]:
-    if known.kind == "floats" and known.result:
-        numbers = range(1, (pc.max(pc.list_value_length(values)).as_py() or 0) + 1)
-        return [_item(known, values, at - 1, f"{known.name}_{at}", f"number {at}") for at in numbers]
-    if known.kind != "point":
-        return [(known, values.cast(pa.int64()) if known.kind == "flag" else values)]
-    stem = known.name.removesuffix("_location")
-    return [_item(known, values, at, f"{stem}_{part}", part) for at, part in enumerate(("longitude", "latitude"))]
-
-
-def _item(known: Property, lists: pa.ChunkedArray, at: int, name: str, part: str) -> tuple[Property, pa.ChunkedArray]:
-    padded = pc.list_slice(lists, at, at + 1, return_fixed_size_list=True)  # A user may have left a list short.
-    return replace(known, name=name, kind="float", meaning=f"{known.meaning}: {part}"), pc.list_element(padded, 0)
-
-
 def as_arrow(values: NDArray[Any], variable: Variable) -> pa.Array:
     """With null for NaN."""
     # 64 bits even for a flag: narrower integers overflow in silence when a user squares or scales them.
@@ -238,7 +171,7 @@ def as_arrow(values: NDArray[Any], variable: Variable) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(typed.dtype), len(typed), [valid, pa.py_buffer(typed)])
 
 
-def _coverage_notes(history: History, sources: Collection[str], years: Years) -> list[str]:
+def coverage_notes(history: History, sources: Collection[str], years: Years) -> list[str]:
     covered = {name: history.coverage.get(name) for name in sorted(sources)}
     short = [
         f"{name} {span}" for name, span in covered.items() if span and not (years.first in span and years.last in span)

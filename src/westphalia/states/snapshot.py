@@ -53,7 +53,11 @@ class StateSnapshot(Snapshot):
 
     def spells(self, relationship: str) -> Arrays:
         """The spells in force among this year's states, with their `row` and the places `i` and `j` of their ends."""
-        spells = self.history.arrays(relationship)
+        if relationship not in self._computed:
+            self._computed[relationship] = self._in_force(self.history.arrays(relationship))
+        return self._computed[relationship]
+
+    def _in_force(self, spells: Arrays) -> Arrays:
         rows = np.flatnonzero((spells["from_year"] <= self.year) & (self.year <= spells["to_year"]))
         ends = {"i": "start_ccode", "j": "end_ccode"}
         places = {end: self.positions(spells[name][rows]) for end, name in ends.items() if name in spells}

@@ -23,7 +23,7 @@ from westphalia.publish.contents import Contents
 from westphalia.publish.star.facts import state_years
 from westphalia.publish.star.rows import OWN, Layout, Repeated, Rows, labelled, meaning_of, public_names
 from westphalia.states import labels
-from westphalia.states.catalogue import is_pair_column
+from westphalia.states.catalogue import is_ours
 from westphalia.states.history import History
 from westphalia.states.panel import Design, describe, dyad_panel
 from westphalia.states.variables import reads_of
@@ -74,12 +74,12 @@ def _named(columns: Sequence[Variable]) -> Columns:
         name = column.name
         if name in ONLY_FOR_MODELS:
             continue
-        if not is_pair_column(name):
+        if not is_ours(column):
             is_a_side = bool(reads_of([column]).columns)
-            is_ours = is_a_side and schema.STATE_YEAR.is_fact(name[:-1])
+            is_a_fact = is_a_side and schema.STATE_YEAR.is_fact(name[:-1])
             if is_a_side:
                 name = f"{'state' if name[-1] == '1' else 'partner'}_{name[:-1]}"
-            name = name if is_ours else OWN + name
+            name = name if is_a_fact else OWN + name
         while name in named:  # A series may be called `state_x` beside the property `x`.
             name += "_own"
         named[name] = column
