@@ -1,6 +1,6 @@
 """`regress` and `tergm` against their peers, and how often the default intervals cover the truth.
 
-uv run python benchmarks/estimators.py DOWNLOADS [coverage] [tergm] [regress]
+uv run python benchmarks/estimators.py DOWNLOADS [coverage] [tergm] [regress] [fit]
 
 `tergm` needs amen's `dutchcollege` as pairs.csv and units.csv in data/dutchcollege beside the downloads. It is compared
 with btergm if the Rscript on the PATH has that package.
@@ -75,8 +75,9 @@ def coverage(_: Path) -> None:
         panel = simulated_panel(seed)
         for family, outcome in OUTCOMES.items():
             for errors in ("dyad_robust", "pair", "classical"):
-                fit = methods.regress(panel, f"{outcome} ~ {TERMS}", family=family, errors=errors).coefficients
-                covered.append({"family": family, "errors": errors, **truth(outcome).between(fit["low"], fit["high"])})
+                result = methods.regress(panel, f"{outcome} ~ {TERMS}", family=family, errors=errors)
+                is_covered = truth(outcome).between(result.coefficients["low"], result.coefficients["high"])
+                covered.append({"family": family, "errors": errors, **is_covered})
     print(f"Of {PANELS} 95% intervals, those that cover the truth. The target for dyad_robust is 88.\n")
     print(pd.DataFrame(covered).groupby(["family", "errors"], sort=False).sum(), "\n")
 
@@ -96,36 +97,51 @@ def tergm(downloads: Path) -> None:
     header()
     for name, (ours, theirs) in TERGMS.items():
 
-        def fit(terms: str = ours) -> pd.Series:
+        def estimate(terms: str = ours) -> pd.Series:
             return methods.tergm(network.between("3:7"), f"friend ~ {terms}").coefficients["estimate"]
 
-        task, measured = f"`tergm`, {name}, 1,000 resamples (CPU)", cpu_seconds(fit)
+        task, measured = f"`tergm`, {name}, 1,000 resamples (CPU)", cpu_seconds(estimate)
         if not has_btergm:
             print(f"| {task} | {measured:.3g} s | | R has no btergm | |")
             continue
         printed = subprocess.run(["Rscript", "-e", BTERGM, folder, theirs], capture_output=True, check=True).stdout
         against, *estimates = map(float, printed.split())
         row(task, measured, against / 10, "btergm", against)
-        print(f"| Its largest relative difference from btergm | {np.abs(fit() / estimates - 1).max():.1e} | | | |")
+        print(f"| Its largest relative difference from btergm | {np.abs(estimate() / estimates - 1).max():.1e} | | | |")
 
 
-def regress(downloads: Path) -> None:
+def regress(_: Path) -> None:
+    """On a simulated panel, since the real one has an outcome for only 0.9 of its 1.1 million rows."""
+    import statsmodels.formula.api as smf
+
+    panel, formula = simulated_panel(0, units=150, periods=100), f"event ~ {TERMS} + I(trade**2) + I(trade**3)"
+    frame, peer = panel.panel(), "statsmodels, classical errors"
+    against = cpu_seconds(lambda: smf.logit(formula, frame).fit(disp=False))
+    header()
+    task = f"`regress`, a logit of {len(frame):,} rows (CPU)"
+    row(task, cpu_seconds(lambda: methods.regress(panel, formula)), 10, peer, against)
+    with_effects = formula.replace("joint_size + ", "")
+    measured = cpu_seconds(lambda: methods.regress(panel, with_effects, fixed_effects=["units", "periods"]))
+    row("With fixed effects of units and periods", measured, 10, "the same, without them", against)
+
+
+def fit(downloads: Path) -> None:
     with loaded(downloads) as home:
         with connect(home.path) as graph:
             names = ["mid_onset", "land_contiguity", "capability_ratio", "either_major", "defense", "capital_distance"]
             graph.dyads(columns=[*names, "peace_years"]).to_parquet(home.path / "dyads.parquet")
         against = seconds(command(sys.executable, "-c", STATSMODELS, home.path / "dyads.parquet", ONSETS), 1)
-        peer, fit = "statsmodels on a saved panel, classical errors", [*home.program, "fit", ONSETS]
+        peer, fitting = "statsmodels on a saved panel, classical errors", [*home.program, "fit", ONSETS]
         header()
         for task, options, target in (
             ("`fit`, a logit of all dyad-years", [], 10),
             ("The same with `--out`", ["--out", home.path / "fit"], 10),
             ("With fixed effects of states and years", ["--fixed-effects", "units,periods"], None),
         ):
-            row(task, seconds(command(*fit, *options)), target, peer, against)
+            row(task, seconds(command(*fitting, *options)), target, peer, against)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (coverage, tergm, regress)}
+    parts = {part.__name__: part for part in (coverage, tergm, regress, fit)}
     for chosen in sys.argv[2:] or parts:
         parts[chosen](Path(sys.argv[1]))

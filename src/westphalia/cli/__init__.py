@@ -13,6 +13,7 @@ from westphalia.cli import (
     apply,
     cite,
     db,
+    fit,
     forecast,
     jobs,
     link,
@@ -36,7 +37,7 @@ for command in (jobs.refresh, jobs.demo, jobs.load, jobs.analyze, jobs.publish, 
 app.add_typer(network.app, name="network", rich_help_panel="Build the graph")
 for reader in (report.report, status.status, query.query, panel.panel, similar.similar, cite.cite):
     app.command(rich_help_panel="Use it")(reader)
-for model in (forecast.forecast, forecast.backtest, link.link, sar.sar, apply.apply):
+for model in (fit.fit, forecast.forecast, forecast.backtest, link.link, sar.sar, apply.apply):
     app.command(rich_help_panel="Model it")(model)
 app.command(rich_help_panel="Look after it")(schedule.schedule)
 app.add_typer(db.app, name="db", rich_help_panel="Look after it")

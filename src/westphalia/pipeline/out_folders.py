@@ -9,6 +9,8 @@ from westphalia.provenance.manifest import OF_A_FIT
 from westphalia.settings import Settings
 
 EXPECTED_FILES = {
+    "fit": "table.* coefficients.* references.bib model*-* covariance.csv marginal_effects.* predictions.* "
+    "resamples.csv units.*",
     "link": "spells.csv information.csv errors.csv timeline.png information.png",
     "sar": "coefficients.csv coefficients.tex comparison.csv diagnostics.csv dropped.csv scales.csv clustering.csv "
     "predictive_years.csv predictive_statistics.csv year_effects.csv reduced_coefficients.csv reduced_scales.csv "

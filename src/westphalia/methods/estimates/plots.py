@@ -9,7 +9,7 @@ import pandas as pd
 from westphalia.methods.charts import GREY
 from westphalia.methods.estimates.result import INTERCEPTS, FitResult
 from westphalia.methods.result import Figures
-from westphalia.output.rendering import STYLE
+from westphalia.output.rendering import OKABE_ITO, STYLE
 
 LINE_LENGTH = 44
 SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
@@ -33,11 +33,11 @@ def interval_plot(estimates: pd.DataFrame, axis_title: str) -> alt.LayerChart:
     axis.labelOffset = alt.ExprRef("-6.5 * (length(split(datum.value, '\\n')) - 1)")
     base = alt.Chart(estimates).encode(y=alt.Y("label:N", sort=labels, title=None, axis=axis))
     points = base.mark_point(filled=True, size=50, opacity=1).encode(x=alt.X("estimate:Q", title=axis_title))
-    intervals = base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
+    intervals = base.mark_rule(strokeWidth=1.5, color=OKABE_ITO[0]).encode(x="low:Q", x2="high:Q")
     if len(models) > 1:
         legend = alt.Legend(orient="bottom", title=None, labelLimit=0, columns=3)
-        by_model = [alt.Color("model:N", sort=models, legend=legend), alt.YOffset("model:N", sort=models)]
-        shape = alt.Shape("model:N", sort=models, legend=legend).scale(range=SHAPES)
+        by_model = [alt.Color("model:N", legend=legend).scale(domain=models), alt.YOffset("model:N", sort=models)]
+        shape = alt.Shape("model:N", legend=legend).scale(domain=models, range=SHAPES)
         points, intervals = points.encode(*by_model, shape), intervals.encode(*by_model)
     zero = alt.Chart(pd.DataFrame({"zero": [0]})).mark_rule(color=GREY, strokeDash=[4, 3]).encode(x="zero:Q")
     height = len(labels) * (max(13 * lines, 9 * len(models)) + 14)

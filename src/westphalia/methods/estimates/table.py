@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -99,17 +100,23 @@ class Table:
     def note(self) -> str:
         """What the outcomes, the brackets and the star are, and whatever a fit has to say."""
         fits = list(self.fits.values())
-        brackets = [f"in {'parentheses' if fit.has_standard_errors else 'brackets'}, {fit.uncertainty}" for fit in fits]
         sentences = [
             f"Outcome: {_by_column([fit.outcome_label for fit in fits])}.",
-            f"Under each estimate: {_by_column(brackets)}.",
+            f"Under each estimate: {_by_column([fit.uncertainty for fit in fits])}.",
             "* The 95% interval excludes 0.",
         ]
-        for number, fit in enumerate(fits, 1):
-            sentences += [f"({number}) {note}" if len(fits) > 1 else note for note in fit.notes]
+        for note in dict.fromkeys(note for fit in fits for note in fit.notes):
+            numbers = [str(number) for number, fit in enumerate(fits, 1) if note in fit.notes]
+            sentences.append(note if len(numbers) == len(fits) else f"({', '.join(numbers)}) {note}")
         return " ".join(sentences)
 
     @property
+    def summary(self) -> str:
+        """Each fit's, on a line of its own."""
+        numbered = (f"({number}) {fit.summary}" for number, fit in enumerate(self.fits.values(), 1))
+        return "\n".join(numbered) if len(self.fits) > 1 else next(iter(self.fits.values())).summary
+
+    @cached_property
     def coefficients(self) -> pd.DataFrame:
         """Those of all the fits, indexed by model and term."""
         return pd.concat({name: fit.coefficients for name, fit in self.fits.items()}, names=["model", "term"])
@@ -136,7 +143,9 @@ class Table:
             prefix = f"model{number}-" if len(self.fits) > 1 else ""
             tables |= {prefix + name: frame for name, frame in fit.tables.items() if name != "coefficients"}
             figures |= {prefix + name: figure for name, figure in fit.figures.items() if name != "coefficients"}
-        tables, figures = {"coefficients": self.coefficients.reset_index(), **tables}, {**self.figures, **figures}
+        coefficients = self.coefficients.reset_index()
+        coefficients.insert(2, "label", coefficients["term"].map(self.labels))
+        tables, figures = {"coefficients": coefficients, **tables}, {**self.figures, **figures}
         references = bibliography([cited for fit in self.fits.values() for cited in fit.references])
         return self.files | render(tables, figures) | vector_files(figures) | {"references.bib": references}
 
@@ -147,8 +156,9 @@ class Table:
     @property
     def record(self) -> dict[str, object]:
         """For `run.json`."""
-        fields = ("method", "formula", "summary", "rows", "dropped", "metrics")
-        return {"models": {name: {key: getattr(fit, key) for key in fields} for name, fit in self.fits.items()}}
+        fields = ("method", "formula", "rows", "dropped", "metrics")
+        models = {name: {key: getattr(fit, key) for key in fields} for name, fit in self.fits.items()}
+        return {"summary": self.summary, "models": models}
 
     def _head(self) -> list[Row]:
         return [["", *self.fits]]
@@ -157,7 +167,8 @@ class Table:
         """Two rows for each term."""
         rows = []
         for term, label in self.labels.items():
-            estimates, spreads = zip(*(_cells(fit, term) for fit in self.fits.values()), strict=True)
+            form = _number_format(self.coefficients.xs(term, level="term"))
+            estimates, spreads = zip(*(_cells(fit, term, form) for fit in self.fits.values()), strict=True)
             rows += [[label, *estimates], ["", *spreads]]
         return rows
 
@@ -217,16 +228,18 @@ def side_by_side(
     return Table(dict(zip(headings, fits, strict=True)), chosen)
 
 
-def _cells(fit: FitResult, term: str) -> tuple[str, str]:
-    """The estimate, and what stands under it. Both have three decimals, or more if the error needs them."""
+def _number_format(coefficients: pd.DataFrame) -> str:
+    """For one term in all columns: three decimals, or more if its smallest error needs them for two digits."""
+    sizes = coefficients["se"].fillna(coefficients["estimate"].abs())
+    decimals = max([3, *(1 - math.floor(math.log10(size)) for size in sizes if size > 0)])
+    return f".{decimals}f" if decimals <= 6 else ".2e"
+
+
+def _cells(fit: FitResult, term: str, form: str) -> tuple[str, str]:
+    """The estimate, and what stands under it."""
     if term not in fit.coefficients.index:
         return "", ""
     estimate, se, low, high = fit.coefficients.loc[term, ["estimate", "se", "low", "high"]]
-    if not math.isfinite(estimate):
-        return NOT_ESTIMATED, ""
-    size = se if se > 0 else abs(estimate) or 1
-    decimals = max(3, 1 - math.floor(math.log10(size)))
-    form = f".{decimals}f" if decimals <= 7 else ".2e"
     star = "*" if low > 0 or high < 0 else ""
     spread = f"({se:{form}})" if fit.has_standard_errors else f"[{low:{form}}, {high:{form}}]"
     return _minus(f"{estimate:{form}}{star}"), _minus(spread) if math.isfinite(low) else f"({NOT_ESTIMATED})"

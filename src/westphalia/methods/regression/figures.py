@@ -4,13 +4,21 @@ import altair as alt
 import pandas as pd
 
 from westphalia.methods.estimates.plots import interval_plot, wrapped
+from westphalia.output.rendering import OKABE_ITO
 
 PANEL_WIDTH, PANEL_HEIGHT = 190, 130
 
 
 def effects_plot(effects: pd.DataFrame, prediction: str) -> alt.LayerChart:
-    labelled = effects.assign(model="", label=effects["label"] + ", " + effects["change"])
+    """An amount's effect is drawn for a standard deviation, since one unit may be far more or less than it varies."""
+    changes = effects["change"].where(effects["sd"].isna(), effects["sd"].map(_per_deviation))
+    scaled = effects[["estimate", "low", "high"]].mul(effects["sd"].fillna(1), axis="index")
+    labelled = scaled.assign(model="", label=effects["label"] + " (" + changes + ")")
     return interval_plot(labelled, f"Average change in the {prediction.lower()}, with its 95% interval")
+
+
+def _per_deviation(deviation: float) -> str:
+    return f"per SD of {deviation:{',.0f' if deviation >= 100 else '.3g'}}"
 
 
 def predictions_plot(predictions: pd.DataFrame, prediction: str) -> alt.ConcatChart:
@@ -19,13 +27,14 @@ def predictions_plot(predictions: pd.DataFrame, prediction: str) -> alt.ConcatCh
     for _, rows in predictions.groupby("variable", sort=False):
         title = wrapped(rows["label"].iloc[0], 34).splitlines()
         base = alt.Chart(rows[["value", "level", "estimate", "low", "high"]], width=PANEL_WIDTH, height=PANEL_HEIGHT)
-        # Altair's own checks of so many panels would take longer than the fit.
-        centre = {"y": {"field": "estimate", "type": "quantitative", "title": prediction, "scale": {"zero": False}}}
-        band = {"y": {"field": "low", "type": "quantitative"}, "y2": {"field": "high"}}
+        centre, band = alt.Y("estimate:Q", title=prediction).scale(zero=False), (alt.Y("low:Q"), alt.Y2("high:Q"))
         if rows["level"].isna().all():
             base = base.encode(x=alt.X("value:Q", title=title).scale(nice=False, zero=False).axis(tickCount=5))
-            panels.append(base.mark_area(opacity=0.2).encode(**band) + base.mark_line().encode(**centre))
+            panels.append(base.mark_area(opacity=0.2).encode(*band) + base.mark_line().encode(centre))
         else:
             base = base.encode(x=alt.X("level:N", title=title, sort=None).axis(labelAngle=0, labelOverlap=True))
-            panels.append(base.mark_rule().encode(**band) + base.mark_point(filled=True, opacity=1).encode(**centre))
+            panels.append(
+                base.mark_rule(color=OKABE_ITO[0]).encode(*band)
+                + base.mark_point(filled=True, opacity=1).encode(centre)
+            )
     return alt.concat(*panels, columns=3).resolve_scale(y="shared")

@@ -21,7 +21,7 @@ from westphalia.methods.regression.errors import Uncertainty
 from westphalia.methods.regression.families import Vector
 from westphalia.methods.regression.likelihood import Maximum
 
-CURVE_POINTS = 11
+CURVE_POINTS = 21
 NUDGE = 1e-5
 """For a derivative, as a share of the value."""
 STEPWISE = re.compile(r"[<>%]|[=!]=|//|\b(floor|ceil|round|rint|trunc|sign|digitize|isin|between|astype)\(")
@@ -42,7 +42,7 @@ class Margins:
         self.variables = [name for name in fit.design.predictors if name not in self._followers]
 
     def effects(self) -> pd.DataFrame:
-        """A row for each amount and each flag, and for each level of a category but the first."""
+        """A row for each amount, with its `sd`; for each flag; and for each level of a category but the first."""
         rows, estimates = [], []
         for name in self.variables:
             variable, levels = self._design.variables[name], self._levels(name) or self._ends(name)
@@ -52,9 +52,10 @@ class Margins:
                 changes = [f"{_written(levels[0])} to {_written(level)}" for level in levels[1:]]
             else:
                 estimates.append(self._derivative(name))
-                changes = ["per unit" + (f" ({variable.unit})" if variable.unit else "")]
-            rows += [(name, label_of(variable), change) for change in changes]
-        return pd.DataFrame(rows, columns=["variable", "label", "change"]).assign(**self._intervals(estimates))
+                changes = ["per unit"]
+            deviation = np.nan if levels else self._design.predictors[name].std()
+            rows += [(name, label_of(variable), change, deviation) for change in changes]
+        return pd.DataFrame(rows, columns=["variable", "label", "change", "sd"]).assign(**self._intervals(estimates))
 
     def curves(self) -> pd.DataFrame:
         """Predictions over each variable's levels, or its middle 98%. `value` is for amounts, `level` for the rest."""
