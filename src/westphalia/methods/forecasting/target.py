@@ -1,0 +1,114 @@
+"""What is predicted: the outcome, its family, and the periods in which it is observed."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from westphalia.errors import WestphaliaError, unknown
+from westphalia.methods.forecasting import FamilyName, ModelName
+from westphalia.network.catalogue import Name
+from westphalia.network.temporal import TemporalNetwork
+from westphalia.network.variable import Variable
+
+Numbers = NDArray[np.float64]
+SMALLEST = 1e-9
+LARGEST_LOG_COUNT = 30
+MOST_UNITS = 4_000
+"""Over all periods. The outcome's history is about twenty matrices of them, which then have 2.5 GB."""
+RESULT_COLUMNS = {"model", "probability", "expected", *get_args(ModelName)}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Target:
+    network: TemporalNetwork
+    outcome: Variable
+    family: FamilyName
+    observed: range
+    """The positions from the first period with a value to the last."""
+    column: str
+    """What tables call the outcome."""
+    event_noun: str = "event"
+    row_noun: str = "row"
+    title: str
+    """What a forecast ranks, as in "The likeliest dispute onsets"."""
+
+    @property
+    def is_binary(self) -> bool:
+        return self.family == "binomial"
+
+    @property
+    def predicted_column(self) -> str:
+        return "probability" if self.is_binary else "expected"
+
+    @property
+    def baseline(self) -> str:
+        """The model that every other is compared with."""
+        return "logit" if self.is_binary else "history"
+
+
+def target_of(network: TemporalNetwork, outcome: Name | None, family: FamilyName | None = None) -> Target:
+    """An outcome that depends on which unit comes first makes the network directed."""
+    if len(network.units) > MOST_UNITS:
+        raise WestphaliaError(f"A forecast takes at most {MOST_UNITS:,} units, not {len(network.units):,}.")
+    variable = network.variables.find(_only_outcome(network) if outcome is None else outcome, "pair")
+    if variable.kind == "category" or variable.is_code:
+        raise WestphaliaError(f"{variable.name} holds labels, not amounts. To forecast one of them, make a flag of it.")
+    network = (network if variable.symmetric else network.as_directed()).with_outcome(variable)
+    variable = network.variables.find(variable.name, "pair")
+    observed, name = _observed(network, variable), variable.name
+    family = _family(network, variable, observed, family)
+    return Target(
+        network=network,
+        outcome=variable,
+        family=family,
+        observed=observed,
+        column=f"observed_{name}" if name in RESULT_COLUMNS else name,
+        title=f"The pairs likeliest to have {name}" if family == "binomial" else f"The highest expected {name}",
+    )
+
+
+def link(family: FamilyName, means: Numbers) -> Numbers:
+    """Log odds, logarithms, or the values themselves."""
+    if family == "binomial":
+        return logit(np.clip(means, SMALLEST, 1 - SMALLEST))
+    return np.log(np.maximum(means, SMALLEST)) if family == "poisson" else means
+
+
+def inverse_link(family: FamilyName, scores: Numbers) -> Numbers:
+    if family == "binomial":
+        return expit(scores)
+    return np.exp(np.minimum(scores, LARGEST_LOG_COUNT)) if family == "poisson" else scores
+
+
+def _only_outcome(network: TemporalNetwork) -> Variable:
+    numeric = [variable for variable in network.variables.declared("pair") if variable.kind != "category"]
+    candidates = [variable for variable in numeric if variable.role == "outcome"] or numeric
+    if len(candidates) != 1:
+        names = ", ".join(variable.name for variable in candidates)
+        raise WestphaliaError(f"Say with `outcome` which variable of pairs to predict: {names or 'there is none'}.")
+    return candidates[0]
+
+
+def _observed(network: TemporalNetwork, outcome: Variable) -> range:
+    positions = range(len(network.timeline))
+    first = next((position for position in positions if network.snapshot(position).covers(outcome)), None)
+    if first is None:
+        raise WestphaliaError(f"{outcome.name} has no value in any {network.keys.period_noun}.")
+    last = next(position for position in reversed(positions) if network.snapshot(position).covers(outcome))
+    return range(first, last + 1)
+
+
+def _family(network: TemporalNetwork, outcome: Variable, observed: range, asked: FamilyName | None) -> FamilyName:
+    if asked is not None and asked not in get_args(FamilyName):
+        raise unknown("family for a forecast", asked, get_args(FamilyName))
+    if asked == "binomial" and outcome.kind != "flag":
+        raise WestphaliaError(f"The family binomial is for outcomes of 0 and 1, and {outcome.name} has other values.")
+    family = asked or ("binomial" if outcome.kind == "flag" else "poisson" if outcome.kind == "integer" else "gaussian")
+    if family == "poisson" and any((network.snapshot(position)[outcome] < 0).any() for position in observed):
+        if asked:
+            raise WestphaliaError(f"The family poisson is for counts, and {outcome.name} has negative values.")
+        return "gaussian"
+    return family

@@ -1,0 +1,38 @@
+"""Each unit's forecast, from those of its pairs."""
+
+import numpy as np
+import pandas as pd
+
+from westphalia.methods.forecasting.models.calibration import PlattScaling
+from westphalia.methods.forecasting.target import SMALLEST, Target
+from westphalia.network.temporal import Keys
+
+
+def unit_forecasts(target: Target, pairs: pd.DataFrame, tested: pd.DataFrame) -> pd.DataFrame:
+    """`expected` is the sum over its pairs, or the mean for an amount that is no count.
+
+    For a flag, `probability` is that of an event with any other unit. A unit's events come together, so independence
+    overstates it, and the predictions of the test periods correct that.
+    """
+    keys = target.network.keys
+    sums = _by_unit(pairs, keys)[target.predicted_column].agg("mean" if target.family == "gaussian" else "sum")
+    units = sums.to_frame("expected")
+    if target.is_binary:
+        past, present = any_event(tested, keys, target.column), any_event(pairs, keys)
+        scaling = PlattScaling.fit(past["independent"].to_numpy(), past["happened"].to_numpy())
+        units.insert(
+            0, "probability", np.maximum(scaling.apply(present["independent"].to_numpy()), present["likeliest"])
+        )
+    return units.reset_index()
+
+
+def any_event(pairs: pd.DataFrame, keys: Keys, outcome: str | None = None) -> pd.DataFrame:
+    """By period and unit: the probability were its pairs `independent`, its `likeliest` pair's, and what `happened`."""
+    units = _by_unit(pairs.assign(log_none=np.log1p(-pairs["probability"].clip(upper=1 - SMALLEST))), keys)
+    table = pd.DataFrame({"independent": -np.expm1(units["log_none"].sum()), "likeliest": units["probability"].max()})
+    return table.assign(happened=units[outcome].max()) if outcome else table
+
+
+def _by_unit(pairs: pd.DataFrame, keys: Keys) -> "pd.api.typing.DataFrameGroupBy":
+    values = pairs.drop(columns=list(keys.pair))
+    return pd.concat(values.assign(**{keys.unit: pairs[end]}) for end in keys.pair).groupby([keys.time, keys.unit])
