@@ -1,7 +1,9 @@
 import json
+import re
 
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 
 from tests.support import run
 
@@ -62,8 +64,22 @@ def test_a_backtest_writes_the_panels_rows_and_onsets(cli, demo, tmp_path):
         predictions[["year", "ccode1", "ccode2", "onset", "relevant"]].to_numpy().tolist()
         == panel[["year", "ccode1", "ccode2", "mid_onset", "relevant"]].to_numpy().tolist()
     )
-    assert len(json.loads(result.stdout)["metrics"]) == len(pd.read_csv(tmp_path / "metrics.csv")) == 2 * 3 * 5
+    assert len(json.loads(result.stdout)["metrics"]) == len(pd.read_csv(tmp_path / "metrics.csv")) == 2 * 3 * 6
     assert {path.name for path in tmp_path.glob("*.png")} == {"precision_recall.png", "calibration.png"}
+
+
+def test_backtests_that_differ_in_any_choice_have_different_run_ids(demo, tmp_path):
+    ids = set()
+    for choices in ({}, {"test": 2013}, {"own": {"mine": DummyClassifier()}}):
+        demo.backtest(**{"test": 2014, "models": "logit", "first_year": 2005, "out": tmp_path} | choices)
+        ids.add(json.loads((tmp_path / "run.json").read_text())["id"])
+    assert len(ids) == 3
+
+
+def test_trying_a_column_for_another_outcome_leads_with_the_answer(cli):
+    result = cli("backtest", "--test", "2010:2014", "--outcome", "fatal_onset", "--try", "tpop", "--models", "logit")
+    assert re.match(r"(Yes: |No: |No clear gain from )tpop", result.stdout)
+    assert "fatal_onset in 2010–2014" in result.stdout
 
 
 def test_an_unknown_country_is_an_error_without_a_traceback(cli):

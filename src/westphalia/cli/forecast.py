@@ -7,25 +7,33 @@ from typing import Annotated
 
 import typer
 
-from westphalia.cli.options import AsFormat, AsRows, Codes, Format, Home, RowFormat, listed
-from westphalia.cli.output import print_result, print_rows, print_table, say
+from westphalia.cli.options import AsFormat, AsRows, Codes, Format, Home, On, RowFormat, listed
+from westphalia.cli.output import print_frames, print_json, print_rows, print_table, say
 
 MODELS = "history, logit, boosted, gnn and ensemble"
+Outcome = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="What to predict; by default mid_onset, or the network's outcome.")
+]
+Inputs = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Any columns, and `default` for the usual ones.")]
 
 
 def forecast(
     year: Annotated[
         int | None, typer.Option(metavar="Y", help="By default the year after the cut-off, or after the state list.")
     ] = None,
-    through: Annotated[int | None, typer.Option(metavar="Y", help="The cut-off: no later data are used.")] = None,
+    through: Annotated[str | None, typer.Option(metavar="Y", help="The cut-off: no later data are used.")] = None,
     country: Annotated[str | None, typer.Option(metavar="NAME", help="Only this state's pairs.")] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many pairs.")] = 20,
     model: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {MODELS}, the default.")] = None,
+    outcome: Outcome = None,
+    inputs: Inputs = None,
+    on: On = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="With --on: for every pair, and the plots.")] = None,
     codes: Codes = None,
     home: Home = None,
     output: AsRows = RowFormat.TABLE,
 ) -> None:
-    """Print the pairs likeliest to begin a dispute, with the reasons. The graph stays as it is.
+    """Print the pairs likeliest to begin a dispute, or to have another outcome, and why. The graph stays as it is.
 
     Example: westphalia forecast --through 1990 --country Iraq
     """
@@ -34,17 +42,22 @@ def forecast(
     from westphalia.pipeline.forecasting import read_watchlist
     from westphalia.settings import load_settings
 
-    settings, asked = load_settings(home), {"year": year, "through": through, "model": model}
+    if on is None and through is not None and not through.isdecimal():
+        raise typer.BadParameter(f"{through!r} is not a year.", param_hint="--through")
+    settings = load_settings(home)
+    asked = {"year": year, "through": through, "model": model, "outcome": outcome, "inputs": listed(inputs) or None}
     with ExitStack() as stack, on_cluster(settings):
-        found = read_watchlist(settings, cache(lambda: stack.enter_context(Graph(settings))), asked, country, codes)
-    pairs, about = found.pairs.head(top), found.about
+        graph = cache(lambda: stack.enter_context(Graph(settings)))
+        watchlist = read_watchlist(settings, graph, asked, country=country, codes=codes, on=on, out=out)
+    pairs, about = watchlist.pairs.head(top), watchlist.about
     if output is RowFormat.TABLE:
-        say(f"Dispute onsets in {about['year']}, from data through {about['data_through']}", "bold")
-        rows = (
-            [row.rank, f"{row.name1} – {row.name2}", _percent(row.probability), "; ".join(row.reasons)]
-            for row in pairs.itertuples()
+        say(f"{about['title']}, from data through {about['data_through']}", "bold")
+        heading, joint = "Probability" if "probability" in pairs else "Expected", " → " if about["directed"] else " – "
+        values = (
+            pairs["probability"].map(_percent) if "probability" in pairs else pairs["expected"].map("{:.4g}".format)
         )
-        print_table(["Rank", "Pair", "Probability", "Main reasons"], rows)
+        cells = pairs["rank"], pairs["name1"] + joint + pairs["name2"], values, pairs["reasons"].str.join("; ")
+        print_table(["Rank", "Pair", heading, "Main reasons"], zip(*cells, strict=True))
     else:
         pairs = pairs.assign(reasons=pairs["reasons"].str.join("; ")) if output is RowFormat.CSV else pairs
         print_rows(list(pairs), pairs.to_numpy(object).tolist(), output)
@@ -57,26 +70,58 @@ def _percent(probability: float) -> str:
 
 
 def backtest(
-    test: Annotated[str, typer.Option(metavar="A:B", help="The years to predict.")],
+    test: Annotated[
+        str | None, typer.Option(metavar="A:B", help="The years to predict. With --on, by default the last third.")
+    ] = None,
+    outcome: Outcome = None,
+    inputs: Inputs = None,
+    tried: Annotated[
+        list[str] | None, typer.Option("--try", metavar="A,B", help="Test the models with and without these columns.")
+    ] = None,
+    on: On = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the predictions, scores and plots.")] = None,
-    models: Annotated[list[str] | None, typer.Option(metavar="A,B", help=f"Of {MODELS}; by default all.")] = None,
-    refit: Annotated[int, typer.Option(metavar="N", min=1, help="Years between fits.")] = 2,
+    models: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help=f"Of {MODELS}; by default all, or with --try logit,boosted.")
+    ] = None,
+    refit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Years between fits: 2; with --try or --on, a third of all.")
+    ] = None,
     horizon: Annotated[
-        int, typer.Option(metavar="N", min=1, help="Years from the dispute data to the year predicted.")
+        int, typer.Option(metavar="N", min=1, help="Years from the last known outcomes to the year predicted.")
     ] = 1,
     ablation: Annotated[
-        bool | None, typer.Option("--ablation/--no-ablation", help="By default on, unless models are named.")
+        bool | None, typer.Option("--ablation/--no-ablation", help="By default on, unless models or columns are tried.")
     ] = None,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:
-    """Predict every dyad's onsets from earlier years only, and score the models. The graph stays as it is.
+    """Predict every pair's outcome from earlier years only, and score the models. The graph stays as it is.
 
-    Example: westphalia backtest --test 2001:2014 --out my_backtest
+    Example: westphalia backtest --test 2001:2014 --try trade --out my_backtest
     """
     from westphalia.api import connect
 
     with connect(home) as graph:
-        result = graph.backtest(test, listed(models), refit=refit, horizon=horizon, ablation=ablation, out=out)
-    tables = {"metrics": result.scores, "ablation": result.ablation}
-    print_result(result, output, tables, f"Predictions, scores and plots are in {out}" if out else None)
+        result = graph.backtest(
+            test,
+            listed(models),
+            outcome=outcome,
+            inputs=listed(inputs) or None,
+            try_=listed(tried),
+            refit=refit,
+            horizon=horizon,
+            ablation=ablation,
+            on=on,
+            out=out,
+        )
+    if output is Format.JSON:
+        tables = {"metrics": result.scores, "ablation": result.ablation, "tried": result.tried}
+        records = {name: table.to_dict("records") for name, table in tables.items()}
+        print_json({"summary": result.summary, **result.metrics, **records})
+        return
+    answer, _, details = result.summary.partition("\n")
+    say(f"{answer}\n", "bold")
+    print_frames(result.shown)
+    say(details)
+    if out:
+        say(f"Predictions, scores and plots are in {out}")

@@ -1,34 +1,43 @@
-"""Watchlists and backtests. Neither writes to the graph."""
+"""Watchlists and backtests, of the states or of a user's network. None writes to the graph."""
 
+import hashlib
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast, get_args
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
+from westphalia import methods
 from westphalia.analytics import forecast
-from westphalia.errors import WestphaliaError
+from westphalia.analytics.analysis import Result
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_index
+from westphalia.methods.forecasting import DEFAULT
 from westphalia.output.result_folders import holds_result, recorded, write_result
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import describe_inputs, describe_run
 from westphalia.pipeline.fitting import inputs_aside, write_aside
+from westphalia.pipeline.networks import open_network, save_result
 from westphalia.pipeline.out_folders import check_out
 from westphalia.pipeline.steps import now
 from westphalia.schema.elements import Row
 from westphalia.settings import Settings
 from westphalia.states.identify import identify_argument
-from westphalia.states.years import Years, YearsLike, select_years
+from westphalia.states.years import Years, select_years
 
 if TYPE_CHECKING:
-    from westphalia.analytics.forecast.backtest import Backtest
+    from westphalia.methods.forecasting.backtest import Backtest
+    from westphalia.methods.forecasting.forecast import Forecast
 
 log = logging.getLogger(__name__)
 PAIRS = "pairs.parquet"
-ABOUT = ("year", "data_through", "disputes_through", "model", "skill", "notes")
+ABOUT = ("year", "data_through", "disputes_through", "outcome", "directed", "title", "model", "skill", "notes")
+USUAL_REFIT = 2
+"""Years, for the states. Trying a column takes six fits where this takes one, so it keeps the method's default."""
+OPTIONS_ON_A_NETWORK = ("outcome", "inputs", "family", "half_life", "trees", "steps")
 
 
 @dataclass(frozen=True)
@@ -36,14 +45,40 @@ class Watchlist:
     pairs: pd.DataFrame
     """The likeliest first."""
     about: Mapping[str, Any]
-    """What `ABOUT` names, and `fitted_at`."""
+    """What `ABOUT` names, and `fitted_at`. Only the states have `year` and `disputes_through`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BacktestChoices:
+    """As `methods.backtest` explains them."""
+
+    test: Any
+    models: Sequence[str]
+    tried: Sequence[str]
+    refit: int | None
+    horizon: int
+    ablation: bool | None
 
 
 def read_watchlist(
-    settings: Settings, graph: Callable[[], Graph], asked: Mapping[str, Any], country: str | None, codes: str | None
+    settings: Settings,
+    graph: Callable[[], Graph],
+    asked: Mapping[str, Any],
+    *,
+    country: str | None,
+    codes: str | None,
+    on: str | None,
+    out: Path | None,
 ) -> Watchlist:
-    """The latest of the last refresh, unless `asked` has another `year`, `through` or `model`."""
+    """The latest of the last refresh, unless `asked` has another `year`, `through`, `model`, `outcome` or `inputs`."""
     asked = {name: value.lower() if name == "model" else value for name, value in asked.items() if value is not None}
+    if on is not None:
+        if country is not None or "year" in asked:
+            raise WestphaliaError("A country and a year are for the states. On a network of yours, give the cut-off.")
+        return _watchlist_on(graph(), on, asked, out)
+    if out:
+        raise WestphaliaError(f"The states' forecasts are kept in {settings.home}. A folder is for a network of yours.")
+    asked = registry.options_of(forecast.ANALYSIS, settings, asked).model_dump(mode="json", include=set(asked))
     folder = settings.exports / "forecast"
     if not (about := _saved(folder, asked, settings)):
         folder = _fit_once(graph(), asked)
@@ -58,6 +93,44 @@ def read_watchlist(
     return Watchlist(pairs.assign(reasons=pairs["reasons"].map(list)), about)
 
 
+def run_backtest(
+    graph: Graph,
+    choices: BacktestChoices,
+    own: Mapping[str, object],
+    changed: Mapping[str, Any],
+    *,
+    on: str | None,
+    out: Path | None,
+) -> "Backtest":
+    """`changed` has options of the forecast, in place of those in the settings."""
+    started, changed = now(), {name: value for name, value in changed.items() if value is not None}
+    if of_watchlist := sorted({"model", "year", "through", "test_years", "top"}.intersection(changed)):
+        raise WestphaliaError(f"`{of_watchlist[0]}` is an option of the watchlist, not of a backtest.")
+    if out:
+        check_out(graph.settings, out, "backtest")
+    if on is not None:
+        return _backtest_on(graph, on, choices, own, changed, out)
+    years = select_years(choices.test, Years(0, 9999))
+    if not years.first:
+        raise WestphaliaError("Name the first test year, as in --test 2001:2014.")
+    chosen = asdict(choices) | {"test": f"{years.first}:{years.last}", "models": [*map(str.lower, choices.models)]}
+    if choices.refit is None and not choices.tried:
+        chosen["refit"] = USUAL_REFIT
+    inputs = inputs_aside(graph, forecast.BACKTEST, changed | chosen)
+    from westphalia.analytics.forecast.backtest import backtest
+
+    log.info("Testing the forecasts of %s from %s on.", inputs.options.outcome, years.first)
+    result = backtest(inputs.history, inputs.options, own, graph.settings.seed)
+    if out:
+        settled = {"test": "{}:{}".format(*result.metrics["test_years"]), "refit": result.metrics["refit"]}
+        settled["own"] = _fingerprints(own, result)
+        inputs = replace(inputs, options=inputs.options.model_copy(update=settled))
+        exports = {"years" if name == "periods" else name: table for name, table in result.tables.items()}
+        written = Result(result.summary, result.metrics, [], exports, result.figures, files=result.files)
+        write_aside(graph, forecast.BACKTEST, inputs, written, started, out, command="backtest")
+    return result
+
+
 def _saved(folder: Path, asked: Mapping[str, Any], settings: Settings) -> Row:
     """What the last refresh says of the forecast that is asked for, if it made that with today's settings."""
     run, options = recorded(folder), registry.options_of(forecast.ANALYSIS, settings, {})
@@ -67,13 +140,11 @@ def _saved(folder: Path, asked: Mapping[str, Any], settings: Settings) -> Row:
     if (options.year or options.through) and {"year", "through"} & set(asked):
         return {}
     wanted = {name.replace("through", "data_through"): value for name, value in asked.items()}
-    return _latest(
-        each for each in run["metrics"]["forecasts"].values() if wanted == {name: each[name] for name in wanted}
-    )
+    return _latest(about for about in run["metrics"]["forecasts"].values() if wanted.items() <= about.items())
 
 
 def _latest(forecasts: Iterable[Row]) -> Row:
-    return max(forecasts, key=lambda each: each["year"], default={})
+    return max(forecasts, key=lambda about: about["year"], default={})
 
 
 def _fit_once(graph: Graph, asked: Mapping[str, Any]) -> Path:
@@ -83,10 +154,10 @@ def _fit_once(graph: Graph, asked: Mapping[str, Any]) -> Path:
     read = inputs_aside(graph, analysis, dated | dict(asked))
     history, options = read.history, read.options
     inputs = describe_inputs(analysis, options, history, settings.seed)
-    named = (
-        f"{name}-{value}" for name, value in options.model_dump(include={"model", "year", "through"}).items() if value
-    )
-    folder = settings.model_file(analysis.name).with_suffix("") / "_".join(named)
+    named = {name: value for name, value in options.model_dump(include={"model", "year", "through"}).items() if value}
+    if (columns := (options.outcome, *options.inputs)) != (forecast.ONSET, DEFAULT):
+        named["columns"] = _digest(repr(columns).encode())  # A column's name may not do as a folder's.
+    folder = settings.model_file(analysis.name).with_suffix("") / "_".join(f"{name}-{named[name]}" for name in named)
     if not holds_result(folder, inputs["id"]):
         log.info("Fitting the forecast. It is kept in %s, and reused while its inputs stay the same.", folder)
         result = analysis.run(history, options, settings.seed)
@@ -95,35 +166,45 @@ def _fit_once(graph: Graph, asked: Mapping[str, Any]) -> Path:
     return folder
 
 
-def run_backtest(
+def _watchlist_on(graph: Graph, name: str, asked: Mapping[str, Any], out: Path | None) -> Watchlist:
+    if out:
+        check_out(graph.settings, out, "forecast")
+    opened = open_network(graph, name)
+    options = {"outcome": opened.choices.outcome or opened.choices.tie, "seed": graph.settings.seed, **asked}
+    result: Forecast = methods.forecast(opened.with_results(asked.get("inputs", ())), **options)
+    if out:
+        save_result(graph, opened, result, out, "forecast", options)
+    network = result.target.network
+    about = {"title": result.title, "data_through": network.label(result.trained[-1]), "directed": network.directed}
+    about |= {"outcome": result.target.outcome.name, "model": result.model_name, "skill": result.skill}
+    return Watchlist(result.pairs, about | {"notes": list(result.notes), "fitted_at": now()})
+
+
+def _backtest_on(
     graph: Graph,
-    test: YearsLike,
-    models: Sequence[str] | None,
+    name: str,
+    choices: BacktestChoices,
     own: Mapping[str, object],
-    refit: int,
-    horizon: int,
-    ablation: bool | None,
     changed: Mapping[str, Any],
     out: Path | None,
 ) -> "Backtest":
-    """With no model named, all of ours are tested and ablated."""
-    started, years, everything = now(), select_years(test, Years(0, 9999)), not (models or own)
-    if not years.first:
-        raise WestphaliaError("Name the first test year, as in 2001:2014.")
-    for name in set(changed) & {"model", "year", "through", "test_years", "top"}:
-        raise WestphaliaError(f"`{name}` is an option of the watchlist, not of a backtest.")
+    if others := sorted(set(changed).difference(OPTIONS_ON_A_NETWORK)):
+        raise unknown("option of a backtest on a network", others[0], OPTIONS_ON_A_NETWORK)
+    opened = open_network(graph, name)
+    options = {"outcome": opened.choices.outcome or opened.choices.tie, "seed": graph.settings.seed}
+    options |= asdict(choices) | dict(changed)
+    options["try_"] = options.pop("tried")
+    network = opened.with_results([*changed.get("inputs", ()), *choices.tried])
+    result: Backtest = methods.backtest(network, own=own, **options)
     if out:
-        check_out(graph.settings, out, "backtest")
-    inputs = inputs_aside(graph, forecast.ANALYSIS, changed)
-    history, options = inputs.history, inputs.options
-    from westphalia.analytics.forecast.backtest import Protocol, backtest
-
-    names = get_args(forecast.ModelName) if everything else [name.lower() for name in models or ()]
-    years = Years(years.first, history.coverage["dyadic_disputes"].last) if years.last == 9999 else years
-    protocol = Protocol(years, names, own, refit, horizon, everything if ablation is None else ablation)
-    log.info("Testing %s on %s.", ", ".join([*names, *own]), years)
-    result = backtest(history, options, protocol, graph.settings.seed)
-    if out:
-        choices = vars(protocol) | {"test": f"{years.first}:{years.last}", "own": list(own)}
-        write_aside(graph, forecast.ANALYSIS, inputs, result, started, out, command="backtest", choices=choices)
+        save_result(graph, opened, result, out, "backtest", options | {"own": _fingerprints(own, result)})
     return result
+
+
+def _fingerprints(own: Mapping[str, object], result: "Backtest") -> dict[str, str]:
+    """A model's code cannot be hashed, so its predictions are."""
+    return {name: f"{type(own[name]).__name__} {_digest(result.predicted[name].tobytes())}" for name in own}
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]

@@ -15,7 +15,9 @@ EXPECTED_FILES = {
     "sar": "coefficients.csv coefficients.tex comparison.csv diagnostics.csv dropped.csv scales.csv clustering.csv "
     "predictive_years.csv predictive_statistics.csv year_effects.csv reduced_coefficients.csv reduced_scales.csv "
     "reduced_scores.csv reduced_roc.csv forest.png predictive_check.png comparison.png roc.png posterior_*.nc",
-    "backtest": "metrics.csv years.csv ablation.csv precision_recall.png calibration.png predictions.parquet",
+    "backtest": "metrics.csv years.csv periods.csv ablation.csv tried.csv precision_recall.png calibration.png "
+    "predictions.parquet",
+    "forecast": "pairs.csv units.csv metrics.csv watchlist.png precision_recall.png calibration.png",
 }
 """What each command may write, so that a clash is refused before the computation. The writer checks again."""
 PUBLISHED_FOLDERS = ("tables", "graph", "csv")

@@ -39,12 +39,15 @@ def test_a_cut_off_gives_what_the_data_of_that_time_would_have_given():
     pd.testing.assert_frame_equal(early.pairs, cut.pairs)
 
 
-def test_a_users_regressor_forecasts_a_directed_count_over_months(tmp_path):
+def test_a_users_regressor_forecasts_a_directed_count_over_months():
     months = [table.assign(wave=[pd.Period("2020-01") + wave for wave in table["wave"]]) for table in frames()]
     result = methods.forecast(network(*months, directed=True), "calls", model=DecisionTreeRegressor(max_depth=2))
     assert set(result.pairs["wave"]) == {pd.Period("2021-04")}
     assert len(result.pairs["expected"]) == 15 * 14
-    result.save(tmp_path)
+
+
+def test_a_forecast_is_saved_with_its_tables_and_figures(tmp_path):
+    methods.forecast(NETWORK, "calls", model="history").save(tmp_path)
     assert {path.stem for path in tmp_path.iterdir()} == {
         "run",
         "pairs",

@@ -76,6 +76,17 @@ def test_the_interval_of_a_difference_seldom_excludes_zero_unless_there_is_one(w
     assert clear.count("alike") <= 4
 
 
+def test_a_difference_that_other_seeds_give_as_well_is_not_clear():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"wave": np.repeat(range(10), 500), "tie": rng.normal(size=5000)})
+    errors = {"with": 1.0, "with 1": 1.2, "with 2": 1.1, "without": 1.2, "without 1": 1.0, "without 2": 1.1}
+    predicted = {name: rng.normal(rows["tie"], error) for name, error in errors.items()}
+    scoring = Scoring(replace(TARGET, family="gaussian"), [], rows, predicted, 0)
+    reseeded = {side: [f"{side} 1", f"{side} 2"] for side in ("with", "without")}
+    assert scoring.table({"with": "without"})["difference_high"][0] < 0
+    assert scoring.table({"with": "without"}, reseeded)["difference_high"][0] > 0
+
+
 def test_a_unit_whose_events_come_together_is_at_less_risk_than_independence_says():
     rng, chance = np.random.default_rng(0), {1: 0.3, 5: 0.1}
     tested = pd.DataFrame(

@@ -1,43 +1,39 @@
-"""Dispute onsets in a year to come, and the harness that tests any such forecast forward in time.
+"""Dispute onsets, or any other outcome of pairs, in a year to come: `methods.forecast` with the states' own inputs.
 
-`eve` gathers what was known before each year. `models/` turn that into probabilities, `fits` fits them up to a
-cut-off, `backtest` and `scores` test them, `watchlist` forecasts a year, and `results` is what `refresh` runs.
+`dispute_history` and `inputs` declare those, and `reasons` has their wording. `design` says how old each is and how the
+models use it. `results` is what `refresh` runs, `backtest` tests forward in time, and `saved` keeps a fitted model.
 """
 
-from typing import Literal
+from dataclasses import replace
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result, SavedModel
-from westphalia.states import ties
-from westphalia.states.history import History, Reads
+from westphalia.analytics.forecast.inputs import default_reads
+from westphalia.methods.forecasting import DEFAULT, ModelName
+from westphalia.states.catalogue import reads_for
+from westphalia.states.history import History
+from westphalia.states.reads import Reads
 
-ModelName = Literal["history", "logit", "boosted", "gnn", "ensemble"]
-LONGEST_HORIZON = 20
-HINDSIGHT_NOTE = "V-Dem's scores and the UN ideal points were estimated with hindsight."
-WITH_HINDSIGHT = {"boosted", "ensemble"}
-READS = Reads.union(
-    [
-        Reads(
-            ("major", "cinc", "milex", "milper", "tpop", "democracy", "ideal_point", "capital_location"),
-            (schema.IN_ARMED_CONFLICT_WITH,),
-            with_months=(schema.IN_DISPUTE_WITH,),
-        ),
-        *(tie.reads for tie in ties.TIES),
-    ]
-)
-DISPENSABLE = tuple(sorted(READS.owners - {"states", "dyadic_disputes", "contiguity"}))
+ONSET = "mid_onset"
+"""The only outcome whose forecast is written to the graph."""
+
+
+def _as_names(given: Any) -> Any:
+    return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
 
 
 class ForecastOptions(Options):
+    outcome: str = ONSET
+    inputs: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = (DEFAULT,)
     model: ModelName = "ensemble"
     year: int | None = None
-    """By default the year after `through`; with neither, those after the dispute data and after the state list."""
+    """By default the year after `through`; with neither, those after the outcome's data and after the state list."""
     through: int | None = None
     """The cut-off; by default the newest year before the target."""
     first_year: int | None = None
-    """Of training. Disputes before it still count as history."""
+    """The first year whose rows are used for training. What came before still counts as history."""
     test_years: int = Field(14, ge=1)
     half_life: float = Field(5, gt=0)
     """Years after which a past year of dispute counts half in `history`."""
@@ -46,10 +42,28 @@ class ForecastOptions(Options):
     steps: int = Field(300, ge=1)
 
 
-def run(history: History, options: ForecastOptions, seed: int) -> Result:
-    from westphalia.analytics.forecast.results import forecast_onsets
+class BacktestOptions(ForecastOptions):
+    """With a backtest's own choices, so that they are part of its run's id."""
 
-    return forecast_onsets(history, options, seed)
+    test: str
+    models: tuple[str, ...]
+    tried: tuple[str, ...]
+    own: dict[str, str] = Field(default_factory=dict)
+    """What tells each of the user's models from any other."""
+    refit: int | None
+    horizon: int
+    ablation: bool | None
+
+
+def reads(options: ForecastOptions) -> Reads:
+    names = [options.outcome, *options.inputs, *(options.tried if isinstance(options, BacktestOptions) else ())]
+    return Reads.union([default_reads(), reads_for(name for name in names if name != DEFAULT)])
+
+
+def run(history: History, options: ForecastOptions, seed: int) -> Result:
+    from westphalia.analytics.forecast.results import forecast_years
+
+    return forecast_years(history, options, seed)
 
 
 def reuse(content: bytes) -> SavedModel:
@@ -59,22 +73,21 @@ def reuse(content: bytes) -> SavedModel:
 
 
 CAPTIONS = {
-    "watchlist": (
-        "The pairs likeliest to begin a dispute; the baseline for a pair picked at random is well under one in a "
-        "hundred."
-    ),
+    "watchlist": "The pairs at the top of the forecast; the baseline is a pair picked at random.",
     "precision_recall": (
-        "How many of the flagged pairs did begin a dispute in the test years; the baselines are the five-term "
-        "logit, and past disputes alone."
+        "How many of the flagged pairs did have the outcome in the test years; the baselines are a logit on a few "
+        "terms, and the pair's past alone."
     ),
+    "calibration": "What was expected in the test years, against what came; the baseline is the year before's value.",
 }
 ANALYSIS = Analysis(
     "forecast",
     ForecastOptions,
-    lambda _: READS,
+    reads,
     run,
     descriptive=False,
     captions=CAPTIONS,
-    dispensable=DISPENSABLE,
+    dispensable=("alliances", "armed_conflicts", "capabilities", "democracy", "ideal_points", "igos", "territories"),
     reuse=reuse,
 )
+BACKTEST: Analysis[Any] = replace(ANALYSIS, options=BacktestOptions)

@@ -1,28 +1,45 @@
-"""Why a pair's probability is high, in plain words.
+"""What a forecast's reasons say of a pair of states. Each theme's words are empty where it has no fact to state."""
 
-A theme's weight is how far the model's log odds fall when every pair is given the year's median of the theme's inputs.
-That holds for any model. It says what the model leans on, not what causes disputes.
-"""
-
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
-from westphalia.analytics.forecast.eve import NETWORK, Eve
-from westphalia.analytics.forecast.lineup import Contender
-from westphalia.analytics.forecast.models import Probabilities
-from westphalia.analytics.forecast.models.calibration import log_odds
-from westphalia.analytics.forecast.models.temporal import MEMORY
-from westphalia.analytics.forecast.record import RECENT_YEARS
-from westphalia.analytics.forecast.setting import UCDP
+from westphalia.analytics.forecast.dispute_history import ACTIVITY, DISPUTES, RECENT_YEARS, RECORD
+from westphalia.analytics.forecast.inputs import FIGHTING, LAND, NEARNESS, POLITICS, POWER, THIRD_STATES
+from westphalia.methods.forecasting.features import Features
+from westphalia.network.as_of import Lags
 from westphalia.states.years import Years
 from westphalia.words import count
 
-MOST = 3
-SMALLEST_WEIGHT = np.log(1.25)
-LAND = 5
+UCDP = "armed_conflicts"
+
+
+def facts(lags: Lags, features: Features, names: NDArray[np.object_]) -> dict[str, list[str]]:
+    """By theme, the words for each pair."""
+
+    def with_more(name: str) -> NDArray[np.object_]:
+        first, second = features.units[name].fillna(-1).to_numpy()[features.ends]
+        return names[np.where(first >= second, *features.ends)]
+
+    through = features.year - lags.by_source[DISPUTES]
+    table = replace(features, directed=False).table()
+    table = table.assign(
+        through=through,
+        borders_of=features.year - lags.by_source.get("contiguity", lags.covariates),
+        conflicts_of=features.year - lags.by_source.get(UCDP, lags.outcomes),
+        last_dispute=through - table["quiet_months"] // 12,
+        usual_distance=table["capital_distance"].quantile(0.25),
+        busier=with_more("recent_opponents"),
+        stronger=with_more("cinc"),
+    )
+    themes = {RECORD: _record, NEARNESS: _nearness, ACTIVITY: _activity, POWER: _power}
+    themes |= {THIRD_STATES: _third_states, POLITICS: _politics}
+    if "opposed_troops" in table:
+        themes[FIGHTING] = _fighting
+    pairs = list(table.itertuples())
+    return {theme: [words(pair) for pair in pairs] for theme, words in themes.items()}
 
 
 def _record(pair: Any) -> str:
@@ -34,7 +51,7 @@ def _record(pair: Any) -> str:
 
 
 def _nearness(pair: Any) -> str:
-    if pair.contiguous:
+    if pair.contiguous == 1:
         return f"{'a land border' if pair.closeness == LAND else 'neighbours across water'} in {pair.borders_of}"
     return f"capitals {pair.capital_distance:,.0f} km apart" if pair.capital_distance < pair.usual_distance else ""
 
@@ -51,12 +68,13 @@ def _power(pair: Any) -> str:
 
 
 def _third_states(pair: Any) -> str:
-    facts = {
+    weights = {
         "disputes with the other's allies": pair.allies_enemies,
         "disputes with the other's neighbours": pair.neighbours_enemies,
         "opponents in common": pair.common_enemies,
     }
-    return max(facts, key=lambda words: facts[words]) if max(facts.values()) > 0.5 else ""
+    strong = {words: weight for words, weight in weights.items() if weight > 0.5}
+    return max(strong, key=strong.__getitem__, default="")
 
 
 def _politics(pair: Any) -> str:
@@ -70,47 +88,3 @@ def _fighting(pair: Any) -> str:
     if pair.opposed_troops >= 0.5:
         return f"on opposite sides of an armed conflict in the years to {pair.conflicts_of}"
     return "recent armed conflict with other states" if pair.max_armed_opponents >= 0.5 else ""
-
-
-THEMES: dict[Callable[[Any], str], tuple[str, ...]] = {
-    _record: (
-        *("history", "history_short", "history_long", "onsets_short", "onsets", "onsets_long", "force"),
-        *("dispute_last_year", "any_earlier_dispute", "years_of_last_ten", "quiet_months", "last_hostility"),
-        *("last_share", "deaths", "months_in_dispute", "late_onsets", "original_onsets", "mutual_initiation"),
-    ),
-    _nearness: ("closeness", "contiguous", "capital_distance", "code_gap", "common_neighbours"),
-    _activity: (
-        *("activity_short", "activity", "activity_long", "deadly_activity", "original_activity"),
-        *("initiations", "targeted", "embroiled", "recent_opponents"),
-    ),
-    _power: ("major", "major_power", "cinc", "military_spending"),
-    _third_states: NETWORK[:3],
-    _politics: ("democracy", "ideal_point", "ideal_point_distance"),
-    _fighting: ("armed_conflict", "opposed_troops", "armed_opponents"),
-}
-"""Each theme's words, which are empty where it has no fact to state, and its inputs."""
-
-
-def reasons(model: Contender, eve: Eve, probabilities: Probabilities, names: pd.Series) -> list[list[str]]:
-    """For each pair, the weightiest first."""
-    themes = [theme for theme, inputs in THEMES.items() if inputs[0] in (*eve.pairs, *eve.states)]
-    levelled = np.stack([model.predict(eve.levelled(THEMES[theme], MEMORY)) for theme in themes], axis=1)
-    weights = log_odds(probabilities)[:, None] - log_odds(levelled)
-
-    def with_more(name: str) -> pd.Series:
-        one, other = eve.states[name].fillna(-1).to_numpy()[eve.ends]
-        return names[eve.states.index[np.where(one >= other, *eve.ends)]].to_numpy()
-
-    facts = eve.table().assign(
-        through=eve.through,
-        borders_of=eve.as_of["contiguity"],
-        conflicts_of=eve.as_of.get(UCDP),
-        last_dispute=eve.through - eve.pairs["quiet_months"] // 12,
-        usual_distance=eve.pairs["capital_distance"].quantile(0.25),
-        busier=with_more("recent_opponents"),
-        stronger=with_more("cinc"),
-    )
-    return [
-        [words for at in np.argsort(-own) if own[at] > SMALLEST_WEIGHT and (words := themes[at](pair))][:MOST]
-        for pair, own in zip(facts.itertuples(), weights, strict=True)
-    ]

@@ -1,42 +1,51 @@
 """Fitted forecasts as a file, and their use on other years."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 
 from westphalia.analytics.analysis import SavedModel
-from westphalia.analytics.forecast import READS, ForecastOptions
-from westphalia.analytics.forecast.eve import eves
-from westphalia.analytics.forecast.horizon import Horizon, known_years
-from westphalia.analytics.forecast.lineup import Contender, built_in
-from westphalia.analytics.forecast.models.ensemble import Ensemble
+from westphalia.analytics.forecast import ForecastOptions, reads
+from westphalia.analytics.forecast.design import FROM_THIRD_STATES, state_design, state_lags, state_target, years_of
+from westphalia.analytics.forecast.dispute_history import DISPUTES
 from westphalia.errors import WestphaliaError
+from westphalia.methods.forecasting.design import Design
+from westphalia.methods.forecasting.features import Features, features_of
+from westphalia.methods.forecasting.forecast import Forecast
+from westphalia.methods.forecasting.models import MEMORY
+from westphalia.methods.forecasting.models.calibration import PlattScaling
+from westphalia.methods.forecasting.models.catalogue import Forecaster, ModelCatalogue
+from westphalia.methods.forecasting.models.ensemble import Ensemble
 from westphalia.methods.model_files import pack, unpack
 from westphalia.methods.threads import one_blas_thread
+from westphalia.network.as_of import Lags
 from westphalia.states.history import History
 from westphalia.states.years import Years
 
-
-@dataclass(frozen=True)
-class Fitted:
-    model: Contender
-    trained: Years
-    horizon: Horizon
+Held = dict[str, Any]
+"""One fit, as the file has it. One of release 0.2.0 has `horizon` in place of `lags` and `inputs`."""
 
 
-def model_bytes(fits: Sequence[Fitted], options: ForecastOptions, seed: int) -> bytes:
-    held = [
-        {
-            "learned": [member.learned for member in _members(fit.model)],
-            "line": list(fit.model.line) if isinstance(fit.model, Ensemble) else None,
-            "trained": [_members(fit.model)[0].learned.get("first_year", fit.trained.first), fit.trained.last],
-            "horizon": asdict(fit.horizon),
-        }
-        for fit in fits
-    ]
-    return pack("forecast", {"options": options.model_dump(), "seed": seed, "fits": held})
+def model_bytes(fits: Sequence[tuple[Forecast, Design]], options: ForecastOptions, seed: int) -> bytes:
+    held = []
+    for forecast, design in fits:
+        learned = [member.learned for member in _members(forecast.model)]
+        first = learned[0].get("first_position", forecast.trained.start)
+        trained = years_of(design.target, range(first, forecast.trained.stop))
+        scaling = forecast.model.scaling if isinstance(forecast.model, Ensemble) else None
+        held.append(
+            {
+                "learned": learned,
+                "line": scaling and list(scaling),
+                "trained": [trained.first, trained.last],
+                "lags": asdict(design.lags),
+                "inputs": [variable.name for variable in design.inputs],
+            }
+        )
+    family = fits[0][1].target.family
+    return pack("forecast", {"options": options.model_dump(), "family": family, "seed": seed, "fits": held})
 
 
 def open_model(content: bytes) -> SavedModel:
@@ -45,15 +54,32 @@ def open_model(content: bytes) -> SavedModel:
 
     def predictions(history: History, years: Years) -> Iterator[pd.DataFrame]:
         """Each year by the fit with the shortest horizon that has inputs for it."""
-        known, left = known_years(history), set(years)
-        for fit in (_restored(each, options, held["seed"]) for each in held["fits"]):
-            lags = fit.horizon
-            own = {year for year in left if year - lags.disputes in known and year - lags.shortest in history.years}
-            left -= own
-            for eve in eves(history, max(own, default=0), lags, options.half_life):
-                if eve.year in own:
-                    seen = {"disputes_through": eve.through, "in_training": int(eve.year in fit.trained)}
-                    yield eve.keys.assign(probability=fit.model.predict(eve), **seen)
+        target, left, first = state_target(history, options, held.get("family")), set(years), history.years.first
+        known = years_of(target, target.observed)
+        for fit in held["fits"]:
+            old = fit.get("horizon")
+            lags = state_lags(target, old["disputes"], old["others"]) if old else Lags(**fit["lags"])
+            chosen = {
+                year for year in left if year - lags.outcomes in known and year - lags.covariates in history.years
+            }
+            chosen = {year for year in chosen if history.covers(DISPUTES, year - lags.by_source[DISPUTES])}
+            if not chosen:
+                continue
+            left -= chosen
+            design = state_design(target, options, lags)
+            model = _restored(fit, ModelCatalogue(design, options.trees, options.steps, held["seed"]), options.model)
+            start = max(min(chosen) - MEMORY + 1, known.first + lags.outcomes)
+            for features in features_of(
+                target.network, design.variables, lags, range(start - first, max(chosen) + 1 - first)
+            ):
+                if old:
+                    _fill_as_in_0_2_0(features)
+                if features.year in chosen:
+                    yield features.keys.assign(
+                        **{target.predicted_column: model.predict(features)},
+                        disputes_through=features.year - lags.by_source[DISPUTES],
+                        in_training=int(features.year in Years(*fit["trained"])),
+                    )
         if left:
             raise WestphaliaError(f"This model has no inputs for {min(left)}. Use `forecast --year`.")
 
@@ -61,17 +87,36 @@ def open_model(content: bytes) -> SavedModel:
         with one_blas_thread():
             return pd.concat(list(predictions(history, years)), ignore_index=True)
 
-    return SavedModel(READS, apply)
+    return SavedModel(reads(options), apply)
 
 
-def _restored(held: dict[str, Any], options: ForecastOptions, seed: int) -> Fitted:
-    model = built_in(options, seed)[options.model]
-    for member, learned in zip(_members(model), held["learned"], strict=True):
-        member.learned = learned
-    if isinstance(model, Ensemble):
-        model = Ensemble(model.members, tuple(held["line"]))
-    return Fitted(model, Years(*held["trained"]), Horizon(**held["horizon"]))
+def _restored(fit: Held, catalogue: ModelCatalogue, name: str) -> Forecaster:
+    inputs = [variable.name for variable in catalogue.design.inputs]
+    if changed := sorted(set(inputs) ^ set(fit.get("inputs", inputs))):
+        raise WestphaliaError(f"The input {changed[0]} is not what it was when the model was fitted. Fit it again.")
+    model = catalogue.builtin(name)
+    for member, learned in zip(_members(model), fit["learned"], strict=True):
+        member.learned = _from_0_2_0(learned, member.inputs) if "horizon" in fit else learned
+    return replace(model, scaling=fit["line"] and PlattScaling(*fit["line"])) if isinstance(model, Ensemble) else model
 
 
-def _members(model: Contender) -> tuple[Any, ...]:
+def _members(model: Forecaster) -> tuple[Any, ...]:
     return model.members if isinstance(model, Ensemble) else (model,)
+
+
+def _from_0_2_0(learned: Held, inputs: Sequence[str]) -> Held:
+    def scale(columns: dict[str, list[float]]) -> Held:
+        mean, spread = ([values[place] for values in columns.values()] for place in (0, 1))
+        return {"names": list(columns), "scaler": {"mean": mean, "spread": spread, "gaps": [False] * len(columns)}}
+
+    if "slopes" in learned:
+        return learned | {"inputs": list(inputs), "if_missing": [0.0] * len(inputs)}
+    if "weights" in learned:
+        return learned | {"units": scale(learned["states"]), "pairs": scale(learned["pairs"]), "spread": 1.0}
+    return learned
+
+
+def _fill_as_in_0_2_0(features: Features) -> None:
+    """That release's models learned to read unknown borders and treaties as none."""
+    for frame in (features.pairs, features.units):
+        frame.fillna(dict.fromkeys(("contiguous", *FROM_THIRD_STATES), 0), inplace=True)

@@ -5,11 +5,11 @@ stay as fresh as the horizon allows, and every model is scored on the same rows 
 """
 
 import io
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-import numpy as np
 import pandas as pd
 
 from westphalia.errors import WestphaliaError
@@ -30,6 +30,8 @@ from westphalia.words import count
 
 MODELS_FOR_TRYING = ("logit", "boosted")
 USUAL_FITS = 3
+OTHER_SEEDS = 2
+"""With so many more, a model that draws at random is fitted again, both with the tried inputs and without."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -84,12 +86,12 @@ class Protocol:
     """What is tested, and when. `backtest` explains each."""
 
     test: range
-    refit: int
+    refit: int | None
     models: Sequence[str] | None
     own: Mapping[str, object]
     ablation: bool | None
-    variants: Mapping[str, Forecaster] = field(default_factory=dict)
-    """Further ablations of `boosted`."""
+    variants: Callable[[Forecaster], Mapping[str, Forecaster]] | None = None
+    """Makes further ablations from `boosted`."""
     notes: Sequence[str] = ()
 
 
@@ -123,6 +125,7 @@ def backtest(
             periods earlier, or one period later than that if its role is "known".
         test: The periods to predict, as in "100:117"; by default the last third of those with an outcome.
         try_: Variables whose worth is the question. Each model is tested with and without them, on the same rows.
+            The difference's interval also allows for the chance in a fit, which is measured with two more seeds.
         models: Of `history`, `logit`, `boosted`, `gnn` and `ensemble`. By default all; with `try_`, `logit` and
             `boosted`; and with `own`, none but the baseline.
         own: Your models by name: scikit-learn estimators, or anything with `fit(periods, outcomes)` and
@@ -147,10 +150,9 @@ def backtest(
     """
     target = target_of(network, outcome, family)
     design = design_of(target, outcome_history(target, half_life), lags_for(horizon), inputs, try_)
-    positions = _test_positions(target, test)
     protocol = Protocol(
-        test=positions,
-        refit=-(-len(positions) // USUAL_FITS) if refit is None else refit,
+        test=_test_positions(target, test),
+        refit=refit,
         models=[models] if isinstance(models, str) else models,
         own=own or {},
         ablation=ablation,
@@ -160,10 +162,13 @@ def backtest(
 
 def run_backtest(catalogue: ModelCatalogue, protocol: Protocol) -> Backtest:
     design, target, test = catalogue.design, catalogue.design.target, protocol.test
-    origins = rolling_origins(test, protocol.refit, design.horizon)
+    refit = math.ceil(len(test) / USUAL_FITS) if protocol.refit is None else protocol.refit
+    origins = rolling_origins(test, refit, design.horizon)
     chosen, with_tried, ablations = _models(catalogue, protocol)
     compared = chosen | {target.baseline: catalogue.builtin(target.baseline)}
-    variants = {name: model for group in (*with_tried.values(), *ablations.values()) for name, model in group.items()}
+    reseeded = _reseeded(catalogue, with_tried)
+    groups = (*with_tried.values(), *ablations.values(), *reseeded.values())
+    variants = {name: model for group in groups for name, model in group.items()}
     if taken := sorted({*get_args(ModelName), *variants}.intersection(protocol.own)):
         raise WestphaliaError(f"{taken[0]} is one of Westphalia's models. Give yours another name.")
     with one_blas_thread():
@@ -172,10 +177,8 @@ def run_backtest(catalogue: ModelCatalogue, protocol: Protocol) -> Backtest:
         rows, predicted, missing = fits.tested(compared | variants, origins)
         scoring = Scoring(target, design.defaults.subgroups, rows, predicted, catalogue.seed)
         scores = scoring.table(dict.fromkeys(compared, target.baseline))
-        tried, ablation = (
-            scoring.table({name: varied for varied, group in groups.items() for name in group})
-            for groups in (with_tried, ablations)
-        )
+        tried = scoring.table(_baselines(with_tried), {name: list(group) for name, group in reseeded.items()})
+        ablation = scoring.table(_baselines(ablations))
     time, span, observed = target.network.keys.time, target.network.span(test), rows[target.column].to_numpy()
     listed = [*chosen, *(name for group in with_tried.values() for name in group)]
     predictions = pd.concat([_with_prediction(rows, target, name, predicted[name]) for name in listed])
@@ -183,13 +186,13 @@ def run_backtest(catalogue: ModelCatalogue, protocol: Protocol) -> Backtest:
     lines = [
         *([wording.answer(target, scores, tried, " with ".join(design.tried_names))] if design.tried else []),
         _finding(target, scores, list(compared)),
-        _scope(design, protocol, observed, missing, scoring.resampling.noun),
+        _scope(design, test, refit, observed, missing, scoring.resampling.noun),
         *gap_notes(design, test, "the test rows"),
         *design.notes,
         *protocol.notes,
     ]
     metrics: dict[str, Any] = {"outcome": target.outcome.name, "family": target.family, "test": span}
-    metrics |= {"refit": protocol.refit, "horizon": design.horizon, "resampled": scoring.resampling.noun}
+    metrics |= {"refit": refit, "horizon": design.horizon, "resampled": scoring.resampling.noun}
     metrics |= {"test_rows": len(rows), "missing_outcomes": missing}
     shown = [tried[tried["population"] == "all"], scores, ablation[ablation["population"] == "all"]]
     return Backtest(
@@ -235,8 +238,24 @@ def _models(catalogue: ModelCatalogue, protocol: Protocol) -> tuple[dict[str, Fo
         if not {"boosted", "ensemble"}.intersection(names):
             raise WestphaliaError("An ablation varies boosted and ensemble, so name one of them.")
         ablations = {name: catalogue.ablations(name) for name in ("boosted", "ensemble") if name in names}
-        ablations.get("boosted", {}).update(protocol.variants)
+        if protocol.variants and "boosted" in names:
+            ablations["boosted"] |= protocol.variants(catalogue.builtin("boosted"))
     return models(with_tried=False), with_tried, ablations
+
+
+def _reseeded(catalogue: ModelCatalogue, with_tried: Variants) -> Variants:
+    """Both sides of each comparison, for the built-in models that draw at random."""
+    others = [replace(catalogue, seed=catalogue.seed + step) for step in range(1, OTHER_SEEDS + 1)]
+    return {
+        side: {f"{side}, seed {other.seed}": other.builtin(name, with_tried=side != name) for other in others}
+        for name, group in with_tried.items()
+        if name in {"boosted", "gnn", "ensemble"}
+        for side in (name, *group)
+    }
+
+
+def _baselines(variants: Variants) -> dict[str, str]:
+    return {name: varied for varied, group in variants.items() for name in group}
 
 
 def _test_positions(target: Target, test: PeriodsLike) -> range:
@@ -276,12 +295,12 @@ def _finding(target: Target, scores: pd.DataFrame, names: list[str]) -> str:
     return " ".join(wording.comparison(target, scores, best, [target.baseline], metric) for metric in metrics)
 
 
-def _scope(design: Design, protocol: Protocol, observed: Numbers, missing: int, resampled: str) -> str:
+def _scope(design: Design, test: range, refit: int, observed: Numbers, missing: int, resampled: str) -> str:
     target, noun = design.target, design.target.network.keys.period_noun
     events = f" with {count(int(observed.sum()), target.event_noun)}" if target.is_binary else ""
     left_out = f" Left out, since the outcome is missing: {count(missing, target.row_noun)}." if missing else ""
     return (
-        f"{target.outcome.name} in {target.network.span(protocol.test)}: {count(len(observed), target.row_noun)}"
-        f"{events}, predicted {count(design.horizon, noun)} ahead, with a fit every {count(protocol.refit, noun)}."
+        f"{target.outcome.name} in {target.network.span(test)}: {count(len(observed), target.row_noun)}"
+        f"{events}, predicted {count(design.horizon, noun)} ahead, with a fit every {count(refit, noun)}."
         f"{left_out} Intervals are 95%, from resampling whole {resampled}."
     )

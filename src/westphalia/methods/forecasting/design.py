@@ -42,6 +42,8 @@ class DefaultInputs:
     """What `default` stands for, and how the built-in models use it. Inputs are given by name."""
 
     variables: tuple[Variable, ...]
+    cover: tuple[Variable, ...]
+    """The network's variables that are among them under another name."""
     naive: str
     """The one input of the model `history`."""
     terms: tuple[str, ...]
@@ -71,6 +73,8 @@ class Design:
     """They are computed even if they are no inputs, since the baseline and the sampling of rows rest on them."""
     uses_defaults: bool
     added: tuple[Variable, ...]
+    named_defaults: tuple[str, ...]
+    """Default inputs that were also asked for by name, which makes them terms of the logit."""
     tried: tuple[Variable, ...]
     """Inputs only of the models that are compared with the others."""
     tried_names: tuple[str, ...]
@@ -79,6 +83,11 @@ class Design:
     @property
     def variables(self) -> tuple[Variable, ...]:
         return (*self.defaults.variables, *self.added, *self.tried)
+
+    @property
+    def inputs(self) -> tuple[Variable, ...]:
+        """Those that were asked for, without any that are tried."""
+        return (*(self.defaults.variables if self.uses_defaults else ()), *self.added)
 
     @property
     def horizon(self) -> int:
@@ -107,7 +116,7 @@ def design_of(target: Target, defaults: DefaultInputs, lags: Lags, inputs: Names
     names = as_list(inputs)
     if not names:
         raise WestphaliaError(f"A forecast needs inputs. Name some, or `{DEFAULT}`.")
-    columns = _Columns(target, defaults.variables, uses_defaults=DEFAULT in names)
+    columns = _Columns(target, defaults, uses_defaults=DEFAULT in names)
     added = [column for name in names if name != DEFAULT for column in columns.add(name)]
     new = []
     for name in dict.fromkeys(as_list(tried)):
@@ -125,6 +134,7 @@ def design_of(target: Target, defaults: DefaultInputs, lags: Lags, inputs: Names
         defaults=defaults,
         uses_defaults=DEFAULT in names,
         added=tuple(added),
+        named_defaults=tuple(columns.named_defaults),
         tried=tuple(new),
         tried_names=tuple(dict.fromkeys(map(_label, as_list(tried)))),
         notes=tuple(dict.fromkeys(columns.notes)),
@@ -144,47 +154,56 @@ def gap_notes(design: Design, positions: Sequence[int], rows: str) -> list[str]:
 class _Columns:
     """Makes the user's variables into inputs, under names that no other input has."""
 
-    def __init__(self, target: Target, defaults: Sequence[Variable], *, uses_defaults: bool) -> None:
+    def __init__(self, target: Target, defaults: DefaultInputs, *, uses_defaults: bool) -> None:
         self._network = target.network
-        self._in_use = list(defaults) if uses_defaults else []
-        self._outcome = target.outcome if uses_defaults else None
-        self._taken = {name for variable in defaults for name in self._names_of(variable)}
+        self._defaults, self._covered = (defaults.variables, defaults.cover) if uses_defaults else ((), ())
+        self._added: list[Variable] = []
+        self._taken = {name for variable in defaults.variables for name in self._names_of(variable)}
+        self.named_defaults: list[str] = []
         self.notes: list[str] = []
 
     def add(self, name: Name) -> list[Variable]:
         """The new inputs, of which there are none if it is one already."""
         variable = self._network.variables[name]
-        columns = [column for column in self._as_numbers(variable) if not self._is_in_use(column)]
-        self._in_use += columns
-        if columns and variable.hindsight:
+        if matching := [default.name for default in self._defaults if self._is_part_of(variable, default)]:
+            self.named_defaults += matching
+        if matching or variable in self._covered:
+            return []
+        columns = self._as_numbers(variable)
+        columns = [column for column in columns if not any(self._is_part_of(column, other) for other in self._added)]
+        self._added += columns
+        if variable.hindsight:
             self.notes.append(f"{variable.name} was coded with hindsight, which a forecaster of the time lacked.")
-        if columns and variable.descriptive:
+        if variable.descriptive:
             self.notes.append(f"{variable.name} comes from a fit to all periods, so it knows of what it predicts.")
         return [self._with_free_name(column) for column in columns]
 
     def _as_numbers(self, variable: Variable) -> list[Variable]:
-        if variable.level == "unit" and (variable.kind == "category" or variable.is_code):
-            return [transforms.match(variable)]
-        if variable.is_code or len(variable.categories) > MOST_CATEGORIES:
-            raise WestphaliaError(
-                f"{variable.name} holds codes, or more than {MOST_CATEGORIES} labels, so it cannot be an input. "
-                "Make a flag of those that matter."
-            )
         columns = [variable]
-        if variable.kind == "category":
-            columns = [
-                combined(f"{variable.name}={label}", variable.meaning, partial(_equals, code), variable, kind="flag")
-                for code, label in enumerate(variable.categories)
-            ]
+        if variable.kind == "category" or variable.is_code:
+            columns = [transforms.match(variable)] if variable.level == "unit" else self._flags(variable)
         if variable.symmetric or self._network.directed or variable.level != "pair":
             return columns
         return [transforms.extreme(column, which) for column in columns for which in ("min", "max")]
 
-    def _is_in_use(self, column: Variable) -> bool:
-        """By itself or as a side of a unit's input. Another source's column of the same name is another input."""
-        return column is self._outcome or any(
-            column.name in self._names_of(other) and _origins(column) == _origins(other) for other in self._in_use
-        )
+    def _flags(self, variable: Variable) -> list[Variable]:
+        """One for each label or code."""
+        labels: dict[float, str] = dict(enumerate(variable.categories))
+        for position in () if labels else range(len(self._network.timeline)):
+            codes = pd.unique(self._network.snapshot(position)[variable].ravel())
+            labels |= {code: f"{code:g}" for code in codes[~np.isnan(codes)]}
+        if not 0 < len(labels) <= MOST_CATEGORIES:
+            raise WestphaliaError(
+                f"{variable.name} has {len(labels):,} labels or codes, and an input may have 1 to {MOST_CATEGORIES}."
+            )
+        return [
+            combined(f"{variable.name}={label}", variable.meaning, partial(_equals, code), variable, kind="flag")
+            for code, label in sorted(labels.items())
+        ]
+
+    def _is_part_of(self, column: Variable, other: Variable) -> bool:
+        """It is the other, or one of its sides. Another source's column of the same name is another input."""
+        return column.name in self._names_of(other) and _origins(column) == _origins(other)
 
     def _with_free_name(self, column: Variable) -> Variable:
         renamed = column
@@ -203,7 +222,7 @@ def _origins(variable: Variable) -> set[Any]:
     return {part.source or part for part in variable.ingredients if not part.made_from}
 
 
-def _equals(code: int, codes: Values) -> Values:
+def _equals(code: float, codes: Values) -> Values:
     return np.where(np.isnan(codes), np.nan, codes == code)
 
 

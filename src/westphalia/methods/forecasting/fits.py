@@ -101,10 +101,11 @@ class Fits:
             for model, cutoff, positions in self._by_member(whole, origin):
                 if isinstance(model, BuiltinModel) and (model, cutoff) not in self._fitted:
                     pieces.setdefault((model, cutoff), (model, cutoff, set()))[2].update(positions)
-        done = parallel_map_with(Fits._piece, self, pieces.values(), lambda piece: piece[0].uses_torch)
-        for key, (fitted, predicted) in zip(pieces, done, strict=True):
-            self._fitted[key] = fitted
-            self._predicted |= {(*key, position): values for position, values in predicted.items()}
+        longest_first = sorted(pieces.values(), key=lambda piece: not piece[0].uses_torch)
+        done = parallel_map_with(Fits._piece, self, longest_first, lambda piece: piece[0].uses_torch or piece[0])
+        for (model, cutoff, _), (fitted, predicted) in zip(longest_first, done, strict=True):
+            self._fitted[model, cutoff] = fitted
+            self._predicted |= {(model, cutoff, position): values for position, values in predicted.items()}
 
     def tested(
         self, models: Mapping[str, Forecaster], origins: Sequence[Origin]

@@ -37,10 +37,11 @@ NEIGHBOURS = 5
 RECORD, ACTIVITY, THIRD_UNITS, RECIPROCITY = "own record", "own activity", "third units", "reciprocity"
 
 
-def outcome_history(target: Target, half_life: float) -> DefaultInputs:
+def outcome_history(target: Target, half_life: float, stem: str | None = None) -> DefaultInputs:
+    """`stem` stands for the outcome's name in those of the inputs."""
     if half_life <= 0:
         raise WestphaliaError("`half_life` has to be above 0.")
-    outcome, name, directed = target.outcome, target.outcome.name, target.network.directed
+    outcome, name, directed = target.outcome, stem or target.outcome.name, target.network.directed
 
     def as_input(label: str, theme: str, compute: Callable[..., Values], *parts: Variable) -> Variable:
         return combined(label, label, compute, *parts, theme=theme, kind="float")
@@ -65,7 +66,7 @@ def outcome_history(target: Target, half_life: float) -> DefaultInputs:
         record.append(ever := as_input(f"any_earlier_{name}", RECORD, np.sign, long_mean))
         terms.append(ever)
         flag = partial(_is_positive, ever.name)
-        subgroups.append(Subgroup(name=f"no earlier {name}", column=f"earlier_{name}", flag=flag, value=False))
+        subgroups.append(Subgroup(name=f"no earlier {outcome.name}", column=f"earlier_{name}", flag=flag, value=False))
 
     of_units = []
     for word, axis in [("activity", 1), ("popularity", 0)] if directed else [("activity", 1)]:
@@ -86,13 +87,14 @@ def outcome_history(target: Target, half_life: float) -> DefaultInputs:
         terms.append(reverse[-1])
     return DefaultInputs(
         variables=(*record, *reverse, *third, *of_units),
+        cover=(outcome,),
         naive=history.name if target.is_binary else last.name,
         terms=tuple(term.name for term in terms),
         from_third_units=tuple(variable.name for variable in third),
         marked=(history.name, last.name),
         edges=partial(_strongest_pairs, history.name, outcome.is_distance),
         sampling_rates=partial(_sampling_rates, history.name),
-        facts=partial(_facts, target, last.name),
+        facts=partial(_facts, target, name),
         subgroups=tuple(subgroups),
     )
 
@@ -156,24 +158,19 @@ def _sampling_rates(name: str, features: Features, enough: int) -> Numbers:
     return np.minimum(enough / np.where(is_lowest, is_lowest.sum(), (~is_lowest).sum()), 1)
 
 
-def _facts(target: Target, last: str, features: Features, names: NDArray[np.object_]) -> dict[str, list[str]]:
-    name, noun = target.outcome.name, target.network.keys.unit_noun
+def _facts(target: Target, stem: str, features: Features, names: NDArray[np.object_]) -> dict[str, list[str]]:
+    name, noun, pairs = target.outcome.name, target.network.keys.unit_noun, features.pairs
 
-    def last_values(column: str, ending: str) -> list[str]:
-        values, earlier = features.pairs[column], f"earlier {name}{ending}"
+    def past(ending: str, what: str) -> list[str]:
+        last, history = pairs[f"last_{stem}{ending}"], pairs[f"{stem}_history{ending}"]
         if target.is_binary:
-            ever = features.pairs[f"{name}_history" + column.removeprefix(last)] > 0
-            return np.select([values == 1, ever], [f"{name}{ending} last time", earlier], "").tolist()
-        return [earlier if pd.isna(value) else f"{name}{ending} was {value:.3g} last time" for value in values]
+            return np.select([last == 1, history > 0], [f"{what} last time", f"earlier {what}"], "").tolist()
+        return ["" if pd.isna(value) else f"{what} was {value:.3g} last time" for value in last]
 
-    activity = features.units[f"{name}_activity"].to_numpy()[features.ends]
-    busier = np.where(activity[1] > activity[0], *features.ends[::-1])
-    facts = {
-        RECORD: last_values(last, ""),
-        ACTIVITY: [f"{name} between {unit} and others" for unit in names[busier]],
-        THIRD_UNITS: [f"{name} with the same third {noun}s"] * len(features.pairs),
-    }
+    facts = {RECORD: past("", name), THIRD_UNITS: [f"{name} with the same third {noun}s"] * len(pairs)}
     if features.directed:
-        facts[RECIPROCITY] = last_values(f"{last}_reverse", " in return")
-        facts[ACTIVITY] = [f"{name} between them and others"] * len(features.pairs)
-    return facts
+        facts[RECIPROCITY] = past("_reverse", f"{name} in return")
+        return facts | {ACTIVITY: [f"{name} between them and others"] * len(pairs)}
+    first, second = features.units[f"{stem}_activity"].to_numpy()[features.ends]
+    busier = np.where(second > first, features.ends[1], features.ends[0])
+    return facts | {ACTIVITY: [f"{name} between {unit} and others" for unit in names[busier]]}

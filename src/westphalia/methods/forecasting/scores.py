@@ -80,25 +80,41 @@ class Scoring:
         predicted: Mapping[str, Numbers],
         seed: int,
     ) -> None:
-        self.resampling = Resampling(rows, target.network.keys, seed)
+        self.resampling, self._seed = Resampling(rows, target.network.keys, seed), seed
         self._family, self._predicted, self._observed = target.family, predicted, rows[target.column].to_numpy(float)
         self._populations = {"all": np.ones(len(rows), bool)}
         self._populations |= {group.name: rows[group.column].to_numpy() == group.value for group in subgroups}
         self._scores: dict[tuple[str, str], dict[str, Numbers]] = {}
 
-    def table(self, baselines: Mapping[str, str]) -> pd.DataFrame:
-        """A row per population, model and metric. `baselines` names the models, and what each is compared with."""
+    def table(self, baselines: Mapping[str, str], reseeded: Mapping[str, Sequence[str]] | None = None) -> pd.DataFrame:
+        """A row per population, model and metric. `baselines` names the models, and what each is compared with.
+
+        `reseeded` names a model's fits with other seeds. Their spread widens the interval of its difference, since two
+        fits differ by chance alone, and no resampling of the test rows shows that.
+        """
         records = []
         for population, kept in self._populations.items():
             for name, baseline in baselines.items():
                 sizes = kept.sum(), self._observed[kept].sum(), self._predicted[name][kept].sum()
                 for metric, values in self._of(population, name).items():
-                    difference = _interval(values - self._of(population, baseline)[metric])
+                    chance = self._chance(population, metric, (name, baseline), reseeded or {})
+                    difference = _interval(values - self._of(population, baseline)[metric] + chance)
                     records.append((population, name, metric, *_interval(values), baseline, *difference, *sizes))
         columns = ["population", "model", "metric", "value", "low", "high", "baseline"]
         columns += ["difference", "difference_low", "difference_high", "rows", "observed", "expected"]
         table = pd.DataFrame(records, columns=columns)
         return table.astype({"observed": np.int64}) if self._family == "binomial" else table
+
+    def _chance(
+        self, population: str, metric: str, names: Sequence[str], reseeded: Mapping[str, Sequence[str]]
+    ) -> Numbers:
+        """(resamples,): draws of what the seeds do to a difference, from Student's t."""
+        groups = [[name, *reseeded[name]] for name in names if name in reseeded]
+        if not groups:
+            return np.zeros(1)
+        variance = sum(np.var([self._of(population, fit)[metric][0] for fit in fits], ddof=1) for fits in groups)
+        draws = np.random.default_rng(self._seed).standard_t(sum(len(fits) - 1 for fits in groups), RESAMPLES)
+        return np.sqrt(variance) * np.append(0, draws)
 
     def _of(self, population: str, name: str) -> dict[str, Numbers]:
         if (population, name) not in self._scores:

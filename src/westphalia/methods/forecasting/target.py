@@ -58,7 +58,9 @@ def target_of(network: TemporalNetwork, outcome: Name | None, family: FamilyName
         raise WestphaliaError(f"{variable.name} holds labels, not amounts. To forecast one of them, make a flag of it.")
     network = (network if variable.symmetric else network.as_directed()).with_outcome(variable)
     variable = network.variables.find(variable.name, "pair")
-    observed, name = _observed(network, variable), variable.name
+    observed, name = observed_positions(network, variable), variable.name
+    if not observed:
+        raise WestphaliaError(f"{name} has no value in any {network.keys.period_noun}.")
     family = _family(network, variable, observed, family)
     return Target(
         network=network,
@@ -68,6 +70,16 @@ def target_of(network: TemporalNetwork, outcome: Name | None, family: FamilyName
         column=f"observed_{name}" if name in RESULT_COLUMNS else name,
         title=f"The pairs likeliest to have {name}" if family == "binomial" else f"The highest expected {name}",
     )
+
+
+def observed_positions(network: TemporalNetwork, variable: Variable) -> range:
+    """From the first period in which it has a value to the last."""
+    positions = range(len(network.timeline))
+    first = next((position for position in positions if network.snapshot(position).covers(variable)), None)
+    if first is None:
+        return range(0)
+    last = next(position for position in reversed(positions) if network.snapshot(position).covers(variable))
+    return range(first, last + 1)
 
 
 def link(family: FamilyName, means: Numbers) -> Numbers:
@@ -90,15 +102,6 @@ def _only_outcome(network: TemporalNetwork) -> Variable:
         names = ", ".join(variable.name for variable in candidates)
         raise WestphaliaError(f"Say with `outcome` which variable of pairs to predict: {names or 'there is none'}.")
     return candidates[0]
-
-
-def _observed(network: TemporalNetwork, outcome: Variable) -> range:
-    positions = range(len(network.timeline))
-    first = next((position for position in positions if network.snapshot(position).covers(outcome)), None)
-    if first is None:
-        raise WestphaliaError(f"{outcome.name} has no value in any {network.keys.period_noun}.")
-    last = next(position for position in reversed(positions) if network.snapshot(position).covers(outcome))
-    return range(first, last + 1)
 
 
 def _family(network: TemporalNetwork, outcome: Variable, observed: range, asked: FamilyName | None) -> FamilyName:

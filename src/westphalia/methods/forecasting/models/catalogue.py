@@ -25,7 +25,7 @@ class ModelCatalogue:
     trees: int
     steps: int
     seed: int
-    _members: dict[tuple[str, tuple[str, ...]], Model] = field(default_factory=dict)
+    _members: dict[tuple[str, tuple[str, ...]], Model] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         if min(self.trees, self.steps) < 1:
@@ -58,10 +58,7 @@ class ModelCatalogue:
         }
 
     def _inputs(self, *, with_tried: bool) -> list[str]:
-        defaults = self.design.defaults.variables if self.design.uses_defaults else ()
-        return [
-            variable.name for variable in (*defaults, *self.design.added, *(self.design.tried if with_tried else ()))
-        ]
+        return [variable.name for variable in (*self.design.inputs, *(self.design.tried if with_tried else ()))]
 
     def _member(self, name: str, inputs: Sequence[str]) -> Model:
         hindsight = self.design.defaults.hindsight
@@ -73,7 +70,8 @@ class ModelCatalogue:
     def _new(self, name: str, inputs: tuple[str, ...]) -> Model:
         defaults, family = self.design.defaults, self.design.target.family
         added = [variable.name for variable in (*self.design.added, *self.design.tried)]
-        terms = tuple(term for term in (*defaults.terms, *added) if term in inputs)
+        wanted = dict.fromkeys((*defaults.terms, *self.design.named_defaults, *added))
+        terms = tuple(term for term in wanted if term in inputs)
         if name == "history" and family != "binomial":
             return Persistence(defaults.naive)
         if name in {"history", "logit"}:

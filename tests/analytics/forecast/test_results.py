@@ -3,10 +3,13 @@ import re
 
 import pandas as pd
 import pytest
+import torch
+from scipy.special import expit
 
 from tests.analytics.forecast.worlds import SMALL, before, records, world
 from westphalia.analytics.forecast import ForecastOptions, reuse, run
 from westphalia.errors import WestphaliaError
+from westphalia.methods.model_files import pack, unpack
 from westphalia.states.years import Years
 
 SPELLS = records(0)
@@ -90,3 +93,47 @@ def test_the_present_is_forecast_at_its_true_horizon_with_the_newest_of_everythi
 def test_a_cut_off_that_cannot_be_is_refused(options, message):
     with pytest.raises(WestphaliaError, match=message):
         forecast(**options)
+
+
+def test_another_outcome_is_neither_written_to_the_graph_nor_worded_as_disputes():
+    result, _ = forecast(outcome="allied", model="logit", year=1999)
+    assert result.tables == []
+    assert result.metrics["forecasts"]["1999"]["title"] == "The pairs likeliest to have allied in 1999"
+
+
+def test_a_saved_model_of_an_amount_with_added_inputs_gives_the_same_expectations():
+    result, pairs = forecast(outcome="mid_count", inputs="default,tpop,contiguity", through=1990, steps=3, trees=5)
+    applied = reuse(result.model).apply(WORLD, Years(1991, 1991))
+    assert applied["expected"].tolist() == pairs.sort_values(["ccode1", "ccode2"])["expected"].tolist()
+
+
+def test_a_logit_that_release_0_2_0_saved_still_applies():
+    learned = {"intercept": -4.0, "slopes": [0.0, 0.0, 0.0, 2.0, 0.0], "first_year": 1961}
+    fit = {"learned": [learned], "line": None, "trained": [1961, 1980], "horizon": {"disputes": 1, "others": {}}}
+    content = pack("forecast", {"options": {"model": "logit"}, "seed": 0, "fits": [fit]})
+    applied = reuse(content).apply(WORLD, Years(1985, 1985)).set_index(["ccode1", "ccode2"])["probability"]
+    neighbours, with_a_new_state = applied[1, 2], applied[7, 8]
+    assert neighbours == pytest.approx(expit(-2))
+    assert with_a_new_state == pytest.approx(expit(-4))
+
+
+def test_an_ensemble_in_the_layout_of_release_0_2_0_still_applies(of_1991):
+    held = unpack(of_1991[0].model, "forecast")
+    fit = held["fits"][0]
+    trees, network = fit["learned"]
+    scales = {
+        old: {
+            name: [scale["scaler"][part][at] for part in ("mean", "spread")] for at, name in enumerate(scale["names"])
+        }
+        for old, scale in (("states", network["units"]), ("pairs", network["pairs"]))
+    }
+    width = len(scales["pairs"])  # That release had no column that marks unknown borders.
+    weights = network["weights"] | {
+        name: torch.cat([network["weights"][name][:, :width], network["weights"][name][:, width + 1 :]], dim=1)
+        for name in ("decoder.0.weight", "direct.weight")
+    }
+    old = {"learned": [trees, scales | {"base": network["base"], "weights": weights}], "line": fit["line"]}
+    old |= {"trained": fit["trained"], "horizon": {"disputes": 1, "others": {}}}
+    applied = reuse(pack("forecast", held | {"fits": [old]})).apply(WORLD, Years(1991, 1991))
+    expected = of_1991[1].sort_values(["ccode1", "ccode2"])["probability"]
+    assert applied["probability"].tolist() == pytest.approx(expected.tolist(), rel=1e-4)
