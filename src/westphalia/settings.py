@@ -65,6 +65,7 @@ class Settings(BaseSettings):
     dask_scheduler: str | None = None
     seed: int = Field(0, ge=0, lt=2**31)
     analyses: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    networks: dict[str, dict[str, dict[str, Any]]] = Field(default_factory=dict)
 
     @property
     def exports(self) -> Path:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from westphalia.cli.options import Alliances, AsFormat, Download, Format, From, Home
+from westphalia.cli.options import Alliances, AsFormat, Download, Format, From, Home, On
 from westphalia.errors import WestphaliaError
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ def load(
 def analyze(
     names: Annotated[list[str] | None, typer.Argument(help="By default, all.", show_default=False)] = None,
     force: Annotated[bool, typer.Option("--force", help="Run even if nothing changed.")] = False,
+    on: On = None,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:
@@ -81,7 +82,7 @@ def analyze(
     """
     from westphalia.pipeline.plan import Job
 
-    _run(Job(analyses=names or (), force=force), *job_settings(home), output)
+    _run(Job(analyses=names or (), force=force, network=on), *job_settings(home), output)
 
 
 def publish(
@@ -152,7 +153,7 @@ def _run(
     from westphalia.pipeline.steps import execute
     from westphalia.settings import remember
 
-    summary = Summary(settings, with_tables=bool(job.analyses))
+    summary = Summary(settings, with_tables=bool(job.analyses), network=job.network)
     with ExitStack() as stack:
         stack.enter_context(exclusively(settings))
         stack.enter_context(on_cluster(settings))

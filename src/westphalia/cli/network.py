@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from westphalia.cli.options import AsFormat, Columns, Format, Home, listed
+from westphalia.cli.options import AsFormat, Columns, Format, Home, On, listed
 from westphalia.cli.output import print_json, print_table, say
 from westphalia.words import count, some
 
@@ -156,3 +156,35 @@ def remove(
     say(f"Removed {name}.")
     if retired:
         say(f"Kept {count(retired, 'node')} with properties or relationships of yours, labelled Retired.")
+
+
+@app.command()
+def export(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write: .graphml or .gexf.")],
+    year: Annotated[
+        Text, typer.Option("--year", "--period", metavar="Y", help="The year, or the period of your network.")
+    ] = None,
+    ties: Annotated[Texts, typer.Option(metavar="A,B", help="The kinds of tie or variables that make an edge.")] = None,
+    on: On = None,
+    home: Home = None,
+    output: AsFormat = Format.TABLE,
+) -> None:
+    """Write one year of the states, or one period of your network, for Gephi, igraph or NetworkX.
+
+    Example: westphalia network export --year 1962 --ties allied --out 1962.gexf
+    """
+    from westphalia.graphdb.graph import Graph
+    from westphalia.pipeline.network_exports import export_period
+    from westphalia.publish.snapshot_files import check_target
+    from westphalia.settings import load_settings
+
+    check_target(out)
+    with Graph(load_settings(home)) as graph:
+        written = export_period(graph, on, year, listed(ties), out)
+    nodes, edges = written.number_of_nodes(), written.number_of_edges()
+    if output is Format.JSON:
+        print_json({"file": out, "nodes": nodes, "edges": edges, "directed": written.is_directed()})
+    else:
+        say(
+            f"Wrote {count(nodes, 'node')} and {count(edges, 'directed edge' if written.is_directed() else 'edge')} to {out}."
+        )

@@ -1,12 +1,13 @@
 """`panel`."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from westphalia.cli.options import AsFormat, Codes, Columns, Format, Home, listed
+from westphalia.cli.options import AsFormat, Codes, Columns, Format, Home, On, listed
 from westphalia.cli.output import print_json, say
 from westphalia.errors import WestphaliaError
 from westphalia.words import count
@@ -15,13 +16,18 @@ from westphalia.words import count
 class Unit(StrEnum):
     DYADS = "dyads"
     STATES = "states"
+    PAIRS = "pairs"
+    UNITS = "units"
 
 
 def panel(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write: .csv, .parquet, .dta or .xlsx.")],
     unit: Annotated[Unit | None, typer.Argument(case_sensitive=False, help="What a row is, beside its year.")] = None,
     years: Annotated[
-        str | None, typer.Option(metavar="A:B", help="First and last year; either may be left out.")
+        str | None,
+        typer.Option(
+            "--years", "--periods", metavar="A:B", help="First and last year or period; either may be left out."
+        ),
     ] = None,
     directed: Annotated[bool, typer.Option("--directed", help="Each pair in both orders.")] = False,
     relevant: Annotated[bool, typer.Option("--relevant", help="Only politically relevant dyads.")] = False,
@@ -38,6 +44,7 @@ def panel(
         list[str] | None, typer.Option(metavar="NAME", help="Only rows with this state. Repeat for more.")
     ] = None,
     codes: Codes = None,
+    on: On = None,
     replay: Annotated[
         Path | None, typer.Option(metavar="MANIFEST", help="Make that panel again, and say whether it is the same.")
     ] = None,
@@ -50,12 +57,13 @@ def panel(
     """
     from westphalia.graphdb.graph import Graph
     from westphalia.graphdb.panels import PanelOptions, read_panel
+    from westphalia.pipeline.network_panels import NetworkPanelOptions, read_network_panel
     from westphalia.publish.panel_files import check_target, files_beside, write_panel
     from westphalia.settings import load_settings
 
     check_target(out)
     options = PanelOptions(
-        unit="states" if unit is Unit.STATES else "dyads",
+        unit="states" if unit in {Unit.STATES, Unit.UNITS} else "dyads",
         years=years,
         columns=listed(columns) or None,
         countries=country or (),
@@ -68,14 +76,22 @@ def panel(
         reduced=reduced,
     )
     if replay:
-        if unit or options != PanelOptions("dyads"):
+        if unit or on or options != PanelOptions("dyads"):
             raise WestphaliaError("--replay takes the rows and columns from the manifest. Give it only --out.")
         _replay(replay, out, home, output)
         return
-    if not unit:
+    if on and replace(options, years=None, columns=None, lag=False, directed=False) != PanelOptions(options.unit):
+        raise WestphaliaError("With --on, the rows and columns are chosen by --years, --columns, --lag and --directed.")
+    if not (unit or on):
         raise WestphaliaError("Say what a row is, `panel dyads` or `panel states`, or pass --replay.")
     with Graph(load_settings(home)) as graph:
-        built, described = read_panel(graph, options)
+        if on:
+            rows: Literal["pairs", "units"] = "units" if options.unit == "states" else "pairs"
+            built, described = read_network_panel(
+                graph, NetworkPanelOptions(on, rows, periods=years, columns=options.columns, lag=lag, directed=directed)
+            )
+        else:
+            built, described = read_panel(graph, options)
     write_panel(built, described, out)
     beside = files_beside(out)
     if output is Format.JSON:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from westphalia.cli.network import print_networks
 from westphalia.cli.options import AsFormat, Format, Home
 from westphalia.cli.output import as_cell, print_json, print_table, say
 from westphalia.states.years import Years
@@ -30,7 +31,9 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
         print_table(["Setting", "Value", "From"], given)
         say()
     if not report["sources"]:
-        say("Nothing is loaded yet. Run `westphalia refresh`, or try `westphalia demo`.")
+        say(
+            f"{'No states are' if report['networks'] else 'Nothing is'} loaded yet. Run `westphalia refresh`, or try `westphalia demo`."
+        )
     else:
         print_table(["Source", "Version", "Years", "Rows", "Loaded"], map(_source, report["sources"]))
     if report["sources"] and report["not_loaded"]:
@@ -44,7 +47,10 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     if report["results"]:
         say()
         print_table(["Analysis", "Run", "Result"], map(_result, report["results"]))
-    if any(run["stale"] for run in report["results"]):
+    if report["networks"]:
+        say()
+        _tell_of_networks(report["networks"])
+    if any(run["stale"] for results in (report, *report["networks"]) for run in results["results"]):
         say("`westphalia refresh` computes the stale results again.")
     if report["failures"]:
         say("\nThese steps failed when they last ran, and their last good data stay.", "bold")
@@ -53,6 +59,24 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     if report["conflicts"]:
         say("\nConflicts: you and the publisher changed the same value, and yours stands.", "bold")
         print_table(["Source", "Where", "Property", "Yours", "Publisher's"], map(_conflict, report["conflicts"]))
+
+
+def _tell_of_networks(networks: list[dict[str, Any]]) -> None:
+    print_networks(networks)
+    for network in networks:
+        name = network["name"]
+        if network["changed_files"]:
+            say(f"`westphalia refresh` reads {name} again, as {' and '.join(network['changed_files'])} changed.")
+        if network["edits"]:
+            say(f"Your edits to {name}: {count(network['edits'], 'row')}")
+        if network["conflicts"]:
+            say(f"When {name} was last read, its files had changed values of yours too, and yours stand:", "bold")
+            say("\n".join(f"  {conflict}" for conflict in network["conflicts"]))
+        if network["unreadable"]:
+            say(network["unreadable"], "bold")
+        if network["results"]:
+            say()
+            print_table([f"Analysis of {name}", "Run", "Result"], map(_result, network["results"]))
 
 
 def _source(source: dict[str, Any]) -> list[Any]:

@@ -13,17 +13,32 @@ from westphalia.cli.options import Format
 from westphalia.cli.output import complain, plain, print_frames, print_json, say
 from westphalia.edits.merge import Changes
 from westphalia.ingest.download import DownloadError
+from westphalia.ingest.user_grid import slug
 from westphalia.pipeline.steps import Outcome
 from westphalia.settings import Settings, load_settings
 from westphalia.words import count
 
 STYLES = {"done": "green", "failed": "bold red", "blocked": "red", "missing": "yellow", "skipped": "yellow"}
 
+ON_THE_STATES = (
+    "report",
+    "status",
+    "panel dyads --relevant --out dyads.csv",
+    'query "MATCH (s:State) RETURN s.name LIMIT 5"',
+)
+ON_A_NETWORK = (
+    "publish",
+    "panel units --on {} --out units.csv",
+    """query "MATCH (u:NetworkUnitPeriod {{network: '{}'}}) RETURN u LIMIT 5\"""",
+)
+"""What to try next."""
+
 
 class Summary:
-    def __init__(self, settings: Settings, *, with_tables: bool) -> None:
+    def __init__(self, settings: Settings, *, with_tables: bool, network: str | None = None) -> None:
         self._settings = settings
         self._with_tables = with_tables
+        self._network = network and slug(network)
         self._outcomes: list[Outcome] = []
 
     @property
@@ -84,23 +99,20 @@ class Summary:
             print_frames(outcome.shown if self._with_tables else ())
             say(Text.assemble((f"{outcome.name}: ", "bold"), plain(outcome.detail)))
         if any(outcome.kind != "source" for outcome in done):
-            say(f"Tables and figures are in {self._settings.exports}")
+            folder = self._settings.network_exports(self._network) if self._network else self._settings.exports
+            say(f"Tables and figures are in {folder}")
         if self.stopped:
             return
         if self._idle:
-            say("Nothing was done. If data are lacking, run `westphalia refresh` first.")
+            advice = "" if self._network else " If data are lacking, run `westphalia refresh` first."
+            say(f"Nothing was done.{advice}")
             return
         if not done:
             say("Nothing changed.")
             return
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
-        for example in (
-            "report",
-            "status",
-            "panel dyads --relevant --out dyads.csv",
-            'query "MATCH (s:State) RETURN s.name LIMIT 5"',
-        ):
-            say(f"  {self._program} {example}")
+        for example in ON_A_NETWORK if self._network else ON_THE_STATES:
+            say(f"  {self._program} {example.format(self._network)}")
 
     def _advice(self) -> str:
         """What to do about the downloads that failed, if any did."""

@@ -23,6 +23,7 @@ from westphalia.schema.networks import (
     NETWORK,
     PERIOD,
     PREDICTED_TIE,
+    PREDICTION,
     RESERVED,
     RUN,
     TIE,
@@ -157,12 +158,13 @@ def network_runs(transaction: Transaction, name: str) -> dict[str, Row]:
 
 
 def called(name: str, names: Collection[str]) -> str:
-    """The stored network that the user means, in any letter case."""
+    """The stored network that the user means, in any letter case and with any gaps."""
     if not names:
         raise WestphaliaError(f"There is no network called {name!r}, nor any other. See `westphalia network add`.")
-    if name.lower() not in names:
+    spelled = {_letters(stored): stored for stored in names}
+    if name not in names and _letters(name) not in spelled:
         raise unknown("network", name, names)
-    return name.lower()
+    return name if name in names else spelled[_letters(name)]
 
 
 def read_stored(transaction: Transaction, name: str) -> StoredNetwork:
@@ -177,6 +179,16 @@ def read_stored(transaction: Transaction, name: str) -> StoredNetwork:
     )
 
 
+def read_predictions(transaction: Transaction, stored: StoredNetwork) -> pd.DataFrame:
+    """By analysis and rank, with the user's own values on them too."""
+    ties = [tie for tie in read_held(transaction, stored.node["name"], PREDICTED_TIE) if not tie.is_retired]
+    table = pd.DataFrame([tie.key for tie in ties], columns=ENDS).astype(stored.tables[UNIT]["id"].dtype)
+    for name in dict.fromkeys([*PREDICTION, *sorted({name for tie in ties for name in tie.properties})]):
+        is_text = name in {"analysis", "run_id"} or (name == "period" and stored.declaration.period_type != "number")
+        table[name] = _typed([tie.properties.get(name) for tie in ties], is_text=is_text)
+    return table.sort_values(["analysis", "rank", *ENDS], ignore_index=True)
+
+
 def read_held(transaction: Transaction, name: str, element: str) -> list[Held]:
     if element in {TIE, PREDICTED_TIE}:
         match = f"MATCH (a:{UNIT} {{network: $name}})-[x:{element}]->(b:{UNIT} {{network: $name}})"
@@ -186,6 +198,10 @@ def read_held(transaction: Transaction, name: str, element: str) -> list[Held]:
         is_retired, key = f"x:{RETIRED}", [f"x.{part}" for part in KEYS[element]]
     rows = collect(transaction, match, ["elementId(x)", "properties(x)", is_retired, *key], name=name)
     return [Held(identity, tuple(parts), properties, retired) for identity, properties, retired, *parts in rows]
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def _is_misfit(value: Any, periods: int | list[int] | None) -> bool:

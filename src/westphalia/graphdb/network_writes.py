@@ -28,6 +28,7 @@ from westphalia.schema.networks import (
     OF_UNIT,
     PERIOD,
     PREDICTED_TIE,
+    PREDICTION,
     RUN,
     TIE,
     UNIT,
@@ -37,8 +38,6 @@ from westphalia.schema.networks import (
 Wanted = dict[tuple[Any, ...], Row]
 """Properties by key."""
 NODE_KEYS = {UNIT: KEYS[UNIT], PERIOD: KEYS[PERIOD], UNIT_PERIOD: KEYS[UNIT_PERIOD], RUN: ["analysis"]}
-PREDICTION = ("analysis", "period", "probability", "score", "expected", "rank", "run_id")
-"""The properties of a predicted tie."""
 _OF_NETWORK = f"MATCH (n:{NETWORK} {{name: x.network}}) MERGE (x)-[:{IN_NETWORK}]->(n)"
 _LINKS = {
     UNIT: _OF_NETWORK,

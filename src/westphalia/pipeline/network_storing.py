@@ -27,6 +27,8 @@ from westphalia.schema.networks import KEYS, TIE, Declaration, NetworkChoices, N
 from westphalia.words import count, some
 
 LISTED_CONFLICTS = 100
+LONGEST_NAME = 40
+"""Bytes. The names of its tables then fit PostgreSQL's."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ def add_network(
     graph: Graph, name: str, pairs: Given, units: Given | None, choices: NetworkChoices, *, dry_run: bool = False
 ) -> AddedNetwork:
     """One of the same name is replaced, with the user's edits carried over. The caller holds the home's lock."""
+    if len(slug(name).encode()) > LONGEST_NAME:
+        raise WestphaliaError(f"A network's name has at most {LONGEST_NAME} letters, and fewer if they are not Latin.")
     given = {"pairs": pairs} if units is None else {"pairs": pairs, "units": units}
     files = {role: _file(table) for role, table in given.items()}
     frames = read_network_frames(pairs, units, choices)
@@ -71,7 +75,7 @@ def read_again(graph: Graph, name: str) -> Outcome:
     paths = {role: Path(file.path) for role, file in declaration.files.items() if file.path}
     if gone := [str(path) for path in paths.values() if not path.is_file()]:
         return Outcome("kept", f"there is no {some(gone)} any more")
-    if all(file_checksum(path) == declaration.files[role].sha256 for role, path in paths.items()):
+    if not changed_files(declaration):
         return Outcome("unchanged")
     tables: dict[str, Given] = dict(paths)
     for role, element in (("pairs", TIE), ("units", declaration.units_table)):
@@ -80,6 +84,12 @@ def read_again(graph: Graph, name: str) -> Outcome:
             tables[role] = users_frame(declaration, loaded, element)
     added = add_network(graph, name, tables["pairs"], tables.get("units"), declaration.choices)
     return Outcome("done", size_of(added.node), notes=tuple(added.notes))
+
+
+def changed_files(declaration: Declaration) -> list[Path]:
+    """Since they were last read. One that is gone has not changed."""
+    checksums = {Path(file.path): file.sha256 for file in declaration.files.values() if file.path}
+    return [path for path, sha256 in checksums.items() if path.is_file() and file_checksum(path) != sha256]
 
 
 def remove_network(graph: Graph, name: str) -> tuple[str, int]:

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
 from westphalia.edits.networks import TableEdits, describe, find_edits
@@ -25,7 +24,7 @@ from westphalia.provenance import Provenance, UserEdit
 from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.provenance.manifest import with_manifest
 from westphalia.schema.elements import Row
-from westphalia.schema.network_tables import Tables, network_of, variables_on_nodes
+from westphalia.schema.network_tables import Tables, as_arrow, network_of, variables_on_nodes
 from westphalia.schema.networks import NetworkChoices
 
 
@@ -108,16 +107,6 @@ def result_files(opened: OpenedNetwork, result: MethodResult, command: str, run:
     files = render(result.tables, result.figures) | dict(result.files)
     on_network = run | {"parameters": {"on": opened.name} | run["parameters"]}
     return with_manifest(files, command, on_network, opened.provenance)
-
-
-def as_arrow(frame: pd.DataFrame) -> pa.Table:
-    """With plain text, which is what checksums and the writers of files take."""
-    table = pa.Table.from_pandas(frame, preserve_index=False)
-    is_text = (pa.types.is_large_string(kind) or pa.types.is_dictionary(kind) for kind in table.schema.types)
-    columns = [
-        column.cast(pa.string()) if text else column for column, text in zip(table.columns, is_text, strict=True)
-    ]
-    return pa.table(columns, table.column_names)
 
 
 def _arrow(tables: Tables) -> dict[str, pa.Table]:

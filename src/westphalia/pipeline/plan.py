@@ -13,11 +13,14 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.copy import Copy
 from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.network_reads import called, network_nodes, network_runs
 from westphalia.ingest import discover
-from westphalia.pipeline import registry
+from westphalia.pipeline import network_methods, registry
 from westphalia.pipeline.analyzing import analyze
 from westphalia.pipeline.failures import note_failure, watched
 from westphalia.pipeline.loading import Loader
+from westphalia.pipeline.network_analyzing import NetworkAnalyzer
+from westphalia.pipeline.network_storing import read_again
 from westphalia.pipeline.publishing import publish, publish_to_postgres
 from westphalia.pipeline.steps import Step
 from westphalia.publish.postgres import check_address
@@ -37,6 +40,8 @@ class Job:
     restore: bool = False
     accept: bool = False
     """Also a release with far fewer rows than the last."""
+    network: str | None = None
+    """The user's network that the analyses are of, in place of the states."""
 
 
 REFRESH = Job(sources=(), analyses=(), publish=True)
@@ -66,7 +71,9 @@ def check(job: Job, settings: Settings) -> None:
     registry.analysis_options(settings)
     if job.publish and settings.publish_to is not None:
         check_address(settings.publish_to.get_secret_value())
-    registry.select("analysis", [analysis.name for analysis in registry.ANALYSES], job.analyses or ())
+    network_methods.checked_settings(settings)
+    analyses = list(network_methods.ANALYSES) if job.network else [analysis.name for analysis in registry.ANALYSES]
+    registry.select("analysis", analyses, job.analyses or ())
     sources = registry.sources(settings)
     for name in job.sources or ():
         code = name.upper().removeprefix("WORLDBANK:")
@@ -90,12 +97,17 @@ def check(job: Job, settings: Settings) -> None:
 
 def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
     follow_corrections(graph)  # A load has to find whole rows where the user has corrected a part.
-    copy = Copy()
-    if replace(job, accept=False) == REFRESH:
+    copy, is_refresh = Copy(), replace(job, accept=False) == REFRESH
+    if is_refresh:
         copy.take(graph)
         note_failure(settings.home, "refresh", None)
     steps = [] if job.sources is None else _loads(job.sources, job, graph, settings)
-    if job.analyses is not None:
+    networks = graph.read(network_nodes)
+    if job.sources is not None and not job.sources:
+        steps += [Step(f"network:{name}", "source", partial(read_again, graph, name)) for name in networks]
+    if job.network:
+        steps += _network_analyses(called(job.network, networks), job.analyses or (), job, graph, settings)
+    elif job.analyses is not None:
         options = registry.analysis_options(settings)
         chosen = registry.select("analysis", list(options), job.analyses)
         # A source that fails keeps its last good data, so only one that was never loaded can block an analysis.
@@ -104,11 +116,25 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
             run = partial(analyze, graph, copy, settings, analysis, options[analysis.name], force=job.force)
             needs = analysis.reads(options[analysis.name]).owners - set(analysis.dispensable) - loaded
             steps.append(Step(analysis.name, "analysis", run, needs))
+    for name in networks if is_refresh else ():
+        if run_before := list(graph.read(partial(network_runs, name=name))):
+            steps += _network_analyses(name, run_before, job, graph, settings)
     if job.publish:
         steps.append(Step("publish", "publish", partial(publish, graph, copy, settings)))
     if job.publish and settings.publish_to:
         steps.append(Step("postgresql", "publish", partial(publish_to_postgres, settings), ["publish"]))
     return [replace(step, run=partial(watched, settings.home, step.name, step.run)) for step in steps]
+
+
+def _network_analyses(network: str, names: Sequence[str], job: Job, graph: Graph, settings: Settings) -> list[Step]:
+    """The topology comes first wherever another builds on it. If it fails, that one makes its own."""
+    analyzer, analyses = NetworkAnalyzer(graph, settings, network), network_methods.ANALYSES
+    chosen = registry.select("analysis", list(analyses), names)
+    implied = ["topology"] if "topology" not in chosen and any(analyses[name].uses_topology for name in chosen) else []
+    return [
+        Step(f"{network}:{name}", "analysis", partial(analyzer.analyze, name, force=job.force and name in chosen))
+        for name in (*implied, *chosen)
+    ]
 
 
 def _loads(names: Sequence[str], job: Job, graph: Graph, settings: Settings) -> list[Step]:

@@ -11,6 +11,7 @@ from westphalia.files import read_record
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.panels import PanelOptions, read_panel
+from westphalia.pipeline.network_panels import NetworkPanelOptions, read_network_panel
 from westphalia.provenance import Provenance, manifest
 from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.publish.panel_files import file_checksum, files_beside, write_panel
@@ -58,7 +59,7 @@ class _Manifest(BaseModel, arbitrary_types_allowed=True):
     """What a replay reads of one."""
 
     westphalia: str
-    options: PanelOptions
+    options: NetworkPanelOptions | PanelOptions
     sources: dict[str, _Source]
     your_tables: dict[str, _Table]
     results: dict[str, str]
@@ -87,10 +88,14 @@ def read_manifest(path: Path) -> Row:
 
 def replay(graph: Graph, path: Path, then: Row, out: Path) -> Replay:
     """`then` is the manifest in `path`. A panel that differs is written too, but never over the one it differs from."""
-    try:
-        panel, now = read_panel(graph, _Manifest.model_validate(then).options)
-    except WestphaliaError as error:
-        raise WestphaliaError(" ".join([*_sources_that_differ(graph, then), str(error)])) from None
+    options = _Manifest.model_validate(then).options
+    if isinstance(options, NetworkPanelOptions):
+        panel, now = read_network_panel(graph, options)
+    else:
+        try:
+            panel, now = read_panel(graph, options)
+        except WestphaliaError as error:
+            raise WestphaliaError(" ".join([*_sources_that_differ(graph, then), str(error)])) from None
     is_original = out.is_file() and file_checksum(out) == then["output"].get("sha256")
     is_written = not is_original and files_beside(out).manifest.resolve() != path.resolve()
     if is_written:

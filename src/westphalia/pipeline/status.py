@@ -5,13 +5,16 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.overrides import open_conflicts
 from westphalia.ingest.discover import mentions
 from westphalia.ingest.source import Source
-from westphalia.pipeline import registry
+from westphalia.pipeline import network_methods, registry
 from westphalia.pipeline.failures import read_failures
+from westphalia.pipeline.network_analyzing import NetworkAnalyzer
+from westphalia.pipeline.network_storing import changed_files, list_stored
 from westphalia.pipeline.survey import survey
 from westphalia.settings import Settings, origins
 
@@ -26,6 +29,9 @@ def status(graph: Graph, settings: Settings) -> dict[str, Any]:
     pinned = {source.name for source in declared if _pinned(source, settings)}
     steps = {"refresh", "publish", *expected, *sources, *(analysis.name for analysis in registry.ANALYSES)}
     steps |= {"postgresql"} if settings.publish_to else set()
+    networks = [_network(graph, settings, network) for network in graph.read(list_stored)]
+    for name in (network["name"] for network in networks):
+        steps |= {f"network:{name}", *(f"{name}:{analysis}" for analysis in network_methods.ANALYSES)}
     failures = {name: failure for name, failure in read_failures(settings.home).items() if name in steps}
     sources = {
         name: source
@@ -41,10 +47,27 @@ def status(graph: Graph, settings: Settings) -> dict[str, Any]:
         "sources": [_decoded(sources[name]) for name in dict.fromkeys([*expected, *sources]) if name in sources],
         "not_loaded": [name for name in expected if name not in sources],
         "results": [_decoded(run) | {"stale": found.stale.get(name)} for name, run in runs.items()],
+        "networks": networks,
         "edits": found.edits,
         "unreadable": found.unreadable,
         "failures": [{"step": name, **failure} for name, failure in failures.items()],
         "conflicts": [asdict(conflict) for conflict in conflicts],
+    }
+
+
+def _network(graph: Graph, settings: Settings, listed: dict[str, Any]) -> dict[str, Any]:
+    """With the files that have changed since they were read, the count of edited rows, and the results."""
+    analyzer = NetworkAnalyzer(graph, settings, listed["name"])
+    stored = analyzer.opened.stored
+    try:
+        edits, stale, unreadable = sum(map(len, analyzer.opened.edits.values())), analyzer.stale(), None
+    except WestphaliaError as error:
+        edits, stale, unreadable = None, dict.fromkeys(stored.runs, "the network cannot be read"), str(error)
+    return listed | {
+        "changed_files": [str(path) for path in changed_files(stored.declaration)],
+        "edits": edits,
+        "unreadable": unreadable,
+        "results": [_decoded(run) | {"stale": stale.get(name)} for name, run in stored.runs.items()],
     }
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from westphalia.errors import WestphaliaError
 from westphalia.network.frames import NAME, ONLY_PERIOD
@@ -179,6 +180,16 @@ def variables_on_nodes(network: TemporalNetwork, tables: Tables, **declared: Any
         helper = TemporalNetwork.from_frames(loop, rows, pair=(ENDS[0], ENDS[1]), unit="id", time="period")
         for variable in helper.variables.declared("unit"):
             yield replace(_of_a_period(variable) if element == PERIOD else variable, **declared)
+
+
+def as_arrow(frame: pd.DataFrame) -> pa.Table:
+    """With plain text, which is what checksums and the writers of files take."""
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    is_text = (pa.types.is_large_string(kind) or pa.types.is_dictionary(kind) for kind in table.schema.types)
+    columns = [
+        column.cast(pa.string()) if text else column for column, text in zip(table.columns, is_text, strict=True)
+    ]
+    return pa.table(columns, table.column_names)
 
 
 def _of_a_period(of_all_units: Variable) -> Variable:

@@ -20,6 +20,8 @@ NAMES = (NETWORK, UNIT, PERIOD, UNIT_PERIOD, RUN, LEDGER, TIE, PREDICTED_TIE, IN
 ENDS = ["start_id", "end_id"]
 KEYS = {UNIT: ["id"], PERIOD: ["period"], UNIT_PERIOD: ["id", "period"], TIE: [*ENDS, "period"]}
 """Of each element's table, with every element after those that it refers to."""
+PREDICTION = ("analysis", "period", "probability", "score", "expected", "rank", "run_id")
+"""The properties of a predicted tie."""
 RESERVED = frozenset({"network", "id", "period", "periods", "retired", *ENDS})
 
 
