@@ -37,7 +37,7 @@ def test_any_ordered_periods_come_back_as_they_were(space, relabel):
     assert_same_network(stored(space), TemporalNetwork.from_frames(pairs, units, **KEYS))
 
 
-@pytest.mark.parametrize("options", [{"directed": True, "fill": 0.0}, {"directed": False}])
+@pytest.mark.parametrize("options", [{"directed": True, "fill": 0}, {"directed": False}])
 def test_text_ids_missing_values_and_columns_named_like_our_keys_come_back(space, options):
     pairs = pd.DataFrame(
         {

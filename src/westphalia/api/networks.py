@@ -21,17 +21,25 @@ Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 
 class NetworkCalls(Calls):
-    def network(self, periods: PeriodsLike = None, *, columns: Names | None = None) -> TemporalNetwork:
-        """The states as a temporal network, for `westphalia.methods`. It is read once, and needs the graph no more.
+    def network(
+        self, periods: PeriodsLike = None, *, name: str | None = None, columns: Names | None = None
+    ) -> TemporalNetwork:
+        """The states or a network of yours, for `westphalia.methods`. It is read once, and needs the graph no more.
 
         Args:
-            periods: The years, as in "1946:2014". Lags and histories still reach the earlier ones.
-            columns: Only these variables are read. By default all are, your own too.
+            periods: The years or periods, as in "1946:2014". Lags and histories still reach the earlier ones.
+            name: That of a network which you added, in place of the states.
+            columns: Only these variables. By default all are there, but for the results of your network's analyses.
 
         Example:
             methods.topology(graph.network("1946:2014"), distance="igo_distance")
         """
-        return read_network(self._graph, periods, as_names(columns))
+        if name is None:
+            return read_network(self._graph, periods, as_names(columns))
+        from westphalia.pipeline.networks import open_network
+
+        opened, names = open_network(self._graph, name), as_names(columns)
+        return (opened.network if names is None else opened.with_only(names)).between(periods)
 
     def add_network(
         self,

@@ -185,6 +185,5 @@ def export(
     if output is Format.JSON:
         print_json({"file": out, "nodes": nodes, "edges": edges, "directed": written.is_directed()})
     else:
-        say(
-            f"Wrote {count(nodes, 'node')} and {count(edges, 'directed edge' if written.is_directed() else 'edge')} to {out}."
-        )
+        edge = "directed edge" if written.is_directed() else "edge"
+        say(f"Wrote {count(nodes, 'node')} and {count(edges, edge)} to {out}.")

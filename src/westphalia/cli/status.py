@@ -31,9 +31,8 @@ def status(home: Home = None, output: AsFormat = Format.TABLE) -> None:
         print_table(["Setting", "Value", "From"], given)
         say()
     if not report["sources"]:
-        say(
-            f"{'No states are' if report['networks'] else 'Nothing is'} loaded yet. Run `westphalia refresh`, or try `westphalia demo`."
-        )
+        nothing = "No states are" if report["networks"] else "Nothing is"
+        say(f"{nothing} loaded yet. Run `westphalia refresh`, or try `westphalia demo`.")
     else:
         print_table(["Source", "Version", "Years", "Rows", "Loaded"], map(_source, report["sources"]))
     if report["sources"] and report["not_loaded"]:

@@ -15,6 +15,7 @@ from westphalia.edits.merge import Changes
 from westphalia.ingest.download import DownloadError
 from westphalia.ingest.user_grid import slug
 from westphalia.pipeline.steps import Outcome
+from westphalia.publish.publication import REPORT
 from westphalia.settings import Settings, load_settings
 from westphalia.words import count
 
@@ -109,6 +110,8 @@ class Summary:
             return
         if not done:
             say("Nothing changed.")
+            return
+        if done[-1].name == "publish" and not (self._settings.exports / REPORT).exists():  # There are no states.
             return
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
         for example in ON_A_NETWORK if self._network else ON_THE_STATES:

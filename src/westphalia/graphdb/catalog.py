@@ -7,6 +7,7 @@ from westphalia import schema
 from westphalia.graphdb.cypher import KEEP
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import DRAFT
+from westphalia.schema import networks
 from westphalia.schema.elements import Property, Row, Series
 from westphalia.states.years import Years
 
@@ -57,7 +58,8 @@ def added_series(loaded: Mapping[str, Row]) -> dict[str, Series]:
 def users_own(transaction: Transaction) -> list[str]:
     """The labels and relationship types in use that are not Westphalia's."""
     names = transaction.run("CALL db.labels()").value() + transaction.run("CALL db.relationshipTypes()").value()
-    return sorted(set(names) - {*schema.by_name(), "Westphalia", "Ledger", "Override", "Retired", "KEEPS", DRAFT})
+    bookkeeping = {"Westphalia", "Ledger", "Override", "Retired", "KEEPS", DRAFT}
+    return sorted(set(names) - {*schema.by_name(), *networks.NAMES, *bookkeeping})
 
 
 def runs(transaction: Transaction) -> dict[str, Row]:

@@ -17,7 +17,7 @@ from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.journal import Journal
 from westphalia.graphdb.network_reads import Held, StoredNetwork, network_runs, read_held
 from westphalia.schema.elements import Row
-from westphalia.schema.network_tables import Tables
+from westphalia.schema.network_tables import Tables, with_integers
 from westphalia.schema.networks import (
     ENDS,
     IN_NETWORK,
@@ -76,7 +76,7 @@ def write_network(journal: Journal, node: Row, loaded: Tables, tables: Tables, e
         else:
             held = earlier.held[element] if earlier else ()
             results = earlier.result_names if earlier else {}
-            _replace_nodes(journal, name, element, _nodes(tables[element], element), held, ours, results)
+            _replace_nodes(journal, name, element, _nodes(with_integers(tables[element]), element), held, ours, results)
     _sweep(journal, name)
 
 
@@ -107,13 +107,13 @@ def replace_result(journal: Journal, run: Row, on_nodes: Tables, predicted: pd.D
     merge = f"MERGE (x:{RUN} {{network: $run.network, analysis: $run.analysis}}) SET x += $run WITH x {_LINKS[RUN]}"
     transaction.run(merge, run=run | {"properties": names}).consume()
     for element in (UNIT_PERIOD, PERIOD):
-        wanted = _nodes(on_nodes[element], element, whole_numbers=False) if element in on_nodes else {}
+        wanted = _nodes(on_nodes[element], element) if element in on_nodes else {}
         updates = _updates(read_held(transaction, name, element), wanted, {*earlier, *names})
         journal.unwind(f"MATCH (x:{element}) WHERE elementId(x) = row[0] SET x += row[1]", updates, element)
     held = [tie for tie in read_held(transaction, name, PREDICTED_TIE) if tie.properties.get("analysis") == analysis]
     ties = {
         tuple(row.pop(end) for end in ENDS): row | {"analysis": analysis, "run_id": run["id"]}
-        for row in ([] if predicted is None else _rows(predicted, whole_numbers=False))
+        for row in ([] if predicted is None else _rows(predicted))
     }
     _replace_relationships(journal, name, PREDICTED_TIE, ties, held, set(PREDICTION) - {"analysis"})
 
@@ -191,18 +191,18 @@ def _reversed(tie: Held) -> Held:
     return Held(tie.identity, tie.key[::-1], tie.properties, tie.is_retired)
 
 
-def _nodes(table: pd.DataFrame, element: str, *, whole_numbers: bool = True) -> Wanted:
+def _nodes(table: pd.DataFrame, element: str) -> Wanted:
     keys = table[KEYS[element]].to_dict("split")["data"]
-    rows = _rows(table.drop(columns=KEYS[element]), whole_numbers=whole_numbers)
+    rows = _rows(table.drop(columns=KEYS[element]))
     return dict(zip(map(tuple, keys), rows, strict=True))
 
 
-def _rows(table: pd.DataFrame, *, whole_numbers: bool) -> list[Row]:
+def _rows(table: pd.DataFrame) -> list[Row]:
     """Without what is missing."""
     rows: list[Row] = [{} for _ in range(len(table))]
     for name, column in table.items():
         given = column.reset_index(drop=True).dropna()
-        for at, value in zip(given.index, _plain(given) if whole_numbers else given.tolist(), strict=True):
+        for at, value in zip(given.index, given.tolist(), strict=True):
             rows[at][name] = value
     return rows
 
@@ -213,16 +213,11 @@ def _ties(table: pd.DataFrame) -> Wanted:
     keys = table[ENDS].iloc[bounds[:-1]].to_dict("split")["data"]
     periods = table["period"].tolist()
     rows: list[Row] = [{"periods": periods[start:stop]} for start, stop in pairwise(bounds)]
-    for name, column in table.drop(columns=KEYS[TIE]).items():
-        values = _plain(column if column.dtype.kind == "f" else column.fillna(""))
+    for name, column in with_integers(table.drop(columns=KEYS[TIE])).items():
+        # A list can hold no null.
+        values = (column.fillna("") if column.dtype.kind == "O" else table[name] if column.hasnans else column).tolist()
         has_value = np.logical_or.reduceat(column.notna().to_numpy(), bounds[:-1]).tolist()
         for row, (start, stop), is_given in zip(rows, pairwise(bounds), has_value, strict=True):
             if is_given:
                 row[name] = values[start:stop]
     return dict(zip(map(tuple, keys), rows, strict=True))
-
-
-def _plain(column: pd.Series) -> list[Any]:
-    """Python's values, which are integers if all are whole numbers."""
-    is_whole = column.dtype.kind == "f" and ((column % 1 == 0) & (column.abs() < 2**53)).all()
-    return (column.astype(np.int64) if is_whole else column).tolist()

@@ -1,5 +1,6 @@
 """Opening a user's stored network for a method, and saving what the method makes of it."""
 
+import copy
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping
@@ -14,7 +15,7 @@ from westphalia.edits.networks import TableEdits, describe, find_edits
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.network_reads import StoredNetwork, read_stored
 from westphalia.methods.result import MethodResult
-from westphalia.network.catalogue import possible_stems
+from westphalia.network.catalogue import Catalogue, possible_stems
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.output.rendering import render
 from westphalia.output.result_folders import write_to_users_folder
@@ -53,6 +54,14 @@ class OpenedNetwork:
         stems = set().union(*map(possible_stems, names))
         results = variables_on_nodes(self.network, self.stored.results, descriptive=True)
         return self.network.with_variables(*(variable for variable in results if variable.name in stems))
+
+    def with_only(self, names: Collection[str]) -> TemporalNetwork:
+        """The network with just the variables, results too, that these names are made from."""
+        network = copy.copy(self.with_results(names))
+        needed = {part.name for name in names for part in network.variables[name].ingredients}
+        network.variables = Catalogue(variable for variable in network.variables.declared() if variable.name in needed)
+        network.ties = tuple(tie for tie in network.ties if tie.name in needed)
+        return network
 
     @cached_property
     def edits(self) -> dict[str, TableEdits]:

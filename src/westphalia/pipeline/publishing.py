@@ -13,6 +13,7 @@ from westphalia.graphdb.checks import checked, checked_series
 from westphalia.graphdb.copy import Copy, read_each_series
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
+from westphalia.graphdb.network_reads import network_nodes, read_predictions, read_stored
 from westphalia.graphdb.users_tables import read_users_tables
 from westphalia.output.result_folders import holds_result
 from westphalia.pipeline import registry
@@ -22,13 +23,15 @@ from westphalia.publish.contents import Contents
 from westphalia.publish.folders import scratch_folder
 from westphalia.publish.graph_files import write_graph_file, write_users_files
 from westphalia.publish.postgres import write_postgres
+from westphalia.publish.star.networks import write_network_files
 from westphalia.schema.elements import Relationship
+from westphalia.schema.networks import PREDICTED_TIE
 from westphalia.settings import Settings
 from westphalia.states.history import History
 
 
 def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:
-    if "states" not in graph.read(catalog.sources):
+    if "states" not in graph.read(catalog.sources) and not graph.read(network_nodes):
         return Outcome("skipped", "needs states")
     captions = {analysis.name: analysis.captions for analysis in registry.ANALYSES}
     with scratch_folder(settings.exports / ".graph.read") as scratch:
@@ -43,7 +46,8 @@ def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:
     if published.left_alone:
         raise WestphaliaError(" ".join([str(published.left_alone), *published.notes]))
     formats = "Parquet, CSV and DuckDB" if settings.csv else "Parquet and DuckDB"
-    return Outcome("done", f"{published.tables} tables as {formats}, and the report", notes=tuple(published.notes))
+    report = ", and the report" if contents.has_states else ""
+    return Outcome("done", f"{published.tables} tables as {formats}{report}", notes=tuple(published.notes))
 
 
 def _read_contents(
@@ -66,6 +70,10 @@ def _read_contents(
             parts = map(partial(checked, element), parts)
         files[name] = write_graph_file(parts, scratch / f"{name}.parquet")
     users_files = write_users_files(read_users_tables(transaction), scratch)
+    for name in network_nodes(transaction):
+        stored = read_stored(transaction, name)
+        results = {**stored.results, PREDICTED_TIE: read_predictions(transaction, stored)}
+        users_files += write_network_files(stored.declaration, stored.tables, results, stored.runs, scratch)
     files |= {users_file.stem: users_file.file for users_file in users_files}
     drawn = [name for name, run in runs.items() if holds_result(settings.exports / name, run.get("id", ""))]
     return Contents(

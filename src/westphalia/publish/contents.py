@@ -25,3 +25,8 @@ class Contents:
     id: str
     """A hash of all that the published files depend on."""
     published_at: str
+
+    @property
+    def has_states(self) -> bool:
+        """A home may hold nothing but a user's own networks. It then has their tables, and no report."""
+        return "states" in self.sources

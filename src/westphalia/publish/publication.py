@@ -70,7 +70,7 @@ def write_publication(
     last, state = last_publication(exports), describe_state(contents)
     record: dict[str, Any] = {"published_at": contents.published_at, "state": state}
     record["changes"] = changes_between(last.get("state"), state) or last.get("changes", [])
-    table_names = [*star.NAMES, *(file.table for file in contents.users_files)]
+    table_names = star.names(contents)
     names = {
         "graph": [f"{name}.parquet" for name in contents.graph_files],
         "tables": [f"{name}.parquet" for name in table_names],
@@ -78,6 +78,7 @@ def write_publication(
     if csv:
         names["csv"] = [f"{name}.csv" for name in table_names]
     in_folders = [f"{folder}/{name}" for folder in names for name in names[folder]]
+    report_names = [REPORT] if contents.has_states else []
     for name in (REPORT, DATABASE):
         sweep_drafts(exports / name)
     with ExitStack() as stack:
@@ -85,7 +86,7 @@ def write_publication(
             folder: stack.enter_context(replacing_folder(exports / folder, {*names[folder], *_listed(last, folder)}))
             for folder in names
         }
-        report = stack.enter_context(replacing(exports / REPORT))
+        reports = [stack.enter_context(replacing(exports / name)) for name in report_names]
         scratch = stack.enter_context(scratch_folder((exports / DATABASE).resolve().with_name(".westphalia.new")))
         star.write_star(contents, drafts["tables"])
         for name, file in contents.graph_files.items():
@@ -93,7 +94,8 @@ def write_publication(
         tables = [drafts["tables"] / name for name in names["tables"]]
         for table in tables if csv else ():
             copy_to_csv(table, drafts["csv"] / f"{table.stem}.csv")
-        write_report(report, contents, drafts["tables"], exports, captions, record["changes"], simulated=simulated)
+        for report in reports:
+            write_report(report, contents, drafts["tables"], exports, captions, record["changes"], simulated=simulated)
         left_alone: WestphaliaError | None = None
         earlier_tables = exports / (BEHIND if (exports / BEHIND).is_dir() else "tables")
         try:
@@ -113,7 +115,7 @@ def write_publication(
             _keep_behind(earlier_tables, exports / BEHIND)
     for name in () if csv else _listed(last, "csv"):
         (exports / "csv" / name).unlink(missing_ok=True)
-    files = [REPORT, *in_folders] if left_alone else [DATABASE, REPORT, *in_folders]
+    files = [*report_names, *in_folders] if left_alone else [DATABASE, *report_names, *in_folders]
     write_if_changed(exports / RECORD, json.dumps({"id": contents.id, **record, "files": files}, indent=2).encode())
     return Published(len(tables), notes, left_alone)
 

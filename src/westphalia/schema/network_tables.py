@@ -107,8 +107,13 @@ def in_order(tables: Tables, *, directed: bool) -> Tables:
         first, second = (ties[end] for end in ENDS)
         ordered = first <= second
         ties = ties.assign(start_id=first.where(ordered, second), end_id=second.where(ordered, first))
+    positions = tables[PERIOD].drop_duplicates("period").set_index("period")[POSITION]
+
+    def in_time(key: pd.Series) -> pd.Series:
+        return key.map(positions) if key.name == "period" and key.dtype.kind == "O" else key
+
     return {
-        element: table.drop_duplicates().sort_values(KEYS[element], ignore_index=True)
+        element: table.drop_duplicates().sort_values(KEYS[element], key=in_time, ignore_index=True)
         for element, table in {**tables, TIE: ties}.items()
     }
 
@@ -180,6 +185,15 @@ def variables_on_nodes(network: TemporalNetwork, tables: Tables, **declared: Any
         helper = TemporalNetwork.from_frames(loop, rows, pair=(ENDS[0], ENDS[1]), unit="id", time="period")
         for variable in helper.variables.declared("unit"):
             yield replace(_of_a_period(variable) if element == PERIOD else variable, **declared)
+
+
+def with_integers(frame: pd.DataFrame) -> pd.DataFrame:
+    """In place of the floats of each column that has values, and only whole ones."""
+    given = {name: column.dropna() for name, column in frame.select_dtypes(float).items()}
+    whole = (
+        name for name, values in given.items() if len(values) and ((values % 1 == 0) & (values.abs() < 2**53)).all()
+    )
+    return frame.astype(dict.fromkeys(whole, "Int64"))
 
 
 def as_arrow(frame: pd.DataFrame) -> pa.Table:

@@ -11,14 +11,21 @@ from westphalia.publish.star.rows import Layout, Rows, as_arrow
 
 LAYOUTS = (*dimensions.LAYOUTS, facts.LAYOUTS[0], dyads.LAYOUT, *facts.LAYOUTS[1:], *results.LAYOUTS, *about.LAYOUTS)
 DICTIONARY = about.COLUMNS.name
-NAMES = [*(layout.name for layout in LAYOUTS), DICTIONARY]
+
+
+def names(contents: Contents) -> list[str]:
+    return [*(layout.name for layout in _ours(contents)), DICTIONARY, *(file.table for file in contents.users_files)]
 
 
 def write_star(contents: Contents, folder: Path) -> None:
     """A Parquet file per table, with its grain and its columns' meanings in the schema's metadata."""
-    layouts = (*LAYOUTS, *map(users.layout_of, contents.users_files))
+    layouts = (*_ours(contents), *map(users.layout_of, contents.users_files))
     schemas = {layout.name: _write(layout, layout.build(contents), folder) for layout in layouts}
     _write(about.COLUMNS, about.columns(schemas), folder)
+
+
+def _ours(contents: Contents) -> tuple[Layout, ...]:
+    return LAYOUTS if contents.has_states else (about.PUBLICATION,)
 
 
 def _write(layout: Layout, rows: Rows, folder: Path) -> pa.Schema:

@@ -51,9 +51,10 @@ def columns(schemas: Mapping[str, pa.Schema]) -> Rows:
     return Rows(with_key(frame, "column_key", "table_name", "column_name"), MEANINGS)
 
 
+PUBLICATION = Layout("about_publication", "This set of tables.", "publication_id", publication)
 LAYOUTS = (
     Layout("dim_source", "A loaded data set, with its version, its terms and how to cite it.", "source", sources),
-    Layout("about_publication", "This set of tables.", "publication_id", publication),
+    PUBLICATION,
 )
 COLUMNS = Layout(
     "about_column", "A column of one of the other tables, with its meaning.", "column_key", lambda _: columns({})

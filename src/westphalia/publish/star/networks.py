@@ -11,7 +11,7 @@ from westphalia.publish.graph_files import UsersFile, write_graph_file
 from westphalia.publish.star.results import numbers_in
 from westphalia.publish.star.rows import with_key
 from westphalia.schema.elements import BY_HAND, Property, Row
-from westphalia.schema.network_tables import POSITION, Tables, as_arrow
+from westphalia.schema.network_tables import POSITION, Tables, as_arrow, with_integers
 from westphalia.schema.networks import ENDS, KEYS, PERIOD, PREDICTED_TIE, TIE, UNIT, UNIT_PERIOD, Declaration
 
 KEY = "row_key"
@@ -54,7 +54,7 @@ def write_network_files(
     names = {word: f"network_{name}_{word}" for word, _ in TABLES.values()}
     owners = {held: analysis for analysis, run in runs.items() for held in run.get("properties", ())}
     for element, (word, grain) in TABLES.items():
-        frame = pl.DataFrame(as_arrow(frames[element]))
+        frame = pl.DataFrame(as_arrow(frames[element] if element == "scores" else with_integers(frames[element])))
         if element in {TIE, PREDICTED_TIE} and not choices.directed:
             frame = _both_ways(frame)
         keys = KEYS.get(element, ["analysis", "measure"] if element == "scores" else ["analysis", *ENDS])

@@ -54,7 +54,7 @@ def analyses(contents: Contents) -> Rows:
 
 
 def scores(contents: Contents) -> Rows:
-    rows = [(name, *each) for name, run in contents.runs.items() for each in _numbers(json.loads(run["metrics"]))]
+    rows = [(name, *each) for name, run in contents.runs.items() for each in numbers_in(json.loads(run["metrics"]))]
     frame = pl.DataFrame(rows, {"analysis": pl.String, "measure": pl.String, "value": pl.Float64}, orient="row")
     return Rows(
         with_key(frame, "model_result_key", "analysis", "measure"),
@@ -62,10 +62,10 @@ def scores(contents: Contents) -> Rows:
     )
 
 
-def _numbers(metrics: Mapping[str, Any], *path: str) -> Iterator[tuple[str, float]]:
+def numbers_in(metrics: Mapping[str, Any], *path: str) -> Iterator[tuple[str, float]]:
     for name, value in metrics.items():
         if isinstance(value, dict):
-            yield from _numbers(value, *path, name)
+            yield from numbers_in(value, *path, name)
         elif isinstance(value, int | float):
             yield " / ".join((*path, name)), float(value)
 
