@@ -80,7 +80,7 @@ def test_an_export_keeps_variables_whose_names_the_format_reserves(space, comman
 
 
 def test_a_year_of_the_states_is_exported(space, command, tmp_path):
-    space.load("states")
-    command("network", "export", "--year", 2000, "--ties", "major_power", "--out", tmp_path / "2000.gexf")
-    panel = space.api.dyads(2000, columns="major_power")
-    assert networkx.read_gexf(tmp_path / "2000.gexf").number_of_edges() == panel["major_power"].sum() > 0
+    space.load("states", "contiguity")
+    command("network", "export", "--year", 2000, "--ties", "contiguity", "--out", tmp_path / "2000.gexf")
+    panel = space.api.dyads(2000, columns="contiguity")
+    assert networkx.read_gexf(tmp_path / "2000.gexf").number_of_edges() == (panel["contiguity"] > 0).sum() > 0
