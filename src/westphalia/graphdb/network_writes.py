@@ -203,7 +203,7 @@ def _rows(table: pd.DataFrame) -> list[Row]:
     for name, column in table.items():
         given = column.reset_index(drop=True).dropna()
         for at, value in zip(given.index, given.tolist(), strict=True):
-            rows[at][name] = value
+            rows[at][name] = value.tolist() if isinstance(value, np.ndarray) else value
     return rows
 
 
