@@ -12,9 +12,12 @@ import numpy as np
 import post_recipe
 from measure import command, header, row, scratch, seconds
 
-from westphalia.analytics.embeddings import EmbeddingOptions, links, reads, similarity, stages
-from westphalia.analytics.embeddings.atlas import read_atlas
-from westphalia.analytics.embeddings.sage import Training, train_sage
+from westphalia.analytics.embeddings import EmbeddingOptions, reads
+from westphalia.analytics.embeddings.countries import NEIGHBOURS, PAIR, country_network
+from westphalia.methods.similarity import links
+from westphalia.methods.similarity.embeddings import embeddings
+from westphalia.methods.similarity.sage import Training, train_sage
+from westphalia.methods.similarity.series import attribute_layers
 
 POSTS_FOUR = ("life_expectancy", "gdp_per_capita", "poverty", "internet_use")
 
@@ -24,39 +27,36 @@ def timed(work, *arguments):
     return work(*arguments), time.perf_counter() - started
 
 
+def embedded(history, options, splits, seed=0):
+    network = country_network(history, options)
+    return embeddings(network, ties=NEIGHBOURS, attributes=network.attributes, splits=splits, seed=seed)
+
+
 def held_out(history) -> None:
     for title, chosen in {"The defaults": {}, "The post's four indicators": {"indicators": POSTS_FOUR}}.items():
-        options = EmbeddingOptions(splits=10, **chosen)
-        atlas = read_atlas(history, options)
-        scores = stages.held_out_scores(stages.trials(atlas.layers, atlas.borders, options, 0))
-        print(
-            f"\n{title}: {len(atlas)} countries, {len(atlas.borders)} borders\n{scores.round(3).to_string(index=False)}"
-        )
+        print(f"\n{title}: {embedded(history, EmbeddingOptions(**chosen), splits=10)}")
 
 
 def stability(history) -> None:
-    atlas = read_atlas(history, options := EmbeddingOptions())
-    strangers = links.strangers(atlas.borders, len(atlas))
-    nearest = [
-        similarity.nearest(atlas, stages.fit(atlas.layers, atlas.borders, strangers, options, seed).vectors, 10)
-        for seed in range(3)
-    ]
-    overlaps = [len({*map(tuple, one)} & {*map(tuple, other)}) / len(one) for one, other in combinations(nearest, 2)]
-    codes = atlas.countries["iso3"].to_numpy()
+    nearest = [embedded(history, EmbeddingOptions(), splits=1, seed=seed).nearest[list(PAIR)] for seed in range(3)]
+    overlaps = [len(one.merge(other)) / len(one) for one, other in combinations(nearest, 2)]
     print(f"\nOverlap of the ten nearest between seeds: {np.round(overlaps, 3)}")
-    print("Norway's:", *(" ".join(codes[pairs[codes[pairs[:, 0]] == "NOR", 1]]) for pairs in nearest), sep="\n  ")
+    print("Norway's:", *(" ".join(pairs.query("iso3_1 == 'NOR'")["iso3_2"]) for pairs in nearest), sep="\n  ")
 
 
 def against_the_post(history) -> None:
     """One split, the same for both, since the post's recipe takes minutes."""
-    atlas = read_atlas(history, options := EmbeddingOptions(indicators=POSTS_FOUR))
-    split = links.hold_out(atlas.borders, len(atlas), np.random.default_rng(0))
-    training, known = Training("dot", options.dimensions, options.epochs), (split.borders, split.strangers)
-    train_sage([atlas.layers[POSTS_FOUR[0]]], *known, training, 0)  # The first call pays for torch's start.
-    ours = [timed(train_sage, [atlas.layers[name]], *known, training, seed) for seed, name in enumerate(POSTS_FOUR)]
-    inputs = [each.vectors * np.float32(options.dimensions**0.5) for each, _ in ours]
-    unified = timed(train_sage, inputs, *known, Training("dot", options.dimensions, options.epochs // 2), 0)
-    features = post_recipe.features(history, atlas, options.indicators)
+    network = country_network(history, options := EmbeddingOptions(indicators=POSTS_FOUR))
+    today = network.at(network.periods[-1])
+    layers = attribute_layers(today, network.attributes)
+    borders, non_borders = links.edges_and_non_edges(today[NEIGHBOURS])
+    split = links.hold_out(borders, non_borders, np.random.default_rng(0))
+    training, seen = Training("dot", options.dimensions, options.epochs), (split.edges, split.non_edges)
+    train_sage([layers[POSTS_FOUR[0]]], *seen, training, 0)  # The first call pays for torch's start.
+    ours = [timed(train_sage, [layers[name]], *seen, training, seed) for seed, name in enumerate(POSTS_FOUR)]
+    inputs = [model.vectors * np.float32(options.dimensions**0.5) for model, _ in ours]
+    unified = timed(train_sage, inputs, *seen, Training("dot", options.dimensions, options.epochs // 2), 0)
+    features = post_recipe.features(history, today.units, options.indicators)
     theirs = [timed(post_recipe.fit_fairly, [layer], split) for layer in features]
     their_unified = timed(post_recipe.fit_fairly, [vectors for vectors, _ in theirs], split)
     for name, (model, took), (vectors, against) in zip(
@@ -64,8 +64,8 @@ def against_the_post(history) -> None:
     ):
         baseline = f"the post's recipe, AUC {split.auc(vectors @ vectors.T):.3f}"
         row(f"GraphSAGE on {name}, AUC {split.auc(model.scores):.3f}", took, against / 10, baseline, against)
-    first = [post_recipe.fit_as_posted([layer], atlas.borders) for layer in features]
-    _, second = post_recipe.fit_as_posted([vectors[0] for vectors, _ in first], atlas.borders)
+    first = [post_recipe.fit_as_posted([layer], borders) for layer in features]
+    _, second = post_recipe.fit_as_posted([vectors[0] for vectors, _ in first], borders)
     print(f"\nThe post's recipe and protocol: life expectancy {first[0][1]:.3f}, unified {second:.3f}")
 
 

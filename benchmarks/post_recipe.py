@@ -12,16 +12,16 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch_geometric.nn import GraphSAGE
 from torch_geometric.utils import negative_sampling
 
-from westphalia.analytics.embeddings.links import Split
-from westphalia.analytics.embeddings.sage import unified_edges
+from westphalia.methods.similarity.links import Split
+from westphalia.methods.similarity.sage import unified_edges
 
 EPOCHS = 4000
 
 
-def features(history, atlas, codes):
+def features(history, countries, codes):
     measured = history.frame("MEASURED").query("value != 0")
     tables = (measured[measured["end_code"] == code].pivot_table("value", "start_iso3", "year") for code in codes)
-    filled = (table.ffill(axis=1).bfill(axis=1).reindex(atlas.countries["iso3"]).fillna(0) for table in tables)
+    filled = (table.ffill(axis=1).bfill(axis=1).reindex(countries).fillna(0) for table in tables)
     return [normalize(table).astype(np.float32) for table in filled]
 
 
@@ -45,8 +45,8 @@ def _scores(vectors, pairs):
 def fit_fairly(layers, split: Split):
     """(countries, 64) mean vectors, with the split's pairs hidden in both directions and every layer."""
     countries, rng = len(layers[0]), np.random.default_rng(0)
-    edges = unified_edges(split.borders, countries, len(layers))
-    negatives = rng.choice(split.strangers, edges.shape[1]) + countries * rng.integers(
+    edges = unified_edges(split.edges, countries, len(layers))
+    negatives = rng.choice(split.non_edges, edges.shape[1]) + countries * rng.integers(
         len(layers), size=(edges.shape[1], 2)
     )
     return _fit(layers, edges, torch.from_numpy(negatives.T)).view(len(layers), countries, -1).mean(dim=0).numpy()

@@ -9,7 +9,7 @@ import altair as alt
 import pandas as pd
 
 from westphalia.analytics.graph_networks import figures as of_networks
-from westphalia.analytics.topology import figures as of_topology
+from westphalia.analytics.topology import diagrams_figure
 from westphalia.api import Connection
 from westphalia.errors import WestphaliaError
 from westphalia.output.rendering import STYLE
@@ -19,7 +19,7 @@ States = Sequence[str | int] | str | int
 
 
 def persistence_diagrams(graph: Connection, years: Sequence[int] | None = None) -> Figure:
-    return _styled(of_topology.diagrams(graph.table("topology", "diagrams"), years))
+    return _styled(diagrams_figure(graph.table("topology", "diagrams"), years))
 
 
 def topology_and_disputes(graph: Connection) -> Figure:

@@ -116,6 +116,8 @@ YEAR = Node(
         Property("states", "integer", "Number of states"),
         *_owned(
             "topology",
+            Property("separation", "float", "The longest H0 bar over the mean one, at one cloud size for all years"),
+            Property("entropy", "float", "Persistence entropy at one cloud size for all years"),
             Property("persistence_entropy", "float", "Entropy of the lifetimes of all H0 to H2 features"),
             Property("normalized_entropy", "float", "The same over its maximum, from 0 to 1"),
             Property("topology_class", "integer", "Topological class from 1, numbered by mean year", is_code=True),

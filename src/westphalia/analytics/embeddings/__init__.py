@@ -1,15 +1,6 @@
-"""Which countries are alike, from their indicators and their neighbours'.
+"""Which countries are alike: `methods.embeddings` on today's borders and the countries' indicators.
 
-After the post "Exploring Geo-Connectivity and Multi-Feature Graphs with GNNs". A GraphSAGE per indicator learns to
-predict today's borders. A second one does so on the unified graph of country-indicator nodes, and a country's vector is
-the mean of its nodes'. Departures from the post:
-
-- A held-out border is hidden in both directions, in every layer and from both stages.
-- A border that a country has only through a distant territory is left out.
-- A true 0 is a value, and inputs are standardised by year, which keeps the level that unit length would erase.
-- Vectors are scored at unit length, so that training shapes the very cosine that is published.
-- The first stage's vectors lie in unrelated spaces, so each indicator has its own input columns in the second.
-- "Neighbours are similar" is also tested on held-out borders and on the raw indicators, where it is not circular.
+Unlike in the post that the method follows, a border that a country has only through a distant territory is left out.
 """
 
 from typing import Annotated, Literal
@@ -18,7 +9,8 @@ from pydantic import AfterValidator, Field
 
 from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result
-from westphalia.states.history import History, Reads
+from westphalia.states.history import History
+from westphalia.states.reads import Reads
 
 _CODES = {column.name: code for code, column in schema.INDICATOR_COLUMNS.items()}
 Indicator = Annotated[str, AfterValidator(lambda name: name.upper() if "." in name else _CODES.get(name, name))]
@@ -43,7 +35,7 @@ class EmbeddingOptions(Options):
 def reads(options: EmbeddingOptions) -> Reads:
     columns = tuple(name for name in options.indicators if "." not in name)
     codes = tuple(name for name in options.indicators if "." in name)
-    return Reads(columns, (schema.CODED_AS,) if columns else (), codes, countries=True)
+    return Reads(columns, ("CODED_AS",) if columns else (), codes, countries=True)
 
 
 def run(history: History, options: EmbeddingOptions, seed: int) -> Result:

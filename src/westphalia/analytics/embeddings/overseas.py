@@ -9,9 +9,9 @@ import shapely
 from numpy.typing import NDArray
 from sklearn.metrics.pairwise import haversine_distances
 
-from westphalia.analytics.embeddings.links import Pairs
-from westphalia.states.dyad_measures import EARTH_RADIUS_KM
+from westphalia.methods.similarity.links import Pairs
 
+EARTH_RADIUS_KM = 6371
 HOME_KM = 3500
 """A piece of land is at home if it comes this near the country's own point. Alaska does, and French Guiana does not."""
 WIDEST_SEA_KM = 2000

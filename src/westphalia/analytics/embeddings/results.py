@@ -1,73 +1,78 @@
-"""The analysis from the graph's tables to its results."""
+"""The method's result in the words of countries and borders."""
 
 import pandas as pd
 
 from westphalia import schema
 from westphalia.analytics.analysis import Result
-from westphalia.analytics.embeddings import EmbeddingOptions, figures, links, similarity, stages
-from westphalia.analytics.embeddings.atlas import NO_BORDER, read_atlas
-from westphalia.analytics.embeddings.stages import BASELINE, LOGIT, UNIFIED
-from westphalia.methods.result import verdict
+from westphalia.analytics.embeddings import EmbeddingOptions
+from westphalia.analytics.embeddings.countries import NEIGHBOURS, NO_BORDER, PAIR, country_network
+from westphalia.analytics.embeddings.figures import cluster_map
+from westphalia.methods.similarity import figures
+from westphalia.methods.similarity.comparisons import similarity_by
+from westphalia.methods.similarity.embeddings import HELD_OUT, RAW, TRAINED, about_scores, embeddings
 from westphalia.schema.table import Table
 from westphalia.states.history import History
 from westphalia.words import count
 
 LISTED = 100
-ENDS = {"iso3_1": "start_iso3", "iso3_2": "end_iso3"}
+ENDS = dict(zip(PAIR, ("start_iso3", "end_iso3"), strict=True))
+BASES = {TRAINED: "trained on these borders", HELD_OUT: "held-out borders", RAW: "raw indicators"}
 
 
 def embed_countries(history: History, options: EmbeddingOptions, seed: int) -> Result:
-    atlas = read_atlas(history, options)
-    tried = stages.trials(atlas.layers, atlas.borders, options, seed)
-    final = stages.fit(atlas.layers, atlas.borders, links.strangers(atlas.borders, len(atlas)), options, seed)
-    scores = stages.held_out_scores(tried)
-    clustered = atlas.countries[atlas.known].assign(
-        cluster=similarity.clusters(final.vectors[atlas.known], options.clusters, seed)
+    network = country_network(history, options)
+    result = embeddings(
+        network,
+        ties=NEIGHBOURS,
+        attributes=network.attributes,
+        scorer=options.scorer,
+        dimensions=options.dimensions,
+        epochs=options.epochs,
+        splits=options.splits,
+        clusters=options.clusters,
+        nearest=options.nearest,
+        links=None,
+        seed=seed,
     )
-    countries = atlas.countries.assign(cluster=clustered["cluster"].astype("Int64"))
-    nearest = similarity.nearest_table(atlas, final.vectors, options.nearest)
-    model = LOGIT if options.scorer == "logit" else UNIFIED
-    candidates = similarity.describe(atlas, similarity.pairs_among(atlas.known), score=final.scores[model])
-    predicted = candidates[candidates["border"] == NO_BORDER].nlargest(options.links, "score")
+    borders = network.as_directed().panel("border", periods=network.periods[-1]).astype({"border": str})
+
+    def with_borders(pairs: pd.DataFrame) -> pd.DataFrame:
+        named = pairs.merge(borders).rename(columns={"name1": "name_1", "name2": "name_2"})
+        return named[["iso3_1", "name_1", "iso3_2", "name_2", "border", *pairs.loc[:, "tied":].columns[1:]]]
+
+    nearest, candidates, pairs = map(with_borders, (result.nearest, result.predicted_links, result.similarities))
+    predicted = candidates[candidates["border"] == NO_BORDER].head(options.links).drop(columns="border")
     predicted = predicted.assign(rank=range(1, len(predicted) + 1), model=options.scorer)
-    pairs = similarity.by_basis(atlas, final.vectors, tried)
-    by_border = similarity.by_border(pairs)
-    raw = pairs[pairs["basis"] == similarity.RAW].drop(columns="basis").rename(columns={"similarity": "raw_similarity"})
-    measured = pairs[pairs["basis"] == similarity.TRAINED].drop(columns="basis").merge(raw)
+    by_border = similarity_by(pairs.assign(basis=pairs["basis"].map(BASES)), "border", NO_BORDER)
+    trained, raw = (pairs[pairs["basis"] == basis].drop(columns="basis") for basis in (TRAINED, RAW))
+    measured = trained.merge(raw.rename(columns={"similarity": "raw_similarity"}))
     apart = measured["border"] == NO_BORDER
-    auc = dict(zip(scores["model"], scores["auc"], strict=True))
-    winner = max(auc, key=auc.__getitem__)
-    summary = (
-        f"{len(atlas)} countries from {count(len(atlas.layers), 'indicator')}. AUC on held-out borders over "
-        f"{count(options.splits, 'split')}: {UNIFIED} {auc[UNIFIED]:.3f}, {LOGIT} {auc[LOGIT]:.3f}; "
-        f"{verdict(auc[model], auc[BASELINE], BASELINE)}. Best: {winner}."
-    )
+    countries = result.units.merge(history.frame("Country")[["iso3", "outline", "location"]])
+    indicators = [attribute.name for attribute in network.attributes]
     return Result(
-        summary,
-        {
-            "countries": len(atlas),
-            "borders": len(atlas.borders),
-            "indicators": list(atlas.layers),
-            "auc": auc,
-            "winner": winner,
-        },
-        [
-            Table(schema.COUNTRY, countries[["iso3", "cluster"]].assign(embedding=final.vectors.tolist())),
+        summary=(
+            f"{len(countries)} countries from {count(len(indicators), 'indicator')}. "
+            f"{about_scores(result.metrics, 'borders')}"
+        ),
+        metrics={"countries": len(countries), "borders": result.metrics["ties"], "indicators": indicators}
+        | {name: result.metrics[name] for name in ("auc", "winner")},
+        tables=[
+            Table(schema.COUNTRY, countries[["iso3", "cluster", "embedding"]]),
             Table(schema.SIMILAR_TO, nearest[[*ENDS, "score", "rank", "alike"]].rename(columns=ENDS)),
             Table(schema.PREDICTED_LINK, predicted[[*ENDS, "score", "rank", "model"]].rename(columns=ENDS)),
         ],
-        {
-            "scores": scores,
-            "embeddings": countries[["iso3", "name", "cluster"]].join(pd.DataFrame(final.vectors).add_prefix("d")),
+        exports={
+            "scores": result.scores,
+            "embeddings": result.tables["units"].drop(columns="year"),
             "nearest": nearest,
-            "predicted_links": predicted.drop(columns="border"),
+            "predicted_links": predicted,
             "similar_without_border": measured[apart].nlargest(LISTED, "similarity"),
             "dissimilar_neighbours": measured[~apart].nsmallest(LISTED, "similarity"),
             "similarity_by_border": by_border,
         },
-        {
-            "scores": figures.scores(scores, options.splits),
-            "similarity_by_border": figures.similarity_by_border(by_border),
-            "clusters": figures.cluster_map(clustered, final.vectors[atlas.known]),
+        figures={
+            "scores": figures.scores(result.scores, options.splits, "borders"),
+            "similarity_by_border": figures.similarity_by(by_border, "border", ["both", "land", "sea", NO_BORDER]),
+            "clusters": cluster_map(countries.dropna(subset="cluster")),
         },
     )

@@ -20,11 +20,20 @@ PIXELS = 20
 
 def persistence_diagrams(distances: Values) -> list[Diagram]:
     """One per dimension. The component that never dies, and features that die at birth, are left out."""
+    return diagrams_of_clouds([distances])[0]
+
+
+def diagrams_of_clouds(clouds: Sequence[Values]) -> list[list[Diagram]]:
+    """`persistence_diagrams` of each matrix of distances, in one call."""
     rips = RipsPersistence(
         homology_dimensions=list(DIMENSIONS), input_type="full distance matrix", homology_coeff_field=2
     )
-    diagrams = (np.reshape(diagram, (-1, 2)).astype(np.float64) for diagram in rips.fit_transform([distances])[0])
-    return [diagram[np.isfinite(diagram[:, 1]) & (diagram[:, 1] > diagram[:, 0])] for diagram in diagrams]
+    return [list(map(_finite_bars, diagrams)) for diagrams in rips.fit_transform(clouds)]
+
+
+def _finite_bars(bars: Values) -> Diagram:
+    diagram = np.reshape(bars, (-1, 2)).astype(np.float64)
+    return diagram[np.isfinite(diagram[:, 1]) & (diagram[:, 1] > diagram[:, 0])]
 
 
 def entropy(diagram: Diagram) -> float:

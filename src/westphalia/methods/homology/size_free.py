@@ -10,7 +10,8 @@ from westphalia.methods.homology import persistence
 from westphalia.methods.homology.clouds import Cloud
 from westphalia.methods.homology.persistence import Diagram
 
-USUAL_SIZE = 40
+USUAL_SHARE = 0.4
+USUAL_SIZES = (40, 60)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +25,13 @@ class SizeFree:
 
 
 def default_size(sizes: Sequence[int]) -> int:
-    """40, or the size of the smallest period. One with under half the median size does not set it for the rest."""
-    return min(USUAL_SIZE, *(size for size in sizes if size >= np.median(sizes) / 2))
+    """Two fifths of the median size, kept from 40 to 60, and no more than the smallest period has.
+
+    A period with under half the median size does not set it for the rest.
+    """
+    median = np.median(sizes)
+    usual = round(np.clip(USUAL_SHARE * median, *USUAL_SIZES))
+    return min(usual, *(size for size in sizes if size >= median / 2))
 
 
 def summarize(priorities: NDArray[np.float64], size: int, cloud: Cloud) -> SizeFree:
@@ -34,10 +40,8 @@ def summarize(priorities: NDArray[np.float64], size: int, cloud: Cloud) -> SizeF
     All periods share the priorities, so they draw the same units where they can, and a change from one period to the
     next is seldom the luck of the draw.
     """
-    draws = [
-        persistence.persistence_diagrams(cloud.only(chosen).distances)
-        for chosen in priorities[:, cloud.places].argsort(axis=1)[:, :size]
-    ]
+    chosen = priorities[:, cloud.places].argsort(axis=1)[:, :size]
+    draws = persistence.diagrams_of_clouds([cloud.only(points).distances for points in chosen])
     return SizeFree(
         separation=float(np.mean([separation(diagrams[0], size) for diagrams in draws])),
         entropy=float(np.mean([persistence.entropy(np.concatenate(diagrams)) for diagrams in draws])),

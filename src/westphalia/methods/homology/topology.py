@@ -132,8 +132,9 @@ def topology(
         missing: For pairs without a value. "drop" leaves out the unit with the most of them, until none is left.
             "paths" gives them the shortest path through other units. By default it is "drop", unless that loses over a
             fifth of the units. A unit with no value at all is never a point.
-        cloud_size: The points of each random cloud. By default 40, or as many as the smallest period has, not counting
-            periods under half the median size. A period with fewer points lacks all that comes from random clouds.
+        cloud_size: The points of each random cloud. By default two fifths of the median period's, kept from 40 to 60,
+            and no more than the smallest period has, not counting those under half the median. A period with fewer
+            points lacks all that comes from random clouds.
         draws: The random clouds of each period.
         summaries: Whether the images, their components and the classes come from the random clouds ("size_free") or
             from each period's whole cloud ("raw").
@@ -173,7 +174,7 @@ def topology(
     large = {cloud.position: cloud for cloud in clouds if len(cloud) >= cloud_size}
     priorities = np.random.default_rng(seed).random((draws, len(network.units)))
     summarize = partial(size_free.summarize, priorities, cloud_size)
-    sampled = dict(zip(large, parallel_map(summarize, large.values()), strict=True))
+    sampled = dict(zip(large, parallel_map(summarize, large.values(), lane=id), strict=True))
 
     periods = pd.DataFrame([_entropies(of_period) for of_period in diagrams], index=positions)
     periods["separation"] = {position: summary.separation for position, summary in sampled.items()}

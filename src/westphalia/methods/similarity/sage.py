@@ -1,4 +1,4 @@
-"""A two-layer GraphSAGE that predicts borders, on one layer of countries or on the unified graph of several."""
+"""A two-layer GraphSAGE that predicts ties, on one layer of units or on the unified graph of several."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,13 +12,14 @@ from torch.nn.functional import normalize, softplus
 from torch_geometric.nn import GraphSAGE
 from torch_geometric.utils import to_undirected
 
-from westphalia.analytics.embeddings.links import Pairs
+from westphalia.methods.similarity.links import Pairs
+from westphalia.methods.torch_runs import seeded
 
 Vectors = NDArray[np.float32]
 HIDDEN = 128
 LEARNING_RATE = 0.003
 SAMPLED = 4
-"""Strangers per border in an epoch of the MLP, which is too slow to score them all as the dot product does."""
+"""Non-edges per edge in an epoch of the MLP, which is too slow to score them all as the dot product does."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class Training:
 @dataclass(frozen=True)
 class Embedded:
     vectors: Vectors
-    """(countries, dimensions), of unit length."""
+    """(units, dimensions), of unit length."""
     scores: NDArray[np.float32]
-    """(countries, countries): the log odds of a border, were borders as common as their absence."""
+    """(units, units): the log odds of a tie, were ties as common as their absence."""
 
 
 class Scorer(nn.Module):
@@ -42,9 +43,9 @@ class Scorer(nn.Module):
     def __init__(self, training: Training) -> None:
         super().__init__()
         self.bias = nn.Parameter(torch.tensor(-2.0))
-        wide = training.dimensions
+        width = training.dimensions
         self.mlp = (
-            nn.Sequential(nn.Linear(2 * wide, wide), nn.ReLU(), nn.Linear(wide, 1))
+            nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
             if training.scorer == "mlp"
             else None
         )
@@ -60,28 +61,27 @@ class Scorer(nn.Module):
         return scores + self.mlp(torch.cat([one * other, (one - other).abs()], dim=1)).squeeze(1)
 
 
-def unified_edges(borders: Pairs, countries: int, layers: int) -> Tensor:
-    """(2, edges) among `layers × countries` nodes: borders within a layer, and each country to itself across them."""
-    offsets = torch.arange(layers) * countries
-    within = (torch.from_numpy(borders) + offsets[:, None, None]).reshape(-1, 2)
-    across = (torch.combinations(offsets)[:, None] + torch.arange(countries)[:, None]).reshape(-1, 2)
-    return to_undirected(torch.cat([within, across]).T, num_nodes=layers * countries)
+def unified_edges(edges: Pairs, units: int, layers: int) -> Tensor:
+    """(2, edges) among `layers × units` nodes: ties within a layer, and each unit to itself across them."""
+    offsets = torch.arange(layers) * units
+    within = (torch.from_numpy(edges) + offsets[:, None, None]).reshape(-1, 2)
+    across = (torch.combinations(offsets)[:, None] + torch.arange(units)[:, None]).reshape(-1, 2)
+    return to_undirected(torch.cat([within, across]).T, num_nodes=layers * units)
 
 
 def train_sage(
-    layers: Sequence[NDArray[np.float32]], borders: Pairs, strangers: Pairs, training: Training, seed: int
+    layers: Sequence[NDArray[np.float32]], edges: Pairs, non_edges: Pairs, training: Training, seed: int
 ) -> Embedded:
-    """Each layer is (countries, its own features). A country's vector is the mean of its nodes' in all layers."""
-    countries = len(layers[0])
+    """Each layer is (units, its own features). A unit's vector is the mean of its nodes' in all layers."""
+    units = len(layers[0])
     x = torch.block_diag(*map(torch.from_numpy, layers))
-    neighbours = unified_edges(borders, countries, len(layers))
-    linked, unlinked = torch.from_numpy(borders), torch.from_numpy(strangers)
+    neighbours = unified_edges(edges, units, len(layers))
+    linked, unlinked = torch.from_numpy(edges), torch.from_numpy(non_edges)
 
     def embed() -> Tensor:
-        return normalize(model(x, neighbours).view(len(layers), countries, -1).mean(dim=0))
+        return normalize(model(x, neighbours).view(len(layers), units, -1).mean(dim=0))
 
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with seeded(seed):
         model, scorer = GraphSAGE(x.shape[1], HIDDEN, num_layers=2, out_channels=training.dimensions), Scorer(training)
         optimizer = torch.optim.Adam([*model.parameters(), *scorer.parameters()], lr=LEARNING_RATE, fused=True)
         for _ in range(training.epochs):
@@ -91,6 +91,6 @@ def train_sage(
             (softplus(-scores[: len(linked)]).mean() + softplus(scores[len(linked) :]).mean()).backward()
             optimizer.step()
     with torch.no_grad():
-        vectors, everyone = embed(), torch.arange(countries)
-        scores = scorer(vectors, torch.cartesian_prod(everyone, everyone)).view(countries, countries)
+        vectors, everyone = embed(), torch.arange(units)
+        scores = scorer(vectors, torch.cartesian_prod(everyone, everyone)).view(units, units)
     return Embedded(vectors.numpy(), scores.numpy())

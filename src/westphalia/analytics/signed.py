@@ -1,0 +1,93 @@
+"""The whole system as a signed network: `methods.signed` on the years that both of its sources cover.
+
+A pair is −1 in a year with a dispute, and otherwise +1 in a year with an alliance.
+"""
+
+from pydantic import Field
+
+from westphalia import schema
+from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.schema.table import ENDS, Table
+from westphalia.states.catalogue import reads_for
+from westphalia.states.history import History
+from westphalia.states.network import StateNetwork
+from westphalia.states.reads import Reads
+from westphalia.states.years import Years
+
+POSITIVE, NEGATIVE = "allied", "mid_ongoing"
+NAMES = {"negative": "dispute", "positive": "alliance", "new_positive": "new_alliance", "new_negative": "new_dispute"}
+"""What the method's columns are called for states."""
+
+
+class SignedOptions(Options):
+    shuffles: int = Field(200, ge=20)
+    test_years: int = Field(30, ge=1)
+    refit_years: int = Field(10, ge=1)
+    top: int = Field(500, ge=1)
+
+
+def reads(_: SignedOptions) -> Reads:
+    return reads_for([POSITIVE, NEGATIVE])
+
+
+def run(history: History, options: SignedOptions, seed: int) -> Result:
+    from westphalia.methods.balance import figures
+    from westphalia.methods.balance.pooled import POOLED
+    from westphalia.methods.balance.signed import signed
+
+    network = StateNetwork(history)
+    result = signed(
+        network,
+        positive=POSITIVE,
+        negative=NEGATIVE,
+        shuffles=options.shuffles,
+        test_periods=options.test_years,
+        refit=options.refit_years,
+        top=options.top,
+        seed=seed,
+    )
+    years, scores = result.periods.reset_index(), result.scores.rename(columns=NAMES)
+    covered = Years(int(years["year"].min()), int(years["year"].max()))
+    new_alliances, ruptures = (
+        pairs.assign(model=POOLED, data_through=covered.last) for pairs in (result.new_ties, result.ruptures)
+    )
+    charts = dict(result.figures)
+    if "skill" in charts:
+        charts["skill"] = figures.skill(scores, result.metrics["test_periods"], network.keys)
+    return Result(
+        summary=result.summary.replace("new positive ties", "new alliances"),
+        metrics={
+            name: {NAMES.get(key, key): number for key, number in value.items()} if isinstance(value, dict) else value
+            for name, value in result.metrics.items()
+        },
+        tables=[
+            Table(schema.YEAR, years.drop(columns=["null_low", "null_high", "frustration_exact"])),
+            Table(schema.STATE_YEAR, result.units.drop(columns="name")),
+            Table(schema.PREDICTED_ALLIANCE, new_alliances.drop(columns=["name1", "name2"]).rename(columns=ENDS)),
+            Table(schema.PREDICTED_RUPTURE, ruptures.drop(columns=["name1", "name2"]).rename(columns=ENDS)),
+        ],
+        exports={
+            "years": years,
+            "states": result.units,
+            "scores": scores,
+            "probabilities": result.predictions.rename(columns=NAMES),
+            "new_alliances": new_alliances,
+            "ruptures": ruptures,
+        },
+        figures=charts,
+        years=covered,
+    )
+
+
+CAPTIONS = {
+    "balance": (
+        "The share of triads in which a friend's enemy is an enemy; the grey baseline has the same ties with "
+        "their signs shuffled."
+    ),
+    "triads": ("How many triads of each kind there are; these are counts, so read each kind against the others."),
+    "skill": (
+        "How well next year's changes of sign are ranked; the baselines are the same model without neighbours, "
+        "and a Markov chain."
+    ),
+}
+ANALYSIS = Analysis("signed", SignedOptions, reads, run, descriptive=False, captions=CAPTIONS)

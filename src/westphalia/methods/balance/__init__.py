@@ -1,0 +1,1 @@
+"""Signed networks: structural balance, camps, and the signs of the next period."""

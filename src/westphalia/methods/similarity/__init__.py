@@ -1,0 +1,1 @@
+"""Similar units: vectors from their ties and their attributes, and what those vectors say."""
