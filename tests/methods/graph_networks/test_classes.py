@@ -58,5 +58,5 @@ def test_the_same_seed_gives_the_same_network_and_another_seed_another():
 
 
 def test_too_few_periods_are_refused():
-    with pytest.raises(WestphaliaError, match="needs 4 periods, and has 1"):
+    with pytest.raises(WestphaliaError, match="needs at least 4 periods"):
         classes(regimes(REGIMES).between(0), ties="tie")

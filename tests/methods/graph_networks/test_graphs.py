@@ -116,3 +116,11 @@ def test_a_method_runs_on_text_ids_gaps_and_any_periods(method, table, periods, 
     result = getattr(methods, method)(network, ties="agreement", label="party", steps=1, **few)
     assert result.tables[table]["term"].unique().tolist() == list(periods)
     assert all(figure.to_json(validate=False) for figure in result.figures.values())
+
+
+def test_a_period_too_small_for_a_topology_is_left_out_only_of_classes(caplog):
+    pairs, _ = legislature_frames(seats=12, terms=5)
+    network = TemporalNetwork.from_frames(pairs.query("term > 1 or member2 < 4"), pair=KEYS["pair"], time="term")
+    assert methods.latent(network, ties="agreement", steps=1).units["term"].min() == 1
+    assert methods.classes(network, ties="agreement", steps=1).periods.index.min() == 2
+    assert "for lack of a topological class: 1." in caplog.text

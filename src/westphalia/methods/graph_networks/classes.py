@@ -4,9 +4,11 @@ The paper tests on a random split. Neighbouring periods are near copies, so that
 of consecutive periods. Both splits are rotated, so that every period is tested once.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import ClassVar
 
 import numpy as np
@@ -19,7 +21,7 @@ from torch_geometric.data import Data
 from westphalia.errors import WestphaliaError
 from westphalia.methods.graph_networks import classifier
 from westphalia.methods.graph_networks.classifier import Classifier, classify
-from westphalia.methods.graph_networks.conditioning import FACTORS, FEWEST_PERIODS, graphs_with_topology
+from westphalia.methods.graph_networks.conditioning import FACTORS, FEWEST_PERIODS, topology_of
 from westphalia.methods.graph_networks.figures import of_classes
 from westphalia.methods.graph_networks.graphs import Inputs, adjacency, require_at_least
 from westphalia.methods.graph_networks.labels import NETWORK, Label
@@ -27,7 +29,9 @@ from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult, verdict
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.temporal import Keys, TemporalNetwork
+from westphalia.words import some
 
+log = logging.getLogger(__name__)
 MAJORITY = "majority class"
 
 
@@ -120,11 +124,15 @@ def classes(
         edge_inputs=edge_inputs,
         label=None if label is None else Label.named(network, label),
     )
-    graphs, described = graphs_with_topology(inputs, ["topology_class", "persistence_entropy", *FACTORS], seed)
-    keys = network.keys
+    keys, graphs = network.keys, inputs.graphs(network.positions, for_training=True)
+    described = topology_of(inputs, graphs, ["topology_class", "persistence_entropy", *FACTORS], seed)
+    has_class = described["topology_class"].notna()
+    if has_class.any() and not has_class.all():
+        log.warning("Left out, for lack of a topological class: %s.", some(described.index[~has_class].tolist()))
+    graphs, described = list(compress(graphs, has_class)), described[has_class]
     if len(graphs) < (needed := max(folds, FEWEST_PERIODS)):
         raise WestphaliaError(
-            f"With {folds} folds, `classes` needs {needed} {keys.period_noun}s, and has {len(graphs)}."
+            f"With {folds} folds, `classes` needs at least {needed} {keys.period_noun}s that have a topological class."
         )
     targets = described["topology_class"].to_numpy(int) - 1
     guesses, refits = _held_out(graphs, targets, keys, folds=folds, block=block, steps=steps, seed=seed)

@@ -93,8 +93,10 @@ class Inputs:
         return as_of(snapshot, variable, LAGGED_OUTCOMES if self.label else SAME_PERIOD)
 
     def first_tie(self) -> Variable:
-        """With the values that the graphs have of it."""
+        """With the values that the graphs have of it. A code becomes a flag for being set."""
         tie = self.ties[0]
+        if tie.is_code:
+            return replace(tie, values=lambda snapshot: np.sign(self.values(snapshot, tie)), kind="flag", is_code=False)
         return replace(tie, values=lambda snapshot: self.values(snapshot, tie))
 
     def graphs(self, positions: Sequence[int], *, for_training: bool = False) -> list[Data]:

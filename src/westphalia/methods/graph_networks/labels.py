@@ -22,7 +22,7 @@ from westphalia.network.panel import typed
 from westphalia.network.snapshot import Snapshot
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.network.transforms import decayed
-from westphalia.network.variable import Constant, Values, Variable, combined
+from westphalia.network.variable import Combination, Constant, Values, Variable, combined
 
 HELD_OUT = 0.2
 MOST_CLASSES = 100
@@ -78,7 +78,7 @@ class Label:
         """An input that rests on the label becomes an outcome, which is taken from the period before."""
         if not self.is_behind(variable):
             return variable
-        if isinstance(self.variable.values, Constant):
+        if all(isinstance(part.values, Constant | Combination) for part in self.variable.ingredients):
             raise WestphaliaError(
                 f"The label {self.variable.name} never changes, so the input {variable.name} would give it away."
             )

@@ -22,7 +22,7 @@ from westphalia.errors import WestphaliaError
 from westphalia.methods.graph_networks import autoencoder
 from westphalia.methods.graph_networks.autoencoder import Autoencoder, Layout, encode
 from westphalia.methods.graph_networks.blocs import Blocs, Points, cohesion, smoothed, stability, with_neighbours
-from westphalia.methods.graph_networks.conditioning import FACTORS, graphs_with_topology
+from westphalia.methods.graph_networks.conditioning import FACTORS, topology_of
 from westphalia.methods.graph_networks.figures import of_latent
 from westphalia.methods.graph_networks.graphs import Adjacency, Inputs, require_at_least, without
 from westphalia.methods.graph_networks.labels import (
@@ -147,7 +147,7 @@ def latent(
     """Embed the units of all periods in one space by their ties, and cluster them into blocs.
 
     The embedding is scaled by the network's period variables `h0_pc1` to `h2_pc2`, or else by those of `topology` on
-    the first tie. With fewer than four periods it goes without.
+    the first tie. A period that has none takes their mean.
 
     Args:
         network: With one period or more.
@@ -186,15 +186,15 @@ def latent(
         network, ties=ties, partners=partners, node_inputs=nodes, edge_inputs=edge_inputs, label=labelled
     )
     aligning = _alignment_variables(inputs, alignment, alignment_weight)
-    graphs, described = graphs_with_topology(inputs, FACTORS, seed)
-    components = described[list(FACTORS)].to_numpy(np.float64)
-    factors = Scaler.fit(components).standardized(components)
+    graphs = inputs.graphs(network.positions, for_training=True)
     close = [inputs.close_pairs(graph) for graph in graphs]
     if not any((pairs == 0).any() for pairs in close):
         raise WestphaliaError(
             "Every pair with data is tied alike, so there is nothing to embed. If a pair without a row has no tie, "
             "make the network with fill=0."
         )
+    components = topology_of(inputs, graphs, FACTORS, seed).to_numpy()
+    factors = np.nan_to_num(Scaler.fit(components).standardized(components))
     layout = Layout(
         dimensions=dimensions, label_classes=len(labelled.classes) if labelled else 0, directed=network.directed
     )

@@ -51,7 +51,7 @@ class Predictor(nn.Module):
 def fit(
     graphs: Sequence[Data], targets: NDArray[np.int64], classes: int, label_classes: int, steps: int, seed: int
 ) -> Predictor:
-    """`targets` has each graph's class, counted from 0. A unit whose label is NaN is held out."""
+    """`targets` has each graph's class, counted from 0, or −1 for none. A unit whose label is NaN is held out."""
 
     def loss(periods: Batch) -> Tensor:
         # Half of the periods are shown as a random coalition. Otherwise Shapley values would measure how the network
@@ -62,7 +62,7 @@ def fit(
         periods.edge_index, periods.edge_attr = periods.edge_index[:, inside], periods.edge_attr[inside]
         of_units, of_periods = network(periods)
         error = (kept * label_losses(of_units, periods.label)).mean()
-        return error + CLASS_WEIGHT * cross_entropy(of_periods, periods.y)
+        return error + CLASS_WEIGHT * cross_entropy(of_periods, periods.y, ignore_index=-1, reduction="none").mean()
 
     scalers = Scalers.fit(graphs)
     data = [scalers.scaled(graph, y=torch.tensor([target])) for graph, target in zip(graphs, targets, strict=True)]

@@ -16,7 +16,7 @@ from torch_geometric.data import Data
 from westphalia.errors import WestphaliaError
 from westphalia.methods.graph_networks import predictor
 from westphalia.methods.graph_networks.coalitions import LabelGame, Shapley
-from westphalia.methods.graph_networks.conditioning import graphs_with_topology
+from westphalia.methods.graph_networks.conditioning import topology_of
 from westphalia.methods.graph_networks.figures import of_subgraphs
 from westphalia.methods.graph_networks.graphs import Inputs, adjacency, require_at_least
 from westphalia.methods.graph_networks.labels import Label, auc_sentence, held_out_scores, hide_labels
@@ -92,7 +92,7 @@ def subgraphs(
     """Train a network to predict the units' labels, and find in each period the connected few that it needs most.
 
     The network also learns the period variable `topology_class`, or else the classes of `topology` on the first tie.
-    With fewer than four periods it goes without.
+    A period needs no class to be explained.
 
     Args:
         network: With one period or more.
@@ -131,10 +131,11 @@ def subgraphs(
     inputs = Inputs.named(
         network, ties=ties, partners=partners, node_inputs=node_inputs, edge_inputs=edge_inputs, label=labelled
     )
-    graphs, described = graphs_with_topology(inputs, ["topology_class"], seed)
-    targets = described["topology_class"].to_numpy(int) - 1
+    graphs = inputs.graphs(network.positions, for_training=True)
+    described = topology_of(inputs, graphs, ["topology_class"], seed)
+    targets = described["topology_class"].fillna(0).to_numpy(int) - 1
     shown = hide_labels(graphs, np.random.default_rng(seed))
-    model = predictor.fit(shown, targets, targets.max() + 1, len(labelled.classes), steps, seed)
+    model = predictor.fit(shown, targets, max(targets.max(), 0) + 1, len(labelled.classes), steps, seed)
     scores = held_out_scores(network, labelled, shown, [predict(model, graph) for graph in graphs])
     search = Search(size=size, rollouts=rollouts, coalitions=coalitions, seed=seed)
     periods, key_ties = explain(model, inputs, labelled, graphs, search)
