@@ -125,7 +125,8 @@ def test_a_users_columns_are_inputs_and_one_named_like_a_result_is_never_overwri
         space.api.dyads(reduced=True)
 
     own = {"node_inputs": ["zeal"], "edge_inputs": ["zeal", "visits"], "ties": ["visits"]}
-    assert analyze("subgraphs", **own).state == "done"
+    outcome = analyze("subgraphs", **own)
+    assert outcome.state == "done", outcome.detail
     assert space.outside("MATCH (a)-[:KEY_TIE]->(b) RETURN DISTINCT a.ccode, b.ccode > 700") == [(2, True)]
     assert analyze("subgraphs", **own).state == "unchanged"
     space.outside("MATCH (s:StateYear {ccode: 2}) SET s.zeal = 9")

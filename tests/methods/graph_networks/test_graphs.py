@@ -37,7 +37,12 @@ def test_a_distance_ties_the_nearest():
 def test_a_directed_tie_looks_different_from_its_two_ends():
     (graph,) = graphs_of(network_of({"tie": [np.array([[0, 7], [0, 0]])]}, directed=True))
     seen_by = dict(zip(graph.edge_index[1].tolist(), graph.edge_attr.tolist(), strict=True))
-    assert seen_by == {0: [7, 0, 1, 0], 1: [0, 7, 0, 1]}
+    assert seen_by == {0: [0, 7, 0, 1], 1: [7, 0, 1, 0]}
+
+
+def test_in_an_undirected_network_a_one_way_variable_ties_both_units():
+    (graph,) = graphs_of(network_of({"tie": [COMPLETE]}, {"hub": [[0, 1, 0]]}), ties="hub1")
+    assert tied_pairs(graph) == [[0, 1], [1, 2]]
 
 
 def test_no_variable_of_the_units_is_an_input_unasked():

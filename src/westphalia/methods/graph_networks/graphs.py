@@ -72,19 +72,16 @@ class Inputs:
         def guarded(variables: Iterable[Variable]) -> list[Variable]:
             return [label.kept_out_of(variable) if label else variable for variable in variables]
 
-        of_ties = guarded(network.variables.for_pairs(ties, symmetric=not network.directed))
+        of_ties = guarded(_for_pairs(network, ties))
         for tie in of_ties:
             if tie.kind == "category" or tie.level != "pair":
                 raise WestphaliaError(f"{tie.name} is no number that describes a pair, so it cannot be one of `ties`.")
-        of_edges = network.variables.for_pairs(
-            () if edge_inputs is None else edge_inputs, symmetric=not network.directed
-        )
         return cls(
             network=network,
             ties=of_ties,
             partners=partners,
             nodes=guarded(network.variables.find(name, "unit") for name in as_list(node_inputs)),
-            edges=guarded(of_edges) or of_ties,
+            edges=guarded(_for_pairs(network, edge_inputs or ())) or of_ties,
             label=label,
         )
 
@@ -142,7 +139,8 @@ class Inputs:
             if tie.is_amount:
                 is_close &= closeness >= np.nanmean(closeness)
             by_tie.append(np.where(np.isnan(closeness), np.nan, is_close))
-        return np.fmax.reduce(by_tie).astype(np.float32)
+        close = np.fmax.reduce(by_tie).astype(np.float32)
+        return close if self.network.directed else np.fmax(close, close.T)
 
     def unit_rows(self, graphs: Sequence[Data]) -> pd.DataFrame:
         """The keys and the name of every unit in every graph."""
@@ -162,13 +160,13 @@ class Inputs:
         of_edges = []
         for variable in self.edges:
             matrix = np.broadcast_to(self.values(snapshot, variable), sends.shape)
-            of_edges.append((variable, matrix[heeding, heeded]))
-            if not variable.symmetric:
-                of_edges.append((variable, matrix[heeded, heeding]))
+            of_edges.append((variable, matrix[heeded, heeding]))
+            if directed and not variable.symmetric:
+                of_edges.append((variable, matrix[heeding, heeded]))
         nodes = [_columns(*named) for named in of_nodes] or _mean_ties(strengths, directed=directed)
         edges = [_columns(*named) for named in of_edges]
         if directed:
-            edges += [sends[heeding, heeded], sends[heeded, heeding]]
+            edges += [sends[heeded, heeding], sends[heeding, heeded]]
         graph = Data(
             position=snapshot.position,
             units=snapshot.units,
@@ -200,6 +198,14 @@ def require_at_least(least: int, **options: int) -> None:
     for name, value in options.items():
         if not isinstance(value, int | np.integer) or value < least:
             raise WestphaliaError(f"`{name}` has to be a whole number of at least {least}, not {value!r}.")
+
+
+def _for_pairs(network: TemporalNetwork, names: Names) -> list[Variable]:
+    """A unit's variable gives two. A one-way variable will do in an undirected network, since edges go both ways."""
+    columns = []
+    for variable in map(network.variables.find, as_list(names)):
+        columns += network.variables.for_pairs(variable, symmetric=variable.level == "unit" and not network.directed)
+    return list({column.name: column for column in columns}.values())
 
 
 def _closeness(tie: Variable, values: Values) -> Values:
