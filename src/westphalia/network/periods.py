@@ -1,6 +1,7 @@
 """Ordered periods: putting labels in order, choosing some, and naming those to come."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -70,8 +71,8 @@ def label_at(timeline: pd.Index, position: int) -> Any:
         return end + steps * _usual_step(timeline.asi8)
     if timeline.dtype.kind in "iuf":
         return end + steps * _usual_step(timeline.to_numpy())
-    if isinstance(timeline, pd.DatetimeIndex) and timeline.inferred_freq:
-        return end + steps * pd.tseries.frequencies.to_offset(timeline.inferred_freq)
+    if isinstance(timeline, pd.DatetimeIndex) and (frequency := _frequency(timeline)):
+        return end + steps * pd.tseries.frequencies.to_offset(frequency)
     return f"{end} {steps:+}"
 
 
@@ -79,6 +80,11 @@ def span(first: Any, last: Any) -> str:
     """As in "1946–2014"."""
     first, last = (str(label).removesuffix(" 00:00:00") for label in (first, last))
     return first if first == last else f"{first}–{last}" if (first + last).isdigit() else f"{first} to {last}"
+
+
+def _frequency(dates: pd.DatetimeIndex) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # pandas will give an offset in place of text, and either serves.
+        return dates.inferred_freq
 
 
 def _usual_step(numbers: np.ndarray) -> Any:

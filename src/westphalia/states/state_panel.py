@@ -32,9 +32,10 @@ def choose_state_columns(available: ColumnCatalogue, names: Sequence[str] | None
     """A result or a computed variable enters only by name. `cow_name` and the like enter by name or with `all`."""
     properties = available.properties
     facts = [name for name, column in properties.items() if not column.result]
+    of_states = available.variables.declared("unit")
     unusual = {
         "cow_name",
-        *(column.name for column in available.variables.declared("unit") if column.listed == "by name"),
+        *(column.name for column in of_states if column.listed == "by name" and not column.descriptive),
     }
     groups = {"all": facts, "default": [name for name in facts if name not in unusual]}
     chosen = [*schema.STATE_YEAR.key, "name"]
