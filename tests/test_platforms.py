@@ -55,7 +55,7 @@ def test_on_macos_pymc_never_calls_the_c_compiler(tmp_path, prelude, calls_it):
     compiler.write_text(f'#!/bin/sh\ncase "$1" in -v|-dump*) exit 0;; esac\n: > "{tmp_path}/called"\nexit 1\n')
     compiler.chmod(0o755)
     script = """
-from westphalia.analytics.bayes.libraries import pm
+from westphalia.methods.autoregression.libraries import pm
 with pm.Model() as model:
     pm.HalfNormal("sd", 2)
 print(model.point_logps())

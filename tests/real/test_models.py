@@ -16,7 +16,7 @@ def test_1975_has_a_western_and_an_eastern_bloc(real):
 
 def test_contiguity_and_past_disputes_raise_the_odds_of_an_onset_and_democracy_lowers_them(real):
     terms = real.table("sar", "coefficients").set_index("term")
-    assert terms.loc[["land_contiguity", "past_disputes"], "hdi_low"].min() > 0 > terms.loc["min_democracy", "hdi_high"]
+    assert terms.loc[["land_contiguity", "past_disputes"], "low"].min() > 0 > terms.loc["min_democracy", "high"]
 
 
 def test_the_camps_of_1916_are_the_entente_and_the_central_powers(real):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from westphalia.analytics.analysis import Result
+    from westphalia.methods.result import MethodResult
 
 UNLIMITED = 10_000
 
@@ -74,7 +75,9 @@ def print_frames(frames: Iterable["pd.DataFrame"]) -> None:
         say()
 
 
-def print_result(result: "Result", output: Format, tables: Mapping[str, "pd.DataFrame"], saved: str | None) -> None:
+def print_result(
+    result: "Result | MethodResult", output: Format, tables: Mapping[str, "pd.DataFrame"], saved: str | None
+) -> None:
     """`tables` are for JSON. `saved` says where the files went, if anywhere."""
     if output is Format.JSON:
         records = {name: frame.to_dict("records") for name, frame in tables.items()}

@@ -14,6 +14,7 @@ EXPECTED_FILES = {
     "link": "spells.csv information.csv errors.csv timeline.png information.png",
     "sar": "coefficients.csv coefficients.tex comparison.csv diagnostics.csv dropped.csv scales.csv clustering.csv "
     "predictive_years.csv predictive_statistics.csv year_effects.csv reduced_coefficients.csv reduced_scales.csv "
+    "predictive_periods.csv period_effects.csv "
     "reduced_scores.csv reduced_roc.csv forest.png predictive_check.png comparison.png roc.png posterior_*.nc",
     "backtest": "metrics.csv years.csv periods.csv ablation.csv tried.csv precision_recall.png calibration.png "
     "predictions.parquet",

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from westphalia import plugins
-from westphalia.analytics import bayes, classes, embeddings, forecast, latent, signed, subgraphs, topology
+from westphalia.analytics import classes, embeddings, forecast, latent, sar, signed, subgraphs, topology
 from westphalia.analytics.analysis import Analysis, Options, OptionsT
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.ingest.built_in import ALLIANCES as ALLIANCES
@@ -21,7 +21,7 @@ ANALYSES: tuple[Analysis[Any], ...] = (
     classes.ANALYSIS,
     latent.ANALYSIS,
     subgraphs.ANALYSIS,
-    bayes.ANALYSIS,
+    sar.ANALYSIS,
     signed.ANALYSIS,
     embeddings.ANALYSIS,
     forecast.ANALYSIS,

@@ -1,8 +1,9 @@
 """An approximate posterior that is easy to draw from, and whose density is known.
 
-Three *hyperparameters* can be far from normal: ρ, the years' standard deviation, and the log of the likelihood's own
+Three *hyperparameters* can be far from normal: ρ, the periods' standard deviation, and the log of the likelihood's own
 parameter. For rare events ψ trades off against the intercept along a long, curved ridge. So the three are drawn from a
-grid of their marginal posterior. Given them the rest is nearly normal, under a parabola carried along the ridge.
+grid of their marginal posterior. Given them the rest is nearly normal, by a Laplace approximation that is
+carried along the ridge.
 """
 
 from collections.abc import Sequence
@@ -15,20 +16,20 @@ from scipy.interpolate import make_interp_spline
 from scipy.linalg import solve_triangular
 from scipy.special import softmax
 
-from westphalia.analytics.bayes.model import Draws, Model
-from westphalia.analytics.bayes.parabola import (
-    Parabola,
-    parabola_at_mean,
-    parabola_at_mode,
+from westphalia.methods.autoregression.design import Floats
+from westphalia.methods.autoregression.laplace import (
+    Laplace,
+    laplace_at_mean,
+    laplace_at_mode,
     power_maps,
     prior_precisions,
 )
-from westphalia.analytics.bayes.priors import log_prior
-from westphalia.analytics.bayes.sample import Floats
+from westphalia.methods.autoregression.model import Draws, Model
+from westphalia.methods.autoregression.priors import log_prior
 from westphalia.methods.threads import in_parallel
 
 KNOTS, CELLS, FINE = 6, 14, 60
-"""Parabolas along the ridge; cells of ρ and of the deviation; cells between the first knot and the last."""
+"""Approximations along the ridge; cells of ρ and of the deviation; cells between the first knot and the last."""
 NEEDED, ROOMY = 8, 13
 """The box has to reach cells whose log density is this far below the highest, and is cut to reach those this far."""
 BATCH = 250
@@ -43,7 +44,7 @@ class Proposal:
     model: Model
     box: Floats
     """(2, 3): the lowest and highest hyperparameters."""
-    parabolas: Sequence[Parabola]
+    approximations: Sequence[Laplace]
     """At the knots, which divide the box evenly."""
 
     def draw(self, number: int, rng: np.random.Generator) -> tuple[Draws, Floats]:
@@ -53,18 +54,20 @@ class Proposal:
         cells = rng.choice(len(weights), number, p=weights)
         hyper = centres[cells] + widths * rng.uniform(-0.5, 0.5, (number, 3))
         batches = [self._draw_free(some, rng) for some in np.array_split(hyper, -(-number // BATCH))]
-        free, density = (np.concatenate(each) for each in zip(*batches, strict=True))
+        free, density = (np.concatenate(parts) for parts in zip(*batches, strict=True))
         beta, moderation, effects, _ = np.split(
             free[:, 1:], np.cumsum(list(map(len, self.model.coords.values()))), axis=1
         )
         draws = {"intercept": free[:, 0], "beta": beta, self.model.likelihood.parameter: np.exp(hyper[:, 2])}
         draws |= {"rho": hyper[:, 0]} if self.model.powers else {}
         draws |= {"moderation": moderation} if moderation.size else {}
-        draws |= {"year_sd": hyper[:, 1]} if effects.size else {}
+        draws |= {"period_sd": hyper[:, 1]} if effects.size else {}
         prior = sum(log_prior(name, values) for name, values in draws.items()) + hyper[:, 2]
         if effects.size:
-            prior += log_prior("year_z", effects / draws["year_sd"][:, None]) - effects.shape[1] * np.log(hyper[:, 1])
-            draws["year_effect"] = effects
+            prior += log_prior("period_z", effects / draws["period_sd"][:, None]) - effects.shape[1] * np.log(
+                hyper[:, 1]
+            )
+            draws["period_effect"] = effects
         return draws, prior - density - np.log(weights[cells])
 
     def means(self, hyper: Floats) -> Floats:
@@ -75,48 +78,52 @@ class Proposal:
     @cached_property
     def grid(self) -> tuple[Floats, Floats, Floats]:
         """The cells' (cells, 3) centres, their (3,) widths, and the log of the marginal posterior in each."""
-        shape = np.r_[np.where([self.model.powers, self.model.year_effects], CELLS, 1), FINE]
+        shape = np.r_[np.where([self.model.powers, self.model.period_effects], CELLS, 1), FINE]
         widths = (self.box[1] - self.box[0]) / shape
-        rho, year_sd, fine = (
+        rho, period_sd, fine = (
             low + width * (np.arange(size) + 0.5) for low, width, size in zip(self.box[0], widths, shape, strict=True)
         )
         at_knots = in_parallel(
-            lambda knot: self._evidence(np.array(list(product(rho, year_sd, [knot])))), _knots(self.box)
+            lambda knot: self._evidence(np.array(list(product(rho, period_sd, [knot])))), _knots(self.box)
         )
         evidence = make_interp_spline(_knots(self.box), at_knots)(fine).T.ravel()
-        centres = np.array(list(product(rho, year_sd, fine)))
-        prior = log_prior("rho", centres[:, 0]) + log_prior("year_sd", centres[:, 1]) + centres[:, 2]
+        centres = np.array(list(product(rho, period_sd, fine)))
+        prior = log_prior("rho", centres[:, 0]) + log_prior("period_sd", centres[:, 1]) + centres[:, 2]
         return centres, widths, evidence + prior + log_prior(self.model.likelihood.parameter, np.exp(centres[:, 2]))
 
     @cached_property
     def _polynomials(self) -> Floats:
-        """(knots, 1 + 2 powers, free point, free point): the curvature over the free point, as a polynomial in ρ."""
+        """(knots, 1 + 2 powers, free point, free point): the information over the free point, as a polynomial in ρ."""
         maps = power_maps(self.model)
-        curvatures = np.array([each.curvature for each in self.parabolas])
+        information = np.array([laplace.information for laplace in self.approximations])
         terms = np.zeros((KNOTS, 2 * len(maps) - 1, maps.shape[2], maps.shape[2]))
         for one, other in np.ndindex(len(maps), len(maps)):
-            terms[:, one + other] += maps[one].T @ curvatures @ maps[other]
+            terms[:, one + other] += maps[one].T @ information @ maps[other]
         return terms
 
     def _normal(self, hyper: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each row: the Cholesky root L of the precision, Lᵀ times the mean, and the parabola's height at 0."""
-        # Curvatures are mixed by weights that are never negative, so that they keep bending down.
+        """For each row: the Cholesky root L of the precision, Lᵀ times the mean, and the log-likelihood at 0."""
+        # Information matrices are mixed by weights that are never negative, so that they stay positive definite.
         smooth, linear = (make_interp_spline(_knots(self.box), np.eye(KNOTS), degree)(hyper[:, 2]) for degree in (3, 1))
-        centre, height, slope = (
-            smooth @ [getattr(each, name) for each in self.parabolas] for name in ("centre", "height", "slope")
+        point, log_likelihood, gradient = (
+            smooth @ [getattr(laplace, name) for laplace in self.approximations]
+            for name in ("point", "log_likelihood", "gradient")
         )
-        bent = np.einsum("nk,knp->np", linear, [centre @ each.curvature for each in self.parabolas])
+        gradient_shift = np.einsum(
+            "nk,knp->np", linear, [point @ laplace.information for laplace in self.approximations]
+        )
         maps, powers = power_maps(self.model), np.vander(hyper[:, 0], 2 * self.model.powers + 1, increasing=True)
         precisions = np.tensordot(linear[:, :, None] * powers[:, None], self._polynomials, 2)
         np.einsum("nii->ni", precisions)[:] += prior_precisions(self.model, hyper[:, 1])
         roots = np.linalg.cholesky(precisions)
-        pull = np.einsum("nk,knf->nf", powers[:, : len(maps)], (slope + bent) @ maps)
-        return roots, _solve(roots, pull, "N"), height - ((slope + bent / 2) * centre).sum(axis=1)
+        gradient_at_zero = np.einsum("nk,knf->nf", powers[:, : len(maps)], (gradient + gradient_shift) @ maps)
+        at_zero = log_likelihood - ((gradient + gradient_shift / 2) * point).sum(axis=1)
+        return roots, _solve(roots, gradient_at_zero, "N"), at_zero
 
     def _evidence(self, hyper: Floats) -> Floats:
-        roots, whitened, height = self._normal(hyper)
-        years = len(self.model.coords["year"])
-        return height + (whitened**2).sum(axis=1) / 2 - _log_determinant(roots) - years * np.log(hyper[:, 1])
+        roots, whitened, at_zero = self._normal(hyper)
+        periods = len(self.model.coords["period"])
+        return at_zero + (whitened**2).sum(axis=1) / 2 - _log_determinant(roots) - periods * np.log(hyper[:, 1])
 
     def _draw_free(self, hyper: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """From Student's t, whose tails outlast the posterior's; and the log densities."""
@@ -130,21 +137,21 @@ class Proposal:
 
 def fit_proposal(model: Model) -> Proposal:
     """The box closes in on the posterior's mass, or opens towards it, until it fits."""
-    box, rho, year_sd = np.array([[0, 0, -2.5], [1, 1, 0]]), 0.2, 0.3
+    box, rho, period_sd = np.array([[0, 0, -2.5], [1, 1, 0]]), 0.2, 0.3
     starts = np.zeros((KNOTS, power_maps(model).shape[2]))
-    starts[:, 0] = model.likelihood.first_guess(model.sample.outcome)
+    starts[:, 0] = model.likelihood.first_guess(model.design.outcome)
     for round_ in range(20):
         parameters = np.exp(_knots(box))
-        modes = in_parallel(partial(parabola_at_mode, model, rho, year_sd), starts, parameters)
+        modes = in_parallel(partial(laplace_at_mode, model, rho, period_sd), starts, parameters)
         proposal = Proposal(model, box, modes)
         centres, _, marginal = proposal.grid
-        rho, year_sd, _ = softmax(marginal) @ centres
+        rho, period_sd, _ = softmax(marginal) @ centres
         wanted = _next_box(proposal)
         if round_ and wanted is None:
-            return Proposal(model, box, in_parallel(partial(parabola_at_mean, model, rho, year_sd), modes, parameters))
+            return Proposal(model, box, in_parallel(partial(laplace_at_mean, model, rho, period_sd), modes, parameters))
         wanted = box if wanted is None else wanted
         knots = _knots(wanted).clip(*box[:, 2])
-        box, starts = wanted, proposal.means(np.array(list(product([rho], [year_sd], knots))))
+        box, starts = wanted, proposal.means(np.array(list(product([rho], [period_sd], knots))))
     raise NoProposalError
 
 

@@ -1,4 +1,4 @@
-"""Drawing from the posterior, and refusing draws that fail their diagnostics.
+"""Drawing from the posterior by MCMC, and refusing draws that fail their diagnostics.
 
 The fast sampler is Metropolis–Hastings with independent proposals. Each is accepted or not by the exact prior and the
 exact likelihood of every row, so the approximation decides how quickly the chains mix, and not where they go, but for
@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from westphalia.analytics.bayes.libraries import az
-from westphalia.analytics.bayes.model import DIMS, Draws, Model
-from westphalia.analytics.bayes.proposal import NoProposalError, fit_proposal
-from westphalia.analytics.bayes.sample import Floats
 from westphalia.errors import WestphaliaError
+from westphalia.methods.autoregression.design import Floats
+from westphalia.methods.autoregression.libraries import az
+from westphalia.methods.autoregression.model import DIMS, Draws, Model
+from westphalia.methods.autoregression.proposal import NoProposalError, fit_proposal
 from westphalia.methods.threads import in_parallel
 from westphalia.words import count
 
@@ -38,21 +38,25 @@ class Fit:
     @property
     def faults(self) -> list[str]:
         """NaN fails each test."""
-        found = self.diagnostics
+        r_hat, ess = self.diagnostics["r_hat"], np.minimum(self.diagnostics["ess_bulk"], self.diagnostics["ess_tail"])
+        divergences, pareto_k = self.diagnostics.get("divergences", 0), self.diagnostics.get("proposal_k", 0)
         tests = {
-            f"R-hat is {found['r_hat']:.3f}": found["r_hat"] <= WORST_R_HAT,
-            f"the effective sample size is {min(found['ess_bulk'], found['ess_tail']):.0f}": (
-                found["ess_bulk"] >= FEWEST_EFFECTIVE and found["ess_tail"] >= FEWEST_EFFECTIVE
-            ),
-            f"{found.get('divergences')} draws diverged": not found.get("divergences"),
-            f"the proposal's Pareto k is {found.get('proposal_k', 0):.2f}": found.get("proposal_k", 0) <= WORST_K,
+            f"R-hat is {r_hat:.3f}": r_hat <= WORST_R_HAT,
+            f"the effective sample size is {ess:.0f}": ess >= FEWEST_EFFECTIVE,
+            f"{divergences} draws diverged": not divergences,
+            f"the proposal's Pareto k is {pareto_k:.2f}": pareto_k <= WORST_K,
         }
         return [fault for fault, passed in tests.items() if not passed]
 
-    def draws(self, most: int) -> Draws:
-        """Evenly spaced, from all chains."""
-        pooled = {name: np.concatenate(values.to_numpy()) for name, values in self.posterior["posterior"].items()}
-        return {name: values[:: -(-len(values) // most)] for name, values in pooled.items()}
+    @property
+    def chains(self) -> Draws:
+        """Each (chains, draws, …)."""
+        return {name: values.to_numpy() for name, values in self.posterior["posterior"].items()}
+
+    def draws(self, most: int | None = None) -> Draws:
+        """From all chains: every draw, or at most so many, evenly spaced."""
+        pooled = {name: np.concatenate(values) for name, values in self.chains.items()}
+        return {name: values[:: -(-len(values) // most) if most else 1] for name, values in pooled.items()}
 
 
 def fit(model: Model, sampler: str, draws: int, seed: int) -> Fit:
@@ -60,7 +64,7 @@ def fit(model: Model, sampler: str, draws: int, seed: int) -> Fit:
         with suppress(NoProposalError, np.linalg.LinAlgError):
             if not (fitted := sample_fast(model, draws, seed)).faults:
                 return fitted
-    log.info("Sampling the model %s on %s with NUTS.", model.name, count(len(model.design), "row"))
+    log.info("Sampling the model %s on %s with NUTS.", model.name, count(len(model.matrix), "row"))
     fitted = sample_nuts(model, draws, seed)
     if fitted.faults:
         raise WestphaliaError(
@@ -73,9 +77,9 @@ def fit(model: Model, sampler: str, draws: int, seed: int) -> Fit:
 def sample_fast(model: Model, draws: int, seed: int) -> Fit:
     rng, proposal, warm_up = np.random.default_rng(seed), fit_proposal(model), draws // 20
 
-    def propose(own: np.random.Generator) -> tuple[Draws, Floats]:
+    def propose(generator: np.random.Generator) -> tuple[Draws, Floats]:
         """With the log of the posterior over the proposal at each."""
-        proposed, weights = proposal.draw(draws + warm_up, own)
+        proposed, weights = proposal.draw(draws + warm_up, generator)
         for _, densities in model.log_densities(proposed):
             weights += densities.sum(axis=0)
         return proposed, np.nan_to_num(weights, nan=-np.inf, neginf=-np.inf)
@@ -86,7 +90,7 @@ def sample_fast(model: Model, draws: int, seed: int) -> Fit:
         weights = np.concatenate([weights for _, weights in batches])
         chains = np.array([_chain(weights, places, rng) for places in np.arange(len(weights)).reshape(CHAINS, -1)])
         kept = chains[:, warm_up * thinning :: thinning]
-        posterior = {name: np.concatenate([each[name] for each, _ in batches])[kept] for name in batches[0][0]}
+        posterior = {name: np.concatenate([batch[name] for batch, _ in batches])[kept] for name in batches[0][0]}
         more = {"acceptance": float((np.diff(chains) != 0).mean()), "proposal_k": float(az.psislw(weights)[1])}
         fitted = _diagnosed(model, posterior, {"sampler": "fast"} | more)
         if not fitted.faults or more["proposal_k"] > 1:
@@ -103,7 +107,7 @@ def sample_nuts(model: Model, draws: int, seed: int) -> Fit:
     def sample(acceptance: float, thinning: int) -> Fit:
         settings = {"tune": TUNE, "chains": CHAINS, "seed": seed, "save_warmup": False, "progress_bar": False}
         trace = nutpie.sample(compiled, draws=draws * thinning, target_accept=acceptance, **settings)
-        named = (name for name in trace.posterior if not name.endswith(("__", "year_z")))
+        named = (name for name in trace.posterior if not name.endswith(("__", "period_z")))
         chains = {name: trace.posterior[name].to_numpy()[:, ::thinning] for name in named}
         return _diagnosed(model, chains, {"sampler": "nuts", "divergences": int(trace.sample_stats["diverging"].sum())})
 
@@ -116,8 +120,8 @@ def sample_nuts(model: Model, draws: int, seed: int) -> Fit:
 def _chain(weights: Floats, proposals: NDArray[np.intp], rng: np.random.Generator) -> list[int]:
     """The proposal that the chain stands on after each."""
     chain = [proposals[0]]
-    for proposal, luck in zip(proposals[1:], rng.exponential(size=len(proposals) - 1), strict=True):
-        chain.append(proposal if weights[proposal] + luck > weights[chain[-1]] else chain[-1])
+    for proposal, minus_log_u in zip(proposals[1:], rng.exponential(size=len(proposals) - 1), strict=True):
+        chain.append(proposal if weights[proposal] + minus_log_u > weights[chain[-1]] else chain[-1])
     return chain
 
 

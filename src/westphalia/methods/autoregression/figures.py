@@ -1,35 +1,44 @@
 """The figures of `sar`."""
 
+from collections.abc import Mapping, Sequence
+
 import altair as alt
 import pandas as pd
 
-from westphalia.analytics.bayes.replication import Replication
 from westphalia.methods.charts import GREY, WIDTH, year_axis
+from westphalia.methods.estimates.plots import interval_plot
+
+SHARES = ("rho", "psi")
 
 
-def forest(coefficients: pd.DataFrame, terms: list[str]) -> alt.LayerChart:
-    models = list(coefficients["model"].unique())
-    base = alt.Chart(coefficients[coefficients["term"] != "intercept"]).encode(
-        y=alt.Y("term:N", title=None, sort=terms).axis(grid=True, tickBand="extent", labelLimit=260),
-        yOffset=alt.YOffset("model:N", sort=models),
-        color=alt.Color("model:N", title="Model", sort=models),
-    )
-    title = alt.Title(
-        "Coefficients", subtitle="Posterior means and 94% HDIs, per standard deviation of a covariate or factor."
-    )
-    layers = [
-        alt.Chart(pd.DataFrame({"zero": [0]})).mark_rule(color=GREY).encode(x="zero:Q"),
-        base.mark_rule(strokeWidth=1.5).encode(x=alt.X("hdi_low:Q", title=None), x2="hdi_high:Q"),
-        base.mark_circle(size=28, opacity=1).encode(x="mean:Q"),
-    ]
-    return alt.LayerChart(layer=layers, width=480, height=len(terms) * (10 + 6 * len(models)), title=title)
+def forest(
+    coefficients: pd.DataFrame, slopes: Sequence[str], labels: Mapping[str, str], title: str
+) -> alt.VConcatChart:
+    """`title` is that of the slopes' axis. ρ and ψ are shares, so they have an axis of their own."""
+
+    def panel(terms: Sequence[str], axis_title: str) -> alt.LayerChart:
+        # Every model has a row for every term, if only an empty one, so that it has one colour in both panels.
+        cells = pd.MultiIndex.from_product([terms, coefficients["model"].unique()], names=["term", "model"])
+        rows = coefficients.set_index(["term", "model"]).reindex(cells).reset_index()
+        return interval_plot(rows.assign(label=rows["term"].map(labels)), axis_title)
+
+    shares = [term for term in SHARES if term in labels]
+    panels = [panel(slopes, title), *([panel(shares, "Share, from 0 to 1")] if shares else [])]
+    return alt.vconcat(*panels)
 
 
-def predictive_check(replication: Replication, model: str, outcome: str) -> alt.VConcatChart:
-    years = alt.Chart(replication.years, width=WIDTH, height=190).encode(x=year_axis())
-    band = years.mark_area(opacity=0.3).encode(y=alt.Y("low:Q", title=f"Mean of {outcome}"), y2="high:Q")
+def predictive_check(periods: pd.DataFrame, statistics: pd.DataFrame, model: str, outcome: str) -> alt.VConcatChart:
+    """The first column of `periods` has their labels."""
+    labels = periods.iloc[:, 0]
+    if labels.dtype.kind in "iuf":
+        axis = year_axis("period")
+    else:
+        labels, axis = labels.astype(str), alt.X("period:O", title=None, sort=None).axis(labelOverlap=True)
+    means = alt.Chart(periods.iloc[:, 1:].assign(period=labels), width=WIDTH, height=190).encode(x=axis)
+    band = means.mark_area(opacity=0.3) if len(periods) > 1 else means.mark_rule(opacity=0.3, strokeWidth=12)
+    band = band.encode(y=alt.Y("low:Q", title=f"Mean of {outcome}"), y2="high:Q")
     panels = []
-    for name, row in replication.statistics.groupby("statistic", sort=False):
+    for name, row in statistics.groupby("statistic", sort=False):
         base = alt.Chart(row, width=185, height=30, title=alt.Title(name, fontSize=11, fontWeight="normal", offset=4))
         across = alt.X("low:Q", title=None).scale(zero=False, padding=15).axis(tickCount=3)
         interval = base.mark_bar(height=12, opacity=0.3).encode(x=across, x2="high:Q")
@@ -38,18 +47,19 @@ def predictive_check(replication: Replication, model: str, outcome: str) -> alt.
         f"Posterior predictive check of the model {model}",
         subtitle="Black: observed. Blue: the central 94% of simulations. The last two test for clustering.",
     )
-    dots = years.mark_circle(color="black", size=18, opacity=1).encode(y="observed:Q")
+    dots = means.mark_circle(color="black", size=18, opacity=1).encode(y="observed:Q")
     return alt.vconcat(band + dots, alt.hconcat(*panels), title=title)
 
 
 def comparison(ranked: pd.DataFrame) -> alt.LayerChart:
-    spans = ranked.assign(
+    spans = ranked[["model", "elpd_difference"]].assign(
         low=ranked["elpd_difference"] - 2 * ranked["difference_se"],
         high=ranked["elpd_difference"] + 2 * ranked["difference_se"],
     )
     base = alt.Chart(spans).encode(y=alt.Y("model:N", title=None, sort=list(ranked["model"])))
+    axis = alt.X("low:Q", title="ELPD, less that of the model ranked first")
     layers = [
-        base.mark_rule(strokeWidth=1.5).encode(x=alt.X("low:Q", title="ELPD, less the best model's"), x2="high:Q"),
+        base.mark_rule(strokeWidth=1.5).encode(x=axis, x2="high:Q"),
         base.mark_circle(size=60, opacity=1).encode(x="elpd_difference:Q"),
     ]
     title = alt.Title("The models by PSIS-LOO", subtitle="With two standard errors. A line that reaches 0 is no worse.")
@@ -71,7 +81,7 @@ def roc(curves: pd.DataFrame, scores: pd.DataFrame) -> alt.LayerChart:
     chance = alt.Chart(ends).mark_line(color=GREY, strokeWidth=1, strokeDash=[3, 3]).encode(x="x:Q", y="y:Q")
     first = scores.iloc[0]
     title = alt.Title(
-        "Predicting all other dyad-years",
+        "Predicting all other rows",
         subtitle=f"Each fit saw {first['rows']:,} rows with {first['events']:,} events. Dashed: chance.",
     )
     return alt.LayerChart(layer=[lines, chance], width=340, height=340, title=title)

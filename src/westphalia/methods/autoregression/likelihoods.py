@@ -1,6 +1,7 @@
 """A likelihood for each kind of outcome. Each has a linear predictor η and one parameter of its own.
 
 `observe` is its definition in PyMC. `log_density` is the same in NumPy, for thousands of draws at once.
+`derivatives` are for the robust intervals.
 """
 
 from abc import ABC, abstractmethod
@@ -8,11 +9,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, gammaln
+from scipy.special import digamma, expit, gammaln
 
-from westphalia.analytics.bayes.libraries import pm
-from westphalia.analytics.bayes.sample import Floats
 from westphalia.errors import WestphaliaError
+from westphalia.methods.autoregression.design import Floats
+from westphalia.methods.autoregression.libraries import pm
 
 Array = NDArray[np.floating[Any]]
 
@@ -33,6 +34,10 @@ class Likelihood(ABC):
 
     @abstractmethod
     def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]: ...
+
+    @abstractmethod
+    def derivatives(self, outcome: Floats, eta: Floats, value: float) -> tuple[Floats, Floats]:
+        """Each row's (rows, 2) score and (rows, 2, 2) Fisher information, for η and the log of the parameter."""
 
     def first_guess(self, outcome: Floats) -> float:
         """Of the intercept."""
@@ -58,6 +63,12 @@ class ZeroInflated(Likelihood):
     def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]:
         return rng.random(eta.shape) < value * expit(eta)
 
+    def derivatives(self, outcome: Floats, eta: Floats, value: float) -> tuple[Floats, Floats]:
+        probability, of_log_probability = value * expit(eta), np.c_[expit(-eta), np.ones_like(eta)]
+        residual, odds = (outcome - probability) / (1 - probability), probability / (1 - probability)
+        information = np.einsum("n,ni,nj->nij", odds, of_log_probability, of_log_probability)
+        return residual[:, None] * of_log_probability, information
+
 
 class NegativeBinomial(Likelihood):
     """The mean μ is exp(η), and the variance μ + dispersion · μ²."""
@@ -77,6 +88,14 @@ class NegativeBinomial(Likelihood):
     def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]:
         return rng.poisson(np.minimum(rng.gamma(1 / value, value * np.exp(eta)), 1e18))
 
+    def derivatives(self, outcome: Floats, eta: Floats, value: float) -> tuple[Floats, Floats]:
+        """The dispersion's information has no closed form, so its squared score stands in."""
+        mean, size = np.exp(eta), 1 / value
+        of_eta = (outcome - mean) / (1 + value * mean)
+        of_dispersion = of_eta - size * (digamma(outcome + size) - digamma(size) - np.log1p(value * mean))
+        diagonal = np.c_[mean / (1 + value * mean), of_dispersion**2]
+        return np.c_[of_eta, of_dispersion], diagonal[:, :, None] * np.eye(2)
+
 
 class Normal(Likelihood):
     """Of the standardised outcome."""
@@ -91,6 +110,10 @@ class Normal(Likelihood):
 
     def simulate(self, eta: Array, value: Array, rng: np.random.Generator) -> NDArray[Any]:
         return rng.normal(eta, value)
+
+    def derivatives(self, outcome: Floats, eta: Floats, value: float) -> tuple[Floats, Floats]:
+        residual = (outcome - eta) / value
+        return np.c_[residual / value, residual**2 - 1], np.tile(np.diag([value**-2, 2]), (len(eta), 1, 1))
 
     def first_guess(self, outcome: Floats) -> float:
         return 0

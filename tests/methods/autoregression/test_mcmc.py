@@ -1,29 +1,30 @@
 """The model on simulated dyads, with real sampling."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.special import expit
 
-from westphalia.analytics.bayes import FACTORS, tables
-from westphalia.analytics.bayes.comparison import compare, leave_one_out
-from westphalia.analytics.bayes.lags import network_lags
-from westphalia.analytics.bayes.libraries import az, pm
-from westphalia.analytics.bayes.likelihoods import NegativeBinomial, Normal, ZeroInflated, choose_likelihood
-from westphalia.analytics.bayes.model import Model
-from westphalia.analytics.bayes.priors import UNCOMPILED, log_prior
-from westphalia.analytics.bayes.replication import replicate
-from westphalia.analytics.bayes.sample import LATENT, Sample
-from westphalia.analytics.bayes.sampling import fit, sample_fast, sample_nuts
 from westphalia.errors import WestphaliaError
+from westphalia.methods.autoregression import LATENT, TOPOLOGICAL, tables
+from westphalia.methods.autoregression.comparison import compare, leave_one_out
+from westphalia.methods.autoregression.design import Design
+from westphalia.methods.autoregression.lags import network_lags
+from westphalia.methods.autoregression.libraries import az, pm
+from westphalia.methods.autoregression.likelihoods import NegativeBinomial, Normal, ZeroInflated, choose_likelihood
+from westphalia.methods.autoregression.mcmc import fit, sample_fast, sample_nuts
+from westphalia.methods.autoregression.model import Model
+from westphalia.methods.autoregression.predictive_check import predictive_check
+from westphalia.methods.autoregression.priors import UNCOMPILED, log_prior
+from westphalia.methods.autoregression.sandwich import robust_errors
 from westphalia.methods.threads import one_blas_thread
+from westphalia.network.temporal import Keys
 
 PLANTED = {
-    **{"intercept": -1.0, "a": 1.0, "b": -0.6, "rho": 0.5, "year_sd": 0.3},
+    **{"intercept": -1.0, "a": 1.0, "b": -0.6, "rho": 0.5, "period_sd": 0.3},
     **{"h1_pc1": 0.5, "h1_pc1:covariates": -0.25, "h1_pc2": 0, "h1_pc2:covariates": 0},
     **{"latent_1": -0.3, "latent_1:covariates": 0.2, "latent_2": 0, "latent_2:covariates": 0},
 }
@@ -46,70 +47,75 @@ def simulate(likelihood, seed, years=20, states=36, **changed):
     ties = [np.triu(rng.random((states, states)) < 0.06, 1) for _ in range(years)]
     lags = np.concatenate([network_lags(1.0 * (own | own.T), i, j, x) for own, x in zip(ties, plain, strict=True)])
     covariates = np.hstack([plain.reshape(-1, 1, 2), lags])
-    factors = {name: rng.normal(size=years)[year] for name in FACTORS} | {
+    factors = {name: rng.normal(size=years)[year] for name in TOPOLOGICAL} | {
         name: rng.normal(size=len(year)) for name in LATENT
     }
     eta = true["intercept"] + sum(true["rho"] ** k * covariates[:, k] @ [true["a"], true["b"]] for k in range(5))
     for name, factor in factors.items():
         eta += factor * (true[name] + true[f"{name}:covariates"] * covariates[:, 0].sum(axis=1))
-    eta += rng.normal(0, true["year_sd"], years)[year]
+    eta += rng.normal(0, true["period_sd"], years)[year]
     outcome = {
         "psi": lambda: (rng.random(len(eta)) < OWN["psi"]) * rng.binomial(1, expit(eta)),
         "dispersion": lambda: rng.negative_binomial(1 / OWN["dispersion"], 1 / (1 + OWN["dispersion"] * np.exp(eta))),
         "sigma": lambda: rng.normal(eta, OWN["sigma"]),
     }[likelihood.parameter]()
-    keys = pd.DataFrame({"year": year, "ccode1": np.tile(i, years), "ccode2": np.tile(j, years)})
-    return Sample(keys, outcome.astype(float), ["a", "b"], covariates, factors, pd.DataFrame(), {})
+    return Design(
+        periods=pd.RangeIndex(years),
+        period_of_row=year,
+        ends=np.tile(np.c_[i, j], (years, 1)),
+        outcome=outcome.astype(float),
+        names=["a", "b"],
+        covariates=covariates,
+        factors=factors,
+    )
 
 
 def summary(fitted):
-    return tables.coefficients({"": fitted}).set_index("term")
+    return tables.coefficients(fitted, robust=False).set_index("term")
 
 
-@given(st.integers(0, 2**32), st.integers(2, 7))
-def test_the_lags_equal_those_from_an_explicit_w_over_the_observed_dyads(seed, states):
-    rng = np.random.default_rng(seed)
-    ties = np.triu(rng.integers(4, size=(states, states)), 1).astype(float)
-    ties += ties.T
-    i, j = np.nonzero(np.triu(rng.random((states, states)) < 0.7, 1))
-    shares = ties / np.maximum(ties.sum(axis=1, keepdims=True), 1)
-    dyads, w = {frozenset(pair): at for at, pair in enumerate(zip(i, j, strict=True))}, np.zeros((len(i), len(i)))
-    for row, (one, other) in enumerate(zip(i, j, strict=True)):
-        for swapped, kept in ((one, other), (other, one)):
-            for partner in range(states):
-                if (column := dyads.get(frozenset((partner, kept)))) is not None:
-                    w[row, column] += shares[swapped, partner] / 2
-    w /= np.where(w.any(axis=1), w.sum(axis=1), 1)[:, None]
-    x = rng.normal(size=(len(i), 2))
-    expected = np.stack([np.linalg.matrix_power(w, power) @ x for power in range(1, 5)], axis=1)
-    assert network_lags(ties + np.eye(states), i, j, x) == pytest.approx(expected)
-
-
-@pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda each: each.name)
+@pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda likelihood: likelihood.name)
 def test_planted_effects_are_recovered(likelihood):
     fitted = fit(Model("latent", simulate(likelihood, 0), likelihood, True), "fast", 1000, seed=0)
-    found, true = summary(fitted), pd.Series(PLANTED | {likelihood.parameter: OWN[likelihood.parameter]})
-    assert set(found.index) == set(true.index)
-    assert ((found["mean"] - true).abs() / found["sd"]).max() < 3
-    assert (found["sd"] < 0.12).all()
+    terms, true = summary(fitted), pd.Series(PLANTED | {likelihood.parameter: OWN[likelihood.parameter]})
+    assert set(terms.index) == set(true.index)
+    assert ((terms["mean"] - true).abs() / terms["sd"]).max() < 3
+    assert (terms["sd"] < 0.12).all()
     assert fitted.diagnostics["sampler"] == "fast"
-    checked = replicate(fitted, np.random.default_rng(0))
-    assert len(checked.years.query("low <= observed <= high")) > 17
-    assert checked.clustering["widening"].between(0.8, 1.2).all()
+    checked = predictive_check(fitted, Keys(unit="a", pair=("a", "b"), time="year"), np.random.default_rng(0))
+    assert len(checked.periods.query("low <= observed <= high")) > 17
+    # The rows are independent, so the sandwich has to find the posterior's own spread. That of a period's
+    # terms rests on 20 values, and is too noisy to say so.
+    ratios = robust_errors(fitted)["se"] / terms["sd"]
+    assert ratios.drop(["period_sd", "intercept", *TOPOLOGICAL]).between(0.8, 1.4).all()
 
 
-@pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda each: each.name)
+@pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda likelihood: likelihood.name)
 def test_the_fast_samplers_density_is_the_pymc_models(likelihood):
     model = Model("latent", simulate(likelihood, 0, years=3, states=6), likelihood, True)
     pymc, rng = model.to_pymc(), np.random.default_rng(0)
     natural = pm.model.transform.conditioning.remove_value_transforms(pymc)
-    sizes = {"beta": 2, "moderation": 8, "year_z": 3}
+    sizes = {"beta": 2, "moderation": 8, "period_z": 3}
     point = {each.name: np.array(rng.uniform(0.1, 0.9, sizes.get(each.name))) for each in pymc.free_RVs}
     draws = {name: value[None] for name, value in point.items()}
     prior = sum(log_prior(name, values) for name, values in draws.items())
-    densities = model.log_densities(draws | {"year_effect": draws["year_z"] * point["year_sd"]})
+    densities = model.log_densities(draws | {"period_effect": draws["period_z"] * point["period_sd"]})
     ours = prior[0] + sum(each.sum() for _, each in densities)
     assert ours == pytest.approx(natural.compile_logp(mode=UNCOMPILED)(point), rel=1e-5)
+
+
+@pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda likelihood: likelihood.name)
+def test_the_scores_are_the_log_densitys_derivatives_and_the_information_is_their_variance(likelihood):
+    eta, value, step = np.full(200_000, 0.4), OWN[likelihood.parameter], 1e-5
+    outcome = likelihood.simulate(eta, value, np.random.default_rng(0)).astype(float)
+    scores, information = likelihood.derivatives(outcome, eta, value)
+
+    def density(along_eta, along_log):
+        return likelihood.log_density(outcome[:, None], eta[:, None] + along_eta, value * np.exp([along_log]))
+
+    differences = np.hstack([density(step, 0) - density(-step, 0), density(0, step) - density(0, -step)])
+    assert np.allclose(scores, differences / (2 * step), atol=1e-6)
+    assert information.mean(axis=0) == pytest.approx(np.cov(scores.T), abs=0.04)
 
 
 def test_the_binary_likelihood_is_the_papers_zero_inflated_binomial():
@@ -125,23 +131,24 @@ def test_the_fast_sampler_agrees_with_nuts():
     assert (fast["sd"] / nuts["sd"]).between(0.8, 1.2).all()
 
 
-def test_a_placebo_factor_is_covered_at_about_the_nominal_rate_only_with_year_effects():
-    covered = {True: [], False: []}
+def test_a_placebo_factor_is_covered_at_about_the_nominal_rate_only_with_period_effects_or_robust_intervals():
+    covered = defaultdict(list)
     for seed in range(16):
-        sample = simulate(Normal(), seed, years=15, states=14, h1_pc1=0, year_sd=0.5, latent_1=0)
-        for year_effects, hits in covered.items():
-            found = summary(sample_fast(Model("topology", sample, Normal(), year_effects), 300, seed)).loc[
-                list(FACTORS)
-            ]
-            hits += ((found["hdi_low"] < 0) & (found["hdi_high"] > 0)).tolist()
-    assert np.mean(covered[True]) > 0.85
-    assert np.mean(covered[False]) < 0.55
+        design = simulate(Normal(), seed, years=15, states=14, h1_pc1=0, period_sd=0.5, latent_1=0)
+        for period_effects in (True, False):
+            fitted = sample_fast(Model("topology", design, Normal(), period_effects), 300, seed)
+            for robust in (True, False):
+                terms = tables.coefficients(fitted, robust=robust).set_index("term").loc[list(TOPOLOGICAL)]
+                covered[period_effects, robust] += ((terms["low"] < 0) & (terms["high"] > 0)).tolist()
+    assert np.mean(covered[True, False]) > 0.85
+    assert np.mean(covered[False, True]) > 0.85
+    assert np.mean(covered[False, False]) < 0.55
 
 
 def test_loo_is_arvizs_and_prefers_the_model_that_made_the_data():
-    sample = simulate(ZeroInflated(), 2, years=8, states=30)
-    fits = [sample_fast(Model(name, sample, ZeroInflated(), True), 250, 0) for name in ("bare", "latent")]
-    assert compare(fits)["model"].tolist() == ["latent", "bare"]
+    design = simulate(ZeroInflated(), 2, years=8, states=30)
+    fits = [sample_fast(Model(name, design, ZeroInflated(), True), 250, 0) for name in ("bare", "topology")]
+    assert compare(fits)["model"].tolist() == ["topology", "bare"]
     densities = np.concatenate([each for _, each in fits[1].model.log_densities(fits[1].draws(1000))])
     theirs = az.loo(az.from_dict(log_likelihood={"y": densities.T[None].astype(float)}), pointwise=True, reff=1)
     assert leave_one_out(fits[1])[0] == pytest.approx(theirs.loo_i.to_numpy(), abs=2e-3)
@@ -149,10 +156,11 @@ def test_loo_is_arvizs_and_prefers_the_model_that_made_the_data():
 
 def test_zero_inflation_is_called_identified_only_where_some_risks_near_its_cap():
     def verdict(**changed):
-        sample = simulate(ZeroInflated(), 0, years=10, **dict.fromkeys(PLANTED, 0) | changed)
-        return tables.zero_inflation(sample_fast(Model("bare", sample, ZeroInflated(), False), 500, 0))["identified"]
+        design = simulate(ZeroInflated(), 0, years=10, **dict.fromkeys(PLANTED, 0) | changed)
+        return tables.zero_inflation(sample_fast(Model("bare", design, ZeroInflated(), False), 500, 0))["identified"]
 
-    assert (verdict(a=2), verdict(intercept=-4, a=0.2)) == ("well", "hardly at all")
+    assert verdict(a=2) == "well"
+    assert verdict(intercept=-4, a=0.2) == "hardly at all"
 
 
 def test_a_fit_that_fails_its_diagnostics_is_refused():

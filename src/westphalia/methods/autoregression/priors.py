@@ -9,8 +9,8 @@ import pytensor
 import pytensor.tensor as pt
 from pytensor.compile.mode import Mode
 
-from westphalia.analytics.bayes.libraries import pm
-from westphalia.analytics.bayes.sample import Floats
+from westphalia.methods.autoregression.design import Floats
+from westphalia.methods.autoregression.libraries import pm
 
 INTERCEPT_SD, SLOPE_SD = 5.0, 2.0
 PRIORS: dict[str, tuple[Any, dict[str, float]]] = {
@@ -18,8 +18,8 @@ PRIORS: dict[str, tuple[Any, dict[str, float]]] = {
     "beta": (pm.Normal, {"sigma": SLOPE_SD}),
     "moderation": (pm.Normal, {"sigma": SLOPE_SD}),
     "rho": (pm.Uniform, {"lower": 0, "upper": 1}),
-    "year_sd": (pm.HalfNormal, {"sigma": 1}),
-    "year_z": (pm.Normal, {"sigma": 1}),
+    "period_sd": (pm.HalfNormal, {"sigma": 1}),
+    "period_z": (pm.Normal, {"sigma": 1}),
     "psi": (pm.Uniform, {"lower": 0, "upper": 1}),
     "dispersion": (pm.HalfNormal, {"sigma": 5}),
     "sigma": (pm.HalfNormal, {"sigma": 1}),

@@ -1,0 +1,76 @@
+"""The sentences that say what a fit found."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from westphalia.methods.autoregression import WITH_HINDSIGHT
+from westphalia.methods.autoregression.model import Model
+from westphalia.methods.autoregression.reduced import RANDOM
+from westphalia.methods.result import verdict
+from westphalia.network.periods import span
+from westphalia.network.temporal import Keys
+from westphalia.words import count
+
+
+def about_rows(model: Model, outcome: str, keys: Keys) -> str:
+    design = model.design
+    causes = ", ".join(f"{rows:,} with {cause}" for cause, rows in design.dropped.items())
+    size, periods = count(len(design.outcome), f"dyad-{keys.period_noun}"), span(design.periods[0], design.periods[-1])
+    kept = f"{outcome} in {size}, {periods}, as {model.likelihood.name}"
+    return f"{kept}; dropped: {causes}." if causes else f"{kept}."
+
+
+def about_models(coefficients: pd.DataFrame, ranked: pd.DataFrame) -> str:
+    best, *others = ranked.itertuples()
+    gaps = [
+        f"{row.model} by {-row.elpd_difference:.1f} ± {row.difference_se:.1f}" for row in others if not row.hindsight
+    ]
+    if gaps:
+        sentences = [f"By ELPD the model {best.model} leads {', '.join(gaps)}."]
+    else:
+        sentences = [f"The ELPD of the model {best.model} is {best.elpd:.1f} ± {best.se:.1f}."]
+    for rho in coefficients.query("term == 'rho'").head(1).itertuples():
+        sentences.append(f"In {rho.model}, ρ is {rho.estimate:.3f} (95% interval {rho.low:.3f} to {rho.high:.3f}).")
+    if (last := ranked.iloc[-1])["hindsight"]:
+        sentences.append(f"The model {WITH_HINDSIGHT} has hindsight: its factors were trained on the outcomes.")
+        if others:
+            difference = f"{last['elpd_difference']:+.1f} ± {last['difference_se']:.1f}"
+            sentences.append(f"So it is ranked last, with an ELPD of {difference} beside {best.model}.")
+    if doubtful := ranked["doubtful_rows"].max():
+        sentences.append(f"The ELPD of {count(doubtful, 'row')} is doubtful (Pareto k above 0.7).")
+    return " ".join(sentences)
+
+
+def about_intervals(widening: pd.Series, keys: Keys, *, robust: bool) -> str:
+    """`widening` is that of each covariate."""
+    if not robust:
+        return "The intervals are the plain posterior's, which takes all rows as independent."
+    factors = " to ".join(dict.fromkeys(f"{factor:.1f}" for factor in (widening.min(), widening.max())))
+    return (
+        f"The intervals allow for dependence between rows that share a {keys.unit_noun} or a {keys.period_noun}, "
+        f"which makes the covariates' {factors} times as wide."
+    )
+
+
+def about_zero_inflation(inflation: Mapping[str, Any]) -> str:
+    return (
+        f"The data identify the zero-inflation {inflation['identified']}: ψ is {inflation['psi']:.2f}, "
+        f"with {inflation['share_of_prior_sd']:.0%} of its prior's spread."
+    )
+
+
+def about_simulations(statistics: pd.DataFrame) -> str:
+    """Nothing, if they match the data."""
+    misses = statistics.query("observed < low or observed > high")["statistic"].tolist()
+    return f"Simulations from the model miss the {' and the '.join(misses).lower()}." if misses else ""
+
+
+def about_reduction(scores: pd.DataFrame) -> str:
+    sentences = []
+    for column, (reduced, at_random) in scores.filter(regex="^auc").items():
+        population = column.removeprefix("auc_")
+        where = "AUC from the reduced panel on all other dyads" if column == "auc" else f"On the {population} ones"
+        sentences.append(f"{where}: {reduced:.3f}; {verdict(reduced, at_random, f'from a {RANDOM}')}.")
+    return " ".join(sentences)
