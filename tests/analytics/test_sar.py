@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from westphalia.states.network import StateNetwork
 
 from tests.support import history, member, spell
 from westphalia.analytics.sar import SarOptions, run
 from westphalia.errors import WestphaliaError
 from westphalia.methods.autoregression.design import read_design
 from westphalia.methods.autoregression.specification import Specification
+from westphalia.states.network import StateNetwork
 from westphalia.states.years import Years
 
 OPTIONS = SarOptions(
