@@ -78,8 +78,11 @@ def coverage(_: Path) -> None:
                 result = methods.regress(panel, f"{outcome} ~ {TERMS}", family=family, errors=errors)
                 is_covered = truth(outcome).between(result.coefficients["low"], result.coefficients["high"])
                 covered.append({"family": family, "errors": errors, **is_covered})
+        result = methods.regress(panel, "amount ~ distance + trade", fixed_effects=["units", "periods"])
+        is_covered = truth("amount")[2:].between(result.coefficients["low"], result.coefficients["high"])
+        covered.append({"family": "gaussian, fixed effects", "errors": "dyad_robust", **is_covered})
     print(f"Of {PANELS} 95% intervals, those that cover the truth. The target for dyad_robust is 88.\n")
-    print(pd.DataFrame(covered).groupby(["family", "errors"], sort=False).sum(), "\n")
+    print(pd.DataFrame(covered).groupby(["family", "errors"], sort=False).sum(min_count=1).to_string(), "\n")
 
 
 def tergm(downloads: Path) -> None:

@@ -83,3 +83,18 @@ def test_what_is_given_once_holds_for_every_column_that_takes_it():
 def test_options_that_fit_no_column_are_refused(by_column, shared, message):
     with pytest.raises(WestphaliaError, match=message):
         columns_for(by_column, shared)
+
+
+def test_each_states_effect_is_written_to_its_years_and_replaces_no_other_table(space):
+    space.load("states")
+    states = space.api.states(2000)["ccode"].to_numpy()[:12]
+    first, second = np.triu_indices(len(states), 1)
+    zeal = np.linspace(-2, 2, len(states))
+    talks = zeal[first] + zeal[second] + np.random.default_rng(0).normal(0, 0.5, len(first))
+    pairs = pd.DataFrame({"ccode1": states[first], "ccode2": states[second], "year": 2000, "talks": talks})
+    space.api.add(pairs, "summits")
+    with pytest.raises(WestphaliaError, match="You have a table called summits"):
+        space.api.fit("talks ~ 1", 2000, model="ame", rank=0, write="summits")
+    fit = space.api.fit("talks ~ 1", 2000, model="ame", rank=0, write="zeal")
+    stored = space.api.states(2000, columns="zeal_effect").dropna()
+    np.testing.assert_allclose(stored[["ccode", "zeal_effect"]], fit.units[["ccode", "effect"]])

@@ -35,18 +35,14 @@ def test_a_recipe_gives_its_answer(cypher, statement, answer):
 
 
 @pytest.mark.usefixtures("at_home")
-def test_the_dangerous_dyads_page_gives_its_coefficients():
-    page, scope = "docs/dangerous-dyads.md", {}
-    refresh, panel = (
-        shlex.split(line.removeprefix("uv run westphalia")) for line in blocks(page, "sh")[0].splitlines()
+def test_the_dangerous_dyads_page_gives_its_table():
+    page = "docs/dangerous-dyads.md"
+    refresh, fit = (
+        shlex.split(line.removeprefix("uv run westphalia"))
+        for line in blocks(page, "sh")[0].replace("\\\n", "").splitlines()
     )
-    assert (run(*refresh).stdout, run(*panel).returncode) == ("Nothing changed.\n", 0)
-    exec(blocks(page, "python")[0], scope)
-    text = (ROOT / page).read_text(encoding="utf-8").replace("−", "-")
-    table = {term: float(value) for term, value in re.findall(r"^\| `(.+)` \| (\S+) \|", text, re.MULTILINE)}
-    assert len(table) == 7
-    assert scope["model"].params[list(table)].to_dict() == pytest.approx(table, abs=0.001)
-    assert f"{scope['model'].nobs:,} rows" in text
+    assert run(*refresh).stdout == "Nothing changed.\n"
+    assert blocks(page, "text")[0] in run(*fit).stdout
 
 
 @pytest.mark.usefixtures("at_home")

@@ -33,6 +33,7 @@ class FitCalls(Calls):
         on: str | None = None,
         labels: Mapping[str, str] | None = None,
         out: str | os.PathLike[str] | None = None,
+        write: str | None = None,
     ) -> Any:
         """Fit formulas to a panel, as `westphalia fit` does. Only the formulas' variables are read.
 
@@ -59,6 +60,7 @@ class FitCalls(Calls):
             on: A network of yours, in place of the states.
             labels: Your own labels, by variable or by term.
             out: A folder for the table, the plots, the manifest and the BibTeX.
+            write: For `ame`: store each state's effects and position in the graph, as a table of yours of this name.
 
         Returns:
             The method's result, with `coefficients` and `table`. For several columns, the `Table`, whose `fits` has
@@ -86,5 +88,5 @@ class FitCalls(Calls):
             drop_ongoing=drop_ongoing,
         )
         folder = None if out is None else Path(out)
-        table = fit_formulas(self._graph, columns, chosen, on=on, labels=labels or {}, out=folder)
+        table = fit_formulas(self._graph, columns, chosen, on=on, labels=labels or {}, out=folder, write=write)
         return table if len(columns) > 1 else next(iter(table.fits.values()))

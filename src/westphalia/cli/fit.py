@@ -52,6 +52,9 @@ def fit(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="For the table, the plots, the manifest and the BibTeX.")
     ] = None,
+    write: Annotated[
+        str | None, typer.Option(metavar="NAME", help="ame: store the states' effects and positions as your table.")
+    ] = None,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:
@@ -85,6 +88,7 @@ def fit(
             on=on,
             labels=dict(map(_name_and_text, label or ())),
             out=out,
+            write=write,
         )
     table = fitted if isinstance(fitted, Table) else fitted.table
     if output is Format.JSON:

@@ -89,12 +89,19 @@ def fit_formulas(
     on: str | None,
     labels: Mapping[str, str],
     out: Path | None,
+    write: str | None,
 ) -> Table:
     """Only the formulas' variables are read. `labels` are by variable or by term."""
     names = list(dict.fromkeys(name for column in columns for name in column.variables))
+    if write is not None and (on is not None or [column.model for column in columns].count("ame") != 1):
+        raise WestphaliaError("--write stores the states' effects and positions from one fit with --model ame.")
     if out:
         check_out(graph.settings, out, COMMAND)
     rows = _rows_of_states(graph, chosen, names) if on is None else _rows_of_network(graph, on, chosen, names)
+    if write is not None:
+        from westphalia.pipeline import unit_effects
+
+        unit_effects.check_name(graph, write, rows.network)
     network, of_variables = rows.network, [name for name in labels if name in names and name in rows.network.variables]
     network = network.with_variables(*(replace(network.variables[name], meaning=labels[name]) for name in of_variables))
     fits = [_fit(replace(rows, network=network), column, chosen.lag, graph.settings.seed) for column in columns]
@@ -107,6 +114,9 @@ def fit_formulas(
         choices |= {"on": on, "years": f"{network.periods[0]}:{network.periods[-1]}", "labels": dict(labels)}
         run = {"parameters": {"fits": list(map(asdict, columns)), **choices}, "seed": graph.settings.seed}
         write_to_users_folder(out, COMMAND, run | table.record, with_manifest(files, COMMAND, run, rows.provenance))
+    if write is not None:
+        (units,) = (fit.tables["units"] for fit in fits if fit.method == "ame")
+        log.info("The state-years now have %s.", some(unit_effects.write_units(graph, write, network, units)))
     return table
 
 

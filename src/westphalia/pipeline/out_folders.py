@@ -9,8 +9,9 @@ from westphalia.provenance.manifest import OF_A_FIT
 from westphalia.settings import Settings
 
 EXPECTED_FILES = {
-    "fit": "table.* coefficients.* references.bib model*-* covariance.csv marginal_effects.* predictions.* "
-    "resamples.csv units.*",
+    "fit": "table.* coefficients.* references.bib model*-* covariance.csv marginal_effects.csv effects.* predictions.* "
+    "resamples.csv units.csv variances.csv dimensions.csv simulations.csv draws.csv goodness_of_fit.* positions.* "
+    "unit_effects.*",
     "link": "spells.csv information.csv errors.csv timeline.png information.png",
     "sar": "coefficients.csv coefficients.tex comparison.csv diagnostics.csv dropped.csv scales.csv clustering.csv "
     "predictive_years.csv predictive_statistics.csv year_effects.csv reduced_coefficients.csv reduced_scales.csv "

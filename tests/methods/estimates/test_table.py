@@ -59,7 +59,7 @@ def test_a_label_stays_text_in_latex_html_and_a_plot():
 
 def test_the_saved_folder_has_every_form_and_no_title_in_a_plot(tmp_path):
     side_by_side(LOGIT, TERGM).save(tmp_path)
-    plots = ["coefficients", "model1-marginal_effects", "model1-predictions"]
+    plots = ["coefficients", "model1-effects", "model1-predictions"]
     for plot in plots:
         assert (tmp_path / f"{plot}.pdf").read_bytes().startswith(b"%PDF")
         assert (tmp_path / f"{plot}.png").read_bytes().startswith(b"\x89PNG")

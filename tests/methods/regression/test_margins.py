@@ -69,7 +69,7 @@ def test_effects_and_predictions_go_through_every_term_that_a_variable_enters():
 )
 def test_two_ways_to_write_one_model_have_the_same_effects(one, other):
     fits = [regress(NETWORK, f"tie ~ {terms}") for terms in (one, other)]
-    for table in ("marginal_effects", "predictions"):
+    for table in ("marginal_effects", "effects", "predictions"):
         np.testing.assert_allclose(*(getattr(fit, table)[["estimate", "se"]] for fit in fits), rtol=1e-5)
 
 
@@ -77,6 +77,12 @@ def test_under_fixed_effects_an_effect_is_that_with_dummies():
     absorbed = regress(NETWORK, "tie ~ gap + committee", fixed_effects="periods").marginal_effects
     dummies = regress(NETWORK, "tie ~ gap + committee + C(term)").marginal_effects.iloc[:2]
     np.testing.assert_allclose(absorbed["estimate"], dummies["estimate"], rtol=1e-6)
+
+
+def test_a_first_difference_goes_from_the_10th_percentile_to_the_90th():
+    fit = regress(NETWORK, "tie ~ log(gap) + committee")
+    ends = fit.predict({"gap": PAIRS["gap"].quantile([0.1, 0.9], interpolation="nearest")})["estimate"]
+    assert fit.effects.loc["gap", "estimate"] == pytest.approx(ends[1] - ends[0])
 
 
 def test_a_threshold_has_the_effect_of_crossing_it_and_no_slope_of_0():

@@ -23,7 +23,9 @@ TRANSFORM_WORDS = {
 
 
 def label_of(variable: Variable) -> str:
-    """Its meaning, without the small print that follows a semicolon."""
+    """Its meaning, without the small print that follows a semicolon. One that lists codes gives way to the name."""
+    if re.search(r": \d", variable.meaning):
+        return variable.name.replace("_", " ").capitalize()
     return re.sub(r";.*?(?=, (\w+ [12]|the (lower|higher|gap|same) [\w ]+)$|$)", "", variable.meaning, count=1)
 
 

@@ -32,7 +32,9 @@ def interval_plot(estimates: pd.DataFrame, axis_title: str) -> alt.LayerChart:
     axis = alt.Axis(labelExpr="split(datum.value, '\\n')", labelLimit=0, ticks=False, domain=False, labelPadding=8)
     axis.labelOffset = alt.ExprRef("-6.5 * (length(split(datum.value, '\\n')) - 1)")
     base = alt.Chart(estimates).encode(y=alt.Y("label:N", sort=labels, title=None, axis=axis))
-    points = base.mark_point(filled=True, size=50, opacity=1).encode(x=alt.X("estimate:Q", title=axis_title))
+    points = base.mark_point(filled=True, size=50, opacity=1).encode(
+        x=alt.X("estimate:Q", title=axis_title).axis(tickCount=6)
+    )
     intervals = base.mark_rule(strokeWidth=1.5, color=OKABE_ITO[0]).encode(x="low:Q", x2="high:Q")
     if len(models) > 1:
         legend = alt.Legend(orient="bottom", title=None, labelLimit=0, columns=3)

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from westphalia.output.result_folders import write_to_users_folder
 Row = list[str]
 """A label, and a cell for each fit."""
 LABEL_WIDTH = 52
-"""In a terminal."""
+"""In characters. In LaTeX it shrinks with each column after the second."""
 NOT_ESTIMATED = "n/a"
 CELL_STYLE = "padding:1pt 8pt;vertical-align:bottom"
 LATEX = {
@@ -52,35 +52,27 @@ class Table:
 
     @property
     def text(self) -> str:
-        head, body, foot = self._head(), self._body(), self._foot()
-        widths = [max(map(len, column)) for column in zip(*head, *body, *foot, strict=True)]
-        widths[0] = min(widths[0], LABEL_WIDTH)
-
-        def lines(*rows: Row) -> list[str]:
-            """A long label runs on beside the rows that follow its own."""
-            labels = textwrap.wrap(rows[0][0], widths[0], subsequent_indent="  ")
-            cells = ("  ".join(map(str.center, row[1:], widths[1:])) for row in rows)
-            return [f"{label:{widths[0]}}  {rest}".rstrip() for label, rest in zip_longest(labels, cells, fillvalue="")]
-
-        rule = "-" * (sum(widths) + 2 * len(self.fits))
-        terms = (line for pair in zip(body[::2], body[1::2], strict=True) for line in lines(*pair))
-        facts = (line for row in foot for line in lines(row))
-        notes = textwrap.wrap(self.note, max(len(rule), 80))
-        return "\n".join([*lines(*head), rule, *terms, rule, *facts, rule, *notes])
+        sections = self._wrapped(LABEL_WIDTH)
+        first, *widths = (max(map(len, column)) for column in zip(*chain(*sections), strict=True))
+        rule, lines = "-" * (first + sum(widths) + 2 * len(widths)), []
+        for rows in sections:
+            lines += [
+                "  ".join([label.ljust(first), *map(str.center, cells, widths)]).rstrip() for label, *cells in rows
+            ]
+            lines.append(rule)
+        return "\n".join([*lines, *textwrap.wrap(self.note, max(len(rule), 80), break_on_hyphens=False)])
 
     @property
     def latex(self) -> str:
         """A `tabular` and its note, to `\\input` inside a `table`. It needs the package booktabs."""
         sections = [
             "\n".join(" & ".join(map(_latex, row)) + r" \\" for row in rows)
-            for rows in (self._head(), self._body(), self._foot())
+            for rows in self._wrapped(max(LABEL_WIDTH - 8 * (len(self.fits) - 2), 24))
         ]
-        longest = max(len(row[0]) for row in self._body() + self._foot())
-        first = "l" if longest <= 30 else rf"p{{{max(0.62 - 0.1 * len(self.fits), 0.25):.2f}\linewidth}}"
         return "\n".join(
             [
                 r"% Needs \usepackage{booktabs}.",
-                rf"\begin{{tabular}}{{{first}{'c' * len(self.fits)}}}",
+                rf"\begin{{tabular}}{{l{'c' * len(self.fits)}}}",
                 r"\toprule",
                 "\n\\midrule\n".join(sections),
                 r"\bottomrule",
@@ -182,6 +174,18 @@ class Table:
             *([f"Rows dropped: {cause}", *(f"{fit.dropped.get(cause, 0):,}" for fit in fits)] for cause in causes),
         ]
 
+    def _wrapped(self, width: int) -> list[list[Row]]:
+        """The head, the body and the foot. A term's long label runs on beside its second row."""
+
+        def run_on(*rows: Row) -> list[Row]:
+            labels = textwrap.wrap(rows[0][0], width, subsequent_indent="  ", break_on_hyphens=False)
+            cells = (row[1:] for row in rows)
+            return [[label or "", *(rest or [""] * len(self.fits))] for label, rest in zip_longest(labels, cells)]
+
+        body = self._body()
+        terms = [row for pair in zip(body[::2], body[1::2], strict=True) for row in run_on(*pair)]
+        return [self._head(), terms, [row for fact in self._foot() for row in run_on(fact)]]
+
     def _html_table(self) -> str:
         lines = []
         for tag, rows in (("th", self._head()), ("td", self._body()), ("td", self._foot())):
@@ -258,4 +262,5 @@ def _by_column(texts: Sequence[str]) -> str:
 
 
 def _latex(text: str) -> str:
-    return "".join(LATEX.get(character, character) for character in " ".join(text.split()))
+    escaped = "".join(LATEX.get(character, character) for character in " ".join(text.split()))
+    return rf"\quad {escaped}" if text.startswith(" ") else escaped

@@ -10,15 +10,10 @@ PANEL_WIDTH, PANEL_HEIGHT = 190, 130
 
 
 def effects_plot(effects: pd.DataFrame, prediction: str) -> alt.LayerChart:
-    """An amount's effect is drawn for a standard deviation, since one unit may be far more or less than it varies."""
-    changes = effects["change"].where(effects["sd"].isna(), effects["sd"].map(_per_deviation))
-    scaled = effects[["estimate", "low", "high"]].mul(effects["sd"].fillna(1), axis="index")
-    labelled = scaled.assign(model="", label=effects["label"] + " (" + changes + ")")
-    return interval_plot(labelled, f"Average change in the {prediction.lower()}, with its 95% interval")
-
-
-def _per_deviation(deviation: float) -> str:
-    return f"per SD of {deviation:{',.0f' if deviation >= 100 else '.3g'}}"
+    labelled = effects.assign(
+        model="", label=effects["label"] + ": " + effects["change"].str.replace(" ", "\N{NO-BREAK SPACE}")
+    )
+    return interval_plot(labelled, f"Change in the average {prediction.lower()}, with its 95% interval")
 
 
 def predictions_plot(predictions: pd.DataFrame, prediction: str) -> alt.ConcatChart:

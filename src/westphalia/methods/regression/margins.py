@@ -41,11 +41,16 @@ class Margins:
         self._followers = dict(_followers(fit.design.predictors))
         self.variables = [name for name in fit.design.predictors if name not in self._followers]
 
-    def effects(self) -> pd.DataFrame:
-        """A row for each amount, with its `sd`; for each flag; and for each level of a category but the first."""
+    def effects(self, *, derivatives: bool) -> pd.DataFrame:
+        """A row for each amount and each flag, and for each level of a category but the first.
+
+        An amount has its derivative, or else the change from its 10th percentile to its 90th.
+        """
         rows, estimates = [], []
         for name in self.variables:
             variable, levels = self._design.variables[name], self._levels(name) or self._ends(name)
+            if not levels and not derivatives:
+                levels = self._middle(name, 0.8)
             if levels:
                 (base, at_base), *others = self._averages([{name: level} for level in levels])
                 estimates += [(mean - base, gradient - at_base) for mean, gradient in others]
@@ -53,9 +58,8 @@ class Margins:
             else:
                 estimates.append(self._derivative(name))
                 changes = ["per unit"]
-            deviation = np.nan if levels else self._design.predictors[name].std()
-            rows += [(name, label_of(variable), change, deviation) for change in changes]
-        return pd.DataFrame(rows, columns=["variable", "label", "change", "sd"]).assign(**self._intervals(estimates))
+            rows += [(name, label_of(variable), change) for change in changes]
+        return pd.DataFrame(rows, columns=["variable", "label", "change"]).assign(**self._intervals(estimates))
 
     def curves(self) -> pd.DataFrame:
         """Predictions over each variable's levels, or its middle 98%. `value` is for amounts, `level` for the rest."""
@@ -156,10 +160,15 @@ class Margins:
         is_steep = column.min() == 0 and re.search(r"\bsqrt\(|\*\* (0\.|\(1 /)", written)
         return [column.min(), column.max()] if is_steep or STEPWISE.search(written) else []
 
-    def _grid(self, name: str) -> Vector:
+    def _middle(self, name: str, share: float) -> list[float]:
+        """The two ends of the middle share of its values, or of all of them if that share is all one value."""
         values = self._design.predictors[name].to_numpy()
-        least, most = np.quantile(values, [0.01, 0.99], method="nearest")
-        grid = np.linspace(*((least, most) if least < most else (values.min(), values.max())), CURVE_POINTS)
+        least, most = np.quantile(values, [(1 - share) / 2, (1 + share) / 2], method="nearest")
+        return [least, most] if least < most else [values.min(), values.max()]
+
+    def _grid(self, name: str) -> Vector:
+        least, most = self._middle(name, 0.98)
+        grid = np.linspace(least, most, CURVE_POINTS)
         return np.unique(grid.round()) if self._design.variables[name].kind == "integer" else grid
 
     def _check(self, name: str, chosen: Sequence[Any]) -> None:
@@ -199,4 +208,4 @@ def _followers(predictors: pd.DataFrame) -> Iterator[tuple[str, Rule]]:
 
 
 def _written(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:{'.0f' if abs(value) >= 1000 else '.3g'}}" if isinstance(value, float) else str(value)

@@ -53,7 +53,12 @@ class Regression(FitResult):
     @cached_property
     def marginal_effects(self) -> pd.DataFrame:
         """By variable: the average change in the prediction for the `change`, such as "0 to 1" or "per unit"."""
-        return self._margins.effects().set_index("variable")
+        return self._margins.effects(derivatives=True).set_index("variable")
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """First differences: as `marginal_effects`, but an amount goes from its 10th percentile to its 90th."""
+        return self._margins.effects(derivatives=False).set_index("variable")
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -81,18 +86,18 @@ class Regression(FitResult):
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        effects = {"marginal_effects": self.marginal_effects.reset_index(), "predictions": self.predictions}
-        return super().tables | effects
+        effects = {"marginal_effects": self.marginal_effects.reset_index(), "effects": self.effects.reset_index()}
+        return super().tables | effects | {"predictions": self.predictions}
 
     @property
     def figures(self) -> Figures:
         from westphalia.methods.regression.figures import effects_plot, predictions_plot
 
-        if self.marginal_effects.empty:
+        if self.effects.empty:
             return super().figures
         return {
             **super().figures,
-            "marginal_effects": effects_plot(self.marginal_effects, self._fit.family.prediction),
+            "effects": effects_plot(self.effects, self._fit.family.prediction),
             "predictions": predictions_plot(self.predictions, self._fit.family.prediction),
         }
 
@@ -101,7 +106,9 @@ class Regression(FitResult):
         return Margins(self._fit, self._uncertainty)
 
     def _contents(self) -> str:
-        return "See also .marginal_effects, .predictions, .predict(values), .table, .figures and .save(folder)."
+        return (
+            "See also .marginal_effects, .effects, .predictions, .predict(values), .table, .figures and .save(folder)."
+        )
 
 
 def regress(
@@ -126,8 +133,9 @@ def regress(
         lag: Take the covariates from the period before.
 
     Returns:
-        `coefficients` with `estimate`, `se`, `low`, `high` and `p`; `marginal_effects`, `predictions` and `predict`
-        in natural units; and the `table` for a paper. Collinear terms and separation are errors that name the terms.
+        `coefficients` with `estimate`, `se`, `low`, `high` and `p`; `marginal_effects`, `effects`, `predictions`
+        and `predict` in natural units; and the `table` for a paper. Collinearity and separation are errors that name
+        the terms.
 
     Example:
         >>> from westphalia.network.examples import legislature
