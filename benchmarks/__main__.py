@@ -15,6 +15,7 @@ NAMES = (
     "large_tables",
     "embeddings",
     "networks",
+    "estimators",
     "sar",
     "signed",
     "forecast",

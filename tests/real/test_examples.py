@@ -55,6 +55,14 @@ def test_the_python_examples_run(page):
 
 
 @pytest.mark.usefixtures("at_home")
+def test_the_regression_page_finds_the_democratic_peace():
+    scope = {}
+    exec(blocks("docs/regression.md", "python")[0], scope)
+    scope["graph"].close()
+    assert scope["fit"].coefficients.loc["min_democracy", "high"] < 0
+
+
+@pytest.mark.usefixtures("at_home")
 def test_the_forecast_page_tests_two_models_of_the_users():
     scope = {}
     exec(blocks("docs/forecast.md", "python")[0], scope)

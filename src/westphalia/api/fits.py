@@ -22,6 +22,7 @@ class FitCalls(Calls):
         fixed_effects: str | Sequence[str] | None = None,
         rank: int | None = None,
         draws: int | None = None,
+        max_draws: int | None = None,
         resamples: int | None = None,
         directed: bool = False,
         relevant: bool = False,
@@ -48,7 +49,8 @@ class FitCalls(Calls):
             errors: For `regress`: `dyad_robust`, the default, `pair` or `classical`.
             fixed_effects: For `regress`: `units`, `periods` or both.
             rank: For `ame`: the number of latent dimensions.
-            draws: For `ame`: those in each chain.
+            draws: For `ame`: the least in each chain.
+            max_draws: For `ame`: chains that have not converged by so many are an error.
             resamples: For `tergm`: those of the bootstrap.
             directed: Each pair in both orders.
             relevant: Only politically relevant dyads.
@@ -74,7 +76,13 @@ class FitCalls(Calls):
         by_column = {"formula": formula, "model": model, "family": family, "errors": errors}
         columns = columns_for(
             {name: as_names(values) or () for name, values in by_column.items()},
-            {"fixed_effects": as_names(fixed_effects) or None, "rank": rank, "draws": draws, "resamples": resamples},
+            {
+                "fixed_effects": as_names(fixed_effects) or None,
+                "rank": rank,
+                "draws": draws,
+                "max_draws": max_draws,
+                "resamples": resamples,
+            },
         )
         chosen = PanelOptions(
             unit="dyads",

@@ -31,7 +31,8 @@ def fit(
         Names, _option(metavar="A,B", text="regress: units, periods or both.", panel=MODEL)
     ] = None,
     rank: Annotated[int | None, _option(metavar="N", text="ame: the latent dimensions.", panel=MODEL)] = None,
-    draws: Annotated[int | None, _option(metavar="N", text="ame: the draws in each chain.", panel=MODEL)] = None,
+    draws: Annotated[int | None, _option(metavar="N", text="ame: the least in each chain.", panel=MODEL)] = None,
+    max_draws: Annotated[int | None, _option(metavar="N", text="ame: the most in each chain.", panel=MODEL)] = None,
     resamples: Annotated[int | None, _option(metavar="N", text="tergm: by default 1000.", panel=MODEL)] = None,
     years: Annotated[str | None, _option(metavar="A:B", text="First and last year, or period.", panel=ROWS)] = None,
     directed: Annotated[bool, _option("--directed", text="Each pair in both orders.", panel=ROWS)] = False,
@@ -77,6 +78,7 @@ def fit(
             fixed_effects=listed(fixed_effects),
             rank=rank,
             draws=draws,
+            max_draws=max_draws,
             resamples=resamples,
             directed=directed,
             relevant=relevant,

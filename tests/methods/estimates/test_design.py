@@ -88,3 +88,8 @@ def test_labels_go_through_transforms_and_interactions():
 def test_a_formula_that_would_mislead_is_refused(formula, message):
     with pytest.raises(WestphaliaError, match=message):
         design_matrix(NETWORK, formula)
+
+
+def test_a_category_with_too_many_levels_is_refused_before_its_columns_are_made():
+    with pytest.raises(WestphaliaError, match="takes at most 1,000"):
+        design_matrix(legislature(), "tie ~ C(agreement)")

@@ -166,6 +166,19 @@ def test_a_negative_variance_is_named_and_gives_no_interval():
     assert "(n/a)" in fit.table.text
 
 
+@pytest.mark.parametrize("unit", range(4))
+def test_the_mean_of_one_units_pairs_has_no_dyad_robust_error(unit):
+    is_its = PAIRS[["unit1", "unit2"]].eq(unit).any(axis=1)
+    fit = regress(network(is_its=is_its), "amount ~ 0 + C(is_its)")
+    assert fit.coefficients["se"].isna().tolist() == [False, True]
+
+
+def test_counts_in_the_billions_converge():
+    counts = np.random.default_rng(0).poisson(1e10 * np.exp(0.3 * PAIRS["trade"]))
+    fit = regress(network(counts=counts), "counts ~ trade", family="poisson")
+    assert fit.coefficients.loc["trade", "estimate"] == pytest.approx(0.3, abs=1e-5)
+
+
 SHELTERED = (PAIRS["incidents"] == 0) & ~PAIRS["event"] & (np.arange(len(PAIRS)) % 20 == 0)
 
 

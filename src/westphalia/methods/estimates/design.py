@@ -11,7 +11,7 @@ from formulaic.errors import FormulaicError
 from numpy.typing import NDArray
 
 from westphalia.errors import WestphaliaError
-from westphalia.methods.estimates.formula import FUNCTIONS, LAGGED, columns_in, parse
+from westphalia.methods.estimates.formula import FUNCTIONS, LAGGED, categories_in, columns_in, parse
 from westphalia.methods.estimates.labels import label_of, term_labels, term_name
 from westphalia.network.as_of import Lags, as_of, existed
 from westphalia.network.panel import pair_columns, typed
@@ -20,8 +20,8 @@ from westphalia.network.temporal import TemporalNetwork
 from westphalia.network.variable import Values, Variable, derived
 from westphalia.words import count
 
-MOST_CELLS = 400_000_000
-"""Of a design matrix, which then has 3.2 GB."""
+MOST_LEVELS, MOST_CELLS = 1000, 100_000_000
+"""Of one category's columns. So many cells have 0.8 GB, and a fit holds several copies."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -126,7 +126,7 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
         frame = pd.DataFrame(
             {name: _column(values[kept], variables[name]) for name, values in columns.items()}, copy=False
         )
-        _refuse_large(frame)
+        _refuse_large(frame, sides.predictors)
         outcome, outcome_spec = evaluated(sides.outcome, frame)
         matrix, spec = evaluated(sides.predictors, frame)
         if np.isfinite(outcome).all() and np.isfinite(matrix).all():
@@ -277,10 +277,14 @@ def _require_rows(kept: NDArray[np.bool_], dropped: Mapping[str, int]) -> None:
         raise WestphaliaError(f"No rows are left to fit. {causes or 'None were chosen'}.")
 
 
-def _refuse_large(frame: pd.DataFrame) -> None:
-    for name, column in frame.select_dtypes("category").items():
-        if len(column.cat.categories) * len(frame) > MOST_CELLS:
-            raise WestphaliaError(f"{name} has {len(column.cat.categories):,} levels, too many for so many rows.")
+def _refuse_large(frame: pd.DataFrame, side: SimpleFormula) -> None:
+    most = min(MOST_LEVELS, MOST_CELLS // len(frame))
+    for name in [*frame.select_dtypes("category"), *categories_in(side)]:
+        if (levels := frame[name].nunique()) > most:
+            raise WestphaliaError(
+                f"{name} has {levels:,} levels, and a category of so many rows takes at most {most:,}. "
+                "For units or periods, ask for fixed effects."
+            )
 
 
 def _refuse_dependence_on_other_rows(spec: ModelSpec, frame: pd.DataFrame, matrix: NDArray[np.float64]) -> None:

@@ -70,6 +70,12 @@ def columns_in(side: SimpleFormula) -> list[str]:
     return list(dict.fromkeys(name for term in side for factor in term.factors for name in columns_of(factor)))
 
 
+def categories_in(side: SimpleFormula) -> list[str]:
+    """The columns that stand in it as `C(x)`."""
+    calls = (re.match(r"C\((?:`([^`]+)`|(\w+))[,)]", factor.expr) for term in side for factor in term.factors)
+    return [call[1] or call[2] for call in calls if call]
+
+
 def columns_of(factor: Factor) -> list[str]:
     if factor.eval_method is not Factor.EvalMethod.PYTHON:
         return [factor.expr] if factor.eval_method is Factor.EvalMethod.LOOKUP else []

@@ -21,6 +21,8 @@ KINDS = {
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Uncertainty:
     covariance: Matrix
+    rounding: Matrix
+    """A variance below the one that this gives is 0, but for rounding."""
     degrees_of_freedom: float
     pairs: int
     """Unordered."""
@@ -31,8 +33,8 @@ class Uncertainty:
 
         The last three are missing where the variance is not positive.
         """
-        variances = np.einsum("ij,jk,ik->i", gradients, self.covariance, gradients)
-        errors = np.sqrt(np.where(variances > 0, variances, np.nan))
+        variances, floors = np.einsum("ij,mjk,ik->mi", gradients, np.array([self.covariance, self.rounding]), gradients)
+        errors = np.sqrt(np.where(variances > floors, variances, np.nan))
         margins = special.stdtrit(self.degrees_of_freedom, 0.975) * errors
         return {"estimate": estimates, "se": errors, "low": estimates - margins, "high": estimates + margins}
 
@@ -62,4 +64,11 @@ def uncertainty_of(fit: Maximum, kind: str, unit_noun: str) -> Uncertainty:
         covariance = meat(sums_by(pair, fit.influence), lower, higher)
         # Where a few units are in most pairs, as major powers are in relevant dyads, the variance rests on those few.
         freedom = min(len(partners) * np.median(partners) / partners.max(), len(partners) - 1)
-    return Uncertainty(covariance=covariance, degrees_of_freedom=float(freedom), pairs=len(lower), units=len(partners))
+    rounding = 1e-10 * fit.dispersion * fit.inverse_hessian
+    return Uncertainty(
+        covariance=covariance,
+        rounding=rounding,
+        degrees_of_freedom=float(freedom),
+        pairs=len(lower),
+        units=len(partners),
+    )

@@ -45,6 +45,8 @@ class Maximum:
     influence: Matrix
     """(rows, terms): each row's score times the inverse Hessian. Any sandwich is a sum of their products."""
     inverse_hessian: Matrix
+    dispersion: float
+    """The variance of the scores over what the family expects."""
 
 
 class _SeparationError(Exception):
@@ -70,9 +72,9 @@ def maximize(design: Design, family: Family, fixed_effects: Collection[str] = ()
             with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
                 return _newton(design, family, effects, basis, to_terms)
         except _SeparationError as separation:
-            if terms := _moving_terms(design, to_terms @ separation.step):
+            if (terms := _moving_terms(design, to_terms @ separation.step)) or not effects:
                 raise WestphaliaError(
-                    f"Separation by {some(terms)}: {design.outcome_name} is predicted perfectly in "
+                    f"Separation by {some(terms or design.terms)}: {design.outcome_name} is predicted perfectly in "
                     f"{count(int(separation.rows.sum()), 'row')}, so there is no finite estimate. "
                     f"Leave {'that term' if len(terms) == 1 else 'one of those terms'} out, or choose other rows."
                 ) from None
@@ -135,12 +137,13 @@ def _newton(design: Design, family: Family, effects: FixedEffects | None, basis:
                 partialled=effects.partialled_out(design.matrix, weights) if effects else design.matrix,
                 influence=(partialled @ (inverse @ to_terms.T)) * score[:, None],
                 inverse_hessian=to_terms @ inverse @ to_terms.T,
+                dispersion=float(score @ score / weights.sum()),
             )
         if distances.max() > MOVING and not (distances * (at_bound * moves <= 0)).max() > STANDING:
             raise _SeparationError(distances > MOVING, step)
         for _ in range(MOST_HALVINGS):
             reached = family.log_likelihood(outcome, linear + moves)
-            if reached >= log_likelihood - 1e-10 * abs(log_likelihood):
+            if reached >= log_likelihood - 1e-10 * abs(log_likelihood) or distances.max() < MOVING:
                 break
             step, moves = step / 2, moves / 2
         coefficients, linear, log_likelihood = coefficients + step, linear + moves, reached

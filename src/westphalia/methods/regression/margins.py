@@ -14,7 +14,7 @@ import pandas as pd
 
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.methods.estimates.design import evaluated
-from westphalia.methods.estimates.formula import columns_of
+from westphalia.methods.estimates.formula import categories_in, columns_of
 from westphalia.methods.estimates.labels import label_of
 from westphalia.methods.regression.dyad_robust import Matrix
 from westphalia.methods.regression.errors import Uncertainty
@@ -141,22 +141,20 @@ class Margins:
 
         return [design.spec.column_indices[name] - skipped for name in spec.column_names], compute
 
-    def _factors(self, name: str) -> list[Any]:
-        return [factor for factor in self._design.spec.factors if name in columns_of(factor)]
-
     def _levels(self, name: str) -> list[Any]:
         """Of a category, a flag, or a number that the formula takes as a category. An amount has none."""
         column = self._design.predictors[name]
         if isinstance(column.dtype, pd.CategoricalDtype):
             return column.cat.remove_unused_categories().cat.categories.tolist()
-        as_category = any(re.match(rf"C\(`?{re.escape(name)}`?[,)]", factor.expr) for factor in self._factors(name))
+        as_category = name in categories_in(self._design.spec.formula)
         if as_category or self._design.variables[name].kind == "flag" or column.min() == column.max():
             return sorted(column.unique().tolist())
         return []
 
     def _ends(self, name: str) -> list[Any]:
         """Of an amount that has no derivative, since it enters by a threshold, or by a root and reaches 0."""
-        column, written = self._design.predictors[name], " ".join(factor.expr for factor in self._factors(name))
+        column = self._design.predictors[name]
+        written = " ".join(factor.expr for factor in self._design.spec.factors if name in columns_of(factor))
         is_steep = column.min() == 0 and re.search(r"\bsqrt\(|\*\* (0\.|\(1 /)", written)
         return [column.min(), column.max()] if is_steep or STEPWISE.search(written) else []
 
@@ -190,18 +188,20 @@ class Margins:
 def _followers(predictors: pd.DataFrame) -> Iterator[tuple[str, Rule]]:
     """The columns that follow from others in every row. No column both follows and is followed."""
     columns = {name: column.to_numpy() for name, column in predictors.select_dtypes("number").items()}
-    some_rows = slice(None, None, max(len(predictors) // 100, 1))
+    # Most rules fail at once on a few rows, if those hold each column's extremes.
+    extremes = [row for column in columns.values() for row in (column.argmin(), column.argmax())]
+    rows = [*extremes, *range(0, len(predictors), len(predictors) // 20 + 1)]
+    few = {name: column[rows] for name, column in columns.items()}
     followed: set[str] = set()
 
-    def holds(name: str, rule: Rule, rows: slice) -> bool:
-        return np.allclose(rule[0](*(columns[source][rows] for source in rule[1])), columns[name][rows], 1e-6, 0)
+    def holds(name: str, rule: Rule, values: Mapping[str, Vector]) -> bool:
+        computed = rule[0](*(values[source] for source in rule[1]))
+        return bool((np.abs(computed - values[name]) <= 1e-6 * np.abs(computed)).all())
 
     for name in reversed(list(columns)):
         others = [] if name in followed else [other for other in columns if other != name]
         rules = ((rule, sources) for size in RULES for sources in combinations(others, size) for rule in RULES[size])
-        if rule := next(
-            (rule for rule in rules if holds(name, rule, some_rows) and holds(name, rule, slice(None))), None
-        ):
+        if rule := next((rule for rule in rules if holds(name, rule, few) and holds(name, rule, columns)), None):
             yield name, rule
             followed.update(rule[1])
             del columns[name]
