@@ -1,3 +1,5 @@
+"""An analysis runs again when the code behind it changes."""
+
 import shutil
 import subprocess
 import sys
@@ -5,21 +7,33 @@ from pathlib import Path
 
 import westphalia
 
-VERSIONS = "from westphalia.pipeline.registry import ANALYSES; print(*(f'{a.name}={a.version}' for a in ANALYSES))"
+IDS = """
+from westphalia.pipeline.analyzing import describe_inputs
+from westphalia.pipeline.registry import ANALYSES
+from westphalia.states.history import History
+
+for analysis in ANALYSES:
+    covered = dict.fromkeys(analysis.reads(analysis.options()).owners, 0)
+    print(describe_inputs(analysis, analysis.options(), History({}, covered), 0)["id"])
+"""
 
 
-def test_mending_a_measure_changes_the_version_of_just_the_analyses_that_use_it(tmp_path):
+def test_a_change_to_a_variable_or_a_method_reruns_just_the_analyses_that_use_it(tmp_path):
     package = shutil.copytree(Path(westphalia.__file__).parent, tmp_path / "westphalia")
 
-    def versions():
-        listed = subprocess.run([sys.executable, "-c", VERSIONS], cwd=tmp_path, capture_output=True, check=True)
-        return set(listed.stdout.decode().split())
+    def run_ids():
+        return set(
+            subprocess.run([sys.executable, "-c", IDS], cwd=tmp_path, capture_output=True, check=True).stdout.split()
+        )
 
-    before = versions()
-    measures = package / "states" / "dyad_measures.py"
-    measures.write_text(
-        measures.read_text(encoding="utf-8").replace("HALF_LIFE = 5", "HALF_LIFE = 6"), encoding="utf-8"
-    )
-    changed = {version.partition("=")[0] for version in versions() - before}
-    assert "sar" in changed
-    assert "topology" not in changed
+    def rerun_after_changing(*files):
+        before = run_ids()
+        for file in files:
+            (package / file).write_bytes((package / file).read_bytes() + b"# changed\n")
+        return {run_id.decode().partition("-")[0] for run_id in run_ids() - before}
+
+    assert rerun_after_changing("ingest/treaties.py") == {"classes", "latent", "subgraphs", "sar", "signed", "forecast"}
+    assert rerun_after_changing("methods/similarity/embeddings.py", "methods/balance/signed.py") == {
+        "embeddings",
+        "signed",
+    }

@@ -168,7 +168,7 @@ def test_what_a_user_puts_on_a_result_outlasts_every_later_run(space):
         pairs = pd.DataFrame({"start_ccode": 2, "end_ccode": others, "year": 2015, "probability": number / 10})
         with space.graph.journal() as journal:
             run = {"id": f"forecast-{number}", "analysis": "forecast"}
-            replace_result(journal, run, [Table(schema.PREDICTED_DISPUTE, pairs)])
+            replace_result(journal, run, [Table(schema.relationship("PREDICTED_DISPUTE"), pairs)])
         return space.outside(
             "MATCH ()-[p:PREDICTED_DISPUTE]->(b) RETURN b.ccode, p.probability, p.note, p.retired ORDER BY b.ccode"
         )

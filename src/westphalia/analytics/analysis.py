@@ -10,7 +10,9 @@ from pydantic import BaseModel, ConfigDict
 
 from westphalia import source_code
 from westphalia.schema.table import Table
-from westphalia.states.history import History, Reads
+from westphalia.states.history import History
+from westphalia.states.reads import Reads
+from westphalia.states.variables import Declarations
 from westphalia.states.years import Years
 
 if TYPE_CHECKING:
@@ -30,8 +32,8 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 class Result:
     summary: str
     """One sentence, with any score beside its baseline."""
-    metrics: Mapping[str, Any]
-    tables: Sequence[Table]
+    metrics: Mapping[str, Any] = field(default_factory=dict)
+    tables: Sequence[Table] = ()
     """For the graph."""
     exports: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     figures: Mapping[str, "alt.TopLevelMixin"] = field(default_factory=dict)
@@ -52,14 +54,14 @@ class SavedModel:
 
 
 @dataclass(frozen=True)
-class Analysis(Generic[OptionsT]):
+class Analysis(Declarations, Generic[OptionsT]):
     """Declaring one must import no heavy library: that belongs inside `run`, which an idle refresh never calls."""
 
     name: str
     options: type[OptionsT]
     reads: Callable[[OptionsT], Reads]
     run: Callable[[History, OptionsT, int], Result]
-    """Takes what `reads` asked for, the options and a seed."""
+    """Takes what `reads` asked for, the options and a seed. `StateNetwork` makes a temporal network of the first."""
     descriptive: bool
     """It is fitted on all years at once, so its result must not feed a forecast."""
     captions: Mapping[str, str] = field(default_factory=dict)

@@ -15,11 +15,35 @@ from westphalia.analytics.graph_networks import (
     training_network,
 )
 from westphalia.network.snapshot import Snapshot
+from westphalia.schema.elements import Property, Relationship, results_of
 from westphalia.schema.table import Table
 from westphalia.states.catalogue import reads_for
 from westphalia.states.history import History
 from westphalia.states.reads import Reads
 from westphalia.states.years import Years
+
+PROPERTIES = {
+    schema.YEAR.name: results_of(
+        "classes",
+        Property("class_probabilities", "floats", "Of each `topology_class`, by a network that saw this year"),
+        Property("held_out_class", "integer", "The likeliest class, by a network that saw none of its block"),
+        Property("max_attention", "float", "The largest attention weight between two states"),
+    ),
+}
+ATTENDS_TO = Relationship(
+    name="ATTENDS_TO",
+    meaning="One of the year's strongest attention edges: the start draws on the end. It describes the model only.",
+    owners=("classes",),
+    start=schema.STATE_YEAR,
+    end=schema.STATE_YEAR,
+    result=True,
+    properties=(
+        Property("weight", "float", "The share of the start's attention that goes to the end"),
+        Property("even_weight", "float", "The share that it would be, were attention spread evenly"),
+        Property("rank", "integer", "1 for the year's strongest"),
+        schema.RUN_ID,
+    ),
+)
 
 
 class ClassOptions(NetworkOptions):
@@ -63,7 +87,7 @@ def run(history: History, options: ClassOptions, seed: int) -> Result:
     return Result(
         summary=result.summary,
         metrics=result.metrics,
-        tables=[Table(schema.YEAR, on_years), as_ties(schema.ATTENDS_TO, result.attention)],
+        tables=[Table(schema.YEAR, on_years), as_ties(ATTENDS_TO, result.attention)],
         exports={"years": years, "scores": result.scores, "attention": result.attention, "shared_igos": igos},
         figures={
             "topology_and_disputes": figures.topology_and_disputes(years),
@@ -115,5 +139,13 @@ CAPTIONS = {
     ),
 }
 ANALYSIS = Analysis(
-    "classes", ClassOptions, lambda options: options.reads, run, descriptive=True, captions=CAPTIONS, reuse=reuse
+    "classes",
+    ClassOptions,
+    lambda options: options.reads,
+    run,
+    descriptive=True,
+    captions=CAPTIONS,
+    reuse=reuse,
+    elements=[ATTENDS_TO],
+    properties=PROPERTIES,
 )

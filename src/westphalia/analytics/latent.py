@@ -15,6 +15,7 @@ from westphalia.analytics.graph_networks import (
     disputes_under_way,
     training_network,
 )
+from westphalia.schema.elements import Property, results_of
 from westphalia.schema.table import Table
 from westphalia.states.catalogue import reads_for
 from westphalia.states.history import History
@@ -23,6 +24,24 @@ from westphalia.states.years import Years
 
 STORED_BLOCS = ("units", "centres", "variance")
 """What a model's file calls the fields of `Blocs`."""
+BLOCS = 4
+PROPERTIES = {
+    schema.STATE_YEAR.name: results_of(
+        "latent",
+        Property("embedding", "floats", "Its vector, in the vector index `stateyear_embedding`", indexed=True),
+        Property("latent", "floats", "The first two principal components of `embedding`", items=2),
+        Property("bloc", "integer", "Its bloc, from 1 to 4; a number means the same in every year", is_code=True),
+        Property("bloc_imputed", "flag", "It has no ideal point near that year, so those of its ties stand in"),
+        Property("bloc_probabilities", "floats", "How likely it is to belong to each of the four blocs", items=BLOCS),
+    ),
+    schema.YEAR.name: results_of(
+        "latent",
+        *(
+            Property(f"bloc{bloc}_cohesion", "float", f"Mean cosine between the embeddings of bloc {bloc}'s states")
+            for bloc in range(1, BLOCS + 1)
+        ),
+    ),
+}
 
 
 class LatentOptions(NetworkOptions):
@@ -48,7 +67,7 @@ def run(history: History, options: LatentOptions, seed: int) -> Result:
         network,
         **options.inputs,
         label=IN_DISPUTE,
-        blocs=schema.BLOCS,
+        blocs=BLOCS,
         dimensions=options.dimensions,
         alignment=options.alignment,
         alignment_weight=options.alignment_weight,
@@ -135,5 +154,12 @@ CAPTIONS = {
     "blocs": ("The bloc of some states over the years; the baseline on the right uses UN votes alone."),
 }
 ANALYSIS = Analysis(
-    "latent", LatentOptions, lambda options: options.reads, run, descriptive=True, captions=CAPTIONS, reuse=reuse
+    "latent",
+    LatentOptions,
+    lambda options: options.reads,
+    run,
+    descriptive=True,
+    captions=CAPTIONS,
+    reuse=reuse,
+    properties=PROPERTIES,
 )

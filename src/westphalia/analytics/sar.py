@@ -1,7 +1,7 @@
 """The Bayesian network-autoregressive models of dispute onset, among the politically relevant dyads."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
@@ -11,6 +11,7 @@ from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result
 from westphalia.errors import WestphaliaError
 from westphalia.methods.autoregression import FACTORS, FEWEST_DRAWS, Intervals, LikelihoodName, ModelName, Sampler
+from westphalia.schema.elements import Node, Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states.catalogue import reads_for
 from westphalia.states.history import History
@@ -35,6 +36,59 @@ NETWORKS = {"igos": "shared_igos", "alliances": "allied"}
 """Other words for two of the dyad columns that can give W."""
 CODES = {"contiguity": "land_contiguity", "dispute": "mid_ongoing"}
 """Columns whose numbers are no amounts, and what to use instead."""
+SAR_MODEL = Node(
+    name="SarModel",
+    meaning="One of the nested Bayesian models. It passed its diagnostics.",
+    owners=("sar",),
+    key=("model",),
+    result=True,
+    own_properties=(
+        Property("model", "text", "`bare`, `network`, `topology` or `latent`"),
+        Property("outcome", "text", "The dyad column that it explains"),
+        Property("rows", "integer", "Dyad-years fitted"),
+        Property("rank", "integer", "1 for the highest ELPD; a model with hindsight is last"),
+        Property("hindsight", "flag", "Its factors were trained on the outcomes"),
+        Property("intervals", "text", "`robust` to dependence between rows, or the plain `posterior`"),
+        Property("elpd", "float", "Expected log predictive density, by PSIS-LOO"),
+        Property("se", "float", "Its standard error"),
+        Property("elpd_difference", "float", "Less that of the model with rank 1"),
+        Property("difference_se", "float", "The standard error of that"),
+        Property("sampler", "text", "`fast` or `nuts`"),
+        Property("r_hat", "float", "The highest of any parameter"),
+        Property("ess_bulk", "float", "The lowest effective sample size of any parameter"),
+        schema.RUN_ID,
+    ),
+)
+SAR_COEFFICIENT = replace(
+    SAR_MODEL,
+    name="SarCoefficient",
+    meaning="A term's posterior. The effect of a covariate or factor is that of one standard deviation.",
+    key=("model", "term"),
+    own_properties=(
+        SAR_MODEL.own_properties[0],
+        Property("term", "text", "A covariate, a factor, or a parameter such as `rho`"),
+        Property("mean", "float", "Posterior mean"),
+        Property("sd", "float", "Posterior standard deviation, widened for dependence if the intervals are `robust`"),
+        Property("hdi_low", "float", "The lower end of the 94% highest density interval"),
+        Property("hdi_high", "float", "Its upper end"),
+        Property("estimate", "float", "The same as `mean`"),
+        Property("se", "float", "Its standard error, the same as `sd`"),
+        Property("low", "float", "The lower end of the 95% interval"),
+        Property("high", "float", "The upper end of the 95% interval"),
+        Property("ess", "float", "Effective sample size of the draws"),
+        Property("r_hat", "float", "How far the chains disagree; 1 if they do not"),
+        schema.RUN_ID,
+    ),
+)
+ESTIMATES = Relationship(
+    name="ESTIMATES",
+    meaning="A model's term.",
+    owners=("sar",),
+    start=SAR_MODEL,
+    end=SAR_COEFFICIENT,
+    result=True,
+    properties=(schema.RUN_ID,),
+)
 
 
 class SarOptions(Options):
@@ -122,9 +176,9 @@ def run(history: History, options: SarOptions, seed: int) -> SarAnalysisResult:
         summary=fit.summary,
         metrics=fit.metrics,
         tables=[
-            Table(schema.SAR_MODEL, models[[name for name in models if name in schema.SAR_MODEL]]),
-            Table(schema.SAR_COEFFICIENT, terms),
-            Table(schema.ESTIMATES, pd.DataFrame(ends)),
+            Table(SAR_MODEL, models[[name for name in models if name in SAR_MODEL]]),
+            Table(SAR_COEFFICIENT, terms),
+            Table(ESTIMATES, pd.DataFrame(ends)),
         ],
         exports=fit.tables,
         figures=fit.figures,
@@ -148,4 +202,6 @@ CAPTIONS = {
         "size, and chance."
     ),
 }
-ANALYSIS = Analysis("sar", SarOptions, reads, run, descriptive=True, captions=CAPTIONS)
+ANALYSIS = Analysis(
+    "sar", SarOptions, reads, run, descriptive=True, captions=CAPTIONS, elements=[SAR_MODEL, SAR_COEFFICIENT, ESTIMATES]
+)

@@ -3,10 +3,13 @@
 A pair is −1 in a year with a dispute, and otherwise +1 in a year with an alliance.
 """
 
+from dataclasses import replace
+
 from pydantic import Field
 
 from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.schema.elements import Property, Relationship, results_of
 from westphalia.schema.table import ENDS, Table
 from westphalia.states.catalogue import reads_for
 from westphalia.states.history import History
@@ -17,6 +20,48 @@ from westphalia.states.years import Years
 POSITIVE, NEGATIVE = "allied", "mid_ongoing"
 NAMES = {"negative": "dispute", "positive": "alliance", "new_positive": "new_alliance", "new_negative": "new_dispute"}
 """What the method's columns are called for states."""
+PROPERTIES = {
+    schema.STATE_YEAR.name: results_of(
+        "signed",
+        Property(
+            "camp",
+            "integer",
+            "1 for the larger of the year's two opposing camps, or 2; missing without a side",
+            is_code=True,
+        ),
+        Property("frustration", "integer", "Its ties that the camps break; missing where the best splits differ"),
+    ),
+    schema.YEAR.name: results_of(
+        "signed",
+        Property("positive_ties", "integer", "Pairs that are allied and in no dispute"),
+        Property("negative_ties", "integer", "Pairs in a dispute"),
+        *(
+            Property(f"triads_{signs}", "integer", f"Triads whose three ties are {words}")
+            for signs, words in (("ppp", "+ + +"), ("ppn", "+ + −"), ("pnn", "+ − −"), ("nnn", "− − −"))
+        ),
+        Property("balance", "float", "The share of triads with no negative tie or two; missing without a triad"),
+        Property("balance_null", "float", "Its mean when the signs are shuffled over the ties"),
+        Property("balance_z", "float", "By how many of the shuffles' standard deviations `balance` exceeds that"),
+        Property("balance_p", "float", "The share of shuffles that are at least as balanced"),
+        Property("frustration", "integer", "The fewest ties that any split into two camps breaks"),
+    ),
+}
+PREDICTED_ALLIANCE = Relationship(
+    name="PREDICTED_ALLIANCE",
+    meaning="One of the pairs without an alliance that are likeliest to have one, and no dispute, in the target year.",
+    owners=("signed",),
+    start=schema.STATE,
+    end=schema.STATE,
+    symmetric=True,
+    result=True,
+    key=("year",),
+    properties=schema.PREDICTION,
+)
+PREDICTED_RUPTURE = replace(
+    PREDICTED_ALLIANCE,
+    name="PREDICTED_RUPTURE",
+    meaning="One of the allied pairs likeliest to be in a dispute in the target year, or allied no longer.",
+)
 
 
 class SignedOptions(Options):
@@ -63,8 +108,8 @@ def run(history: History, options: SignedOptions, seed: int) -> Result:
         tables=[
             Table(schema.YEAR, years.drop(columns=["null_low", "null_high", "frustration_exact"])),
             Table(schema.STATE_YEAR, result.units.drop(columns="name")),
-            Table(schema.PREDICTED_ALLIANCE, new_alliances.drop(columns=["name1", "name2"]).rename(columns=ENDS)),
-            Table(schema.PREDICTED_RUPTURE, ruptures.drop(columns=["name1", "name2"]).rename(columns=ENDS)),
+            Table(PREDICTED_ALLIANCE, new_alliances.drop(columns=["name1", "name2"]).rename(columns=ENDS)),
+            Table(PREDICTED_RUPTURE, ruptures.drop(columns=["name1", "name2"]).rename(columns=ENDS)),
         ],
         exports={
             "years": years,
@@ -90,4 +135,13 @@ CAPTIONS = {
         "and a Markov chain."
     ),
 }
-ANALYSIS = Analysis("signed", SignedOptions, reads, run, descriptive=False, captions=CAPTIONS)
+ANALYSIS = Analysis(
+    "signed",
+    SignedOptions,
+    reads,
+    run,
+    descriptive=False,
+    captions=CAPTIONS,
+    elements=[PREDICTED_ALLIANCE, PREDICTED_RUPTURE],
+    properties=PROPERTIES,
+)

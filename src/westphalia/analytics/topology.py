@@ -12,6 +12,7 @@ from pydantic import Field
 
 from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.schema.elements import Kind, Property, results_of
 from westphalia.schema.table import Table
 from westphalia.states.catalogue import built_in
 from westphalia.states.history import History
@@ -24,6 +25,29 @@ if TYPE_CHECKING:
 
 USUAL_YEARS = (1946, 1969, 1991, 2014)
 """Of the diagrams that are drawn."""
+_PER_DIMENSION: tuple[tuple[str, Kind, str], ...] = (
+    ("births", "floats", "Births in the H{} persistence diagram"),
+    ("deaths", "floats", "Deaths in the H{} persistence diagram"),
+    ("entropy", "float", "Persistence entropy of H{} alone"),
+    ("image", "floats", "H{} persistence image, row by row"),
+    ("pc1", "float", "First functional principal component of the H{} images"),
+    ("pc2", "float", "Second functional principal component of the H{} images"),
+)
+PROPERTIES = {
+    schema.YEAR.name: results_of(
+        "topology",
+        Property("separation", "float", "The longest H0 bar over the mean one, at one cloud size for all years"),
+        Property("entropy", "float", "Persistence entropy at one cloud size for all years"),
+        Property("persistence_entropy", "float", "Entropy of the lifetimes of all H0 to H2 features"),
+        Property("normalized_entropy", "float", "The same over its maximum, from 0 to 1"),
+        Property("topology_class", "integer", "Topological class from 1, numbered by mean year", is_code=True),
+        *(
+            Property(f"h{dimension}_{name}", kind, meaning.format(dimension))
+            for dimension in range(3)
+            for name, kind, meaning in _PER_DIMENSION
+        ),
+    ),
+}
 
 
 class TopologyOptions(Options):
@@ -86,4 +110,4 @@ CAPTIONS = {
         "and the farther above it the more lasting the feature."
     ),
 }
-ANALYSIS = Analysis("topology", TopologyOptions, reads, run, descriptive=True, captions=CAPTIONS)
+ANALYSIS = Analysis("topology", TopologyOptions, reads, run, descriptive=True, captions=CAPTIONS, properties=PROPERTIES)

@@ -14,8 +14,9 @@ from westphalia.graphdb.reads import read_index, read_table
 from westphalia.provenance import Provenance
 from westphalia.schema.elements import Row
 from westphalia.states.days import PairRecord
-from westphalia.states.history import IDENTITY, Reads
+from westphalia.states.history import IDENTITY
 from westphalia.states.identify import identify_argument
+from westphalia.states.reads import Reads
 from westphalia.states.years import YearsLike, select_years
 
 SOURCES = {"alliances": "alliances", "disputes": "dyadic_disputes"}

@@ -24,6 +24,8 @@ class Lags:
     """In place of those two, for all of a source's variables."""
     longest_gap: float | None = None
     """A missing covariate takes its last known value, for up to so many periods. By default it stays missing."""
+    with_hindsight: bool = False
+    """An earlier period's value is used even if it was not yet settled then, as by a model that only describes."""
 
     def of(self, variable: Variable, role: Role | None = None) -> int:
         role = role or variable.role
@@ -32,9 +34,9 @@ class Lags:
 
 
 SAME_PERIOD = Lags(covariates=0, outcomes=0)
-LAGGED_COVARIATES = Lags(covariates=1, outcomes=0)
+LAGGED_COVARIATES = Lags(covariates=1, outcomes=0, with_hindsight=True)
 """For a panel, which has the period's own outcomes beside the circumstances of the one before."""
-LAGGED_OUTCOMES = Lags(covariates=0, outcomes=1)
+LAGGED_OUTCOMES = Lags(covariates=0, outcomes=1, with_hindsight=True)
 """For a description of the period, whose own outcomes must not be among its inputs."""
 PERIOD_BEFORE = Lags(covariates=1, outcomes=1)
 """For a model of the period's outcomes from what was known when it began."""
@@ -84,7 +86,7 @@ def _taken(snapshot: Snapshot, variable: Variable, lags: Lags, role: Role) -> Va
     if lag == 0:
         return snapshot.unmasked(variable)
     earlier = network.snapshot(snapshot.position - lag)
-    return _aligned(earlier.settled(variable), earlier, snapshot)
+    return _aligned(earlier[variable] if lags.with_hindsight else earlier.settled(variable), earlier, snapshot)
 
 
 def _aligned(values: Values, earlier: Snapshot, snapshot: Snapshot) -> Values:

@@ -66,10 +66,19 @@ def centrality(measure: str, tie: Variable) -> Variable:
     meaning, kind, compute = MEASURES[measure]
 
     def values(snapshot: "Snapshot") -> Values:
-        given = snapshot.settled(tie)
+        given = snapshot[tie]
         weights = np.nan_to_num(given).clip(min=0).astype(np.float64)
         known = ~(np.isnan(given) & np.isnan(given.T)).all(axis=1)
         return np.where(known, compute(weights if tie.is_amount else np.sign(weights)), np.nan)
 
-    name = f"{measure}_{tie.name}"
-    return derived(name, meaning.format(tie.name), tie, values=values, level="unit", kind=kind, unit="", symmetric=True)
+    return derived(
+        f"{measure}_{tie.name}",
+        meaning.format(tie.name),
+        tie,
+        values=values,
+        level="unit",
+        kind=kind,
+        unit="",
+        symmetric=True,
+        hindsight=tie.hindsight or tie.may_be_open,
+    )

@@ -73,7 +73,7 @@ class Snapshot:
         variable = self.network.variables[variable]
         if variable.delay and self.has_data:
             return np.where(variable.delay(self) > within, np.nan, self[variable])
-        if isinstance(variable.values, Combination) and any(part.delay for part in variable.ingredients):
+        if isinstance(variable.values, Combination) and variable.may_be_open:
             return self.masked(
                 variable.values.combine(*(self.settled(part, within) for part in variable.values.inputs))
             )

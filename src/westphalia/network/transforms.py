@@ -96,12 +96,13 @@ def periods_since(flag: Variable, name: str, noun: str = "period") -> Variable:
     """
 
     def step(totals: Values, snapshot: "Snapshot") -> None:
-        block, happened = _block(flag, snapshot), snapshot.settled(flag)
+        block, happened = _block(flag, snapshot), snapshot[flag]
         counted = totals[0][block]
         totals[0, *block] = np.where(np.isnan(happened), counted, (counted + 1) * (happened == 0))
 
     meaning = f"{noun.capitalize()}s since the last one with {flag.name}"
     tally = derived(name, meaning, flag, values=Tally(flag.level, step), kind="integer", unit=f"{noun}s")
+    tally = replace(tally, hindsight=flag.hindsight or flag.may_be_open)
     return before_the_period(tally)
 
 

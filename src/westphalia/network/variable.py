@@ -82,6 +82,11 @@ class Variable:
         return self.kind in {"integer", "float"} and not self.is_code
 
     @property
+    def may_be_open(self) -> bool:
+        """Some of its values depend on later periods."""
+        return any(ingredient.delay for ingredient in self.ingredients)
+
+    @property
     def ingredients(self) -> list["Variable"]:
         """Itself and all that it is made from, however indirectly."""
         return [self, *(ingredient for part in self.made_from for ingredient in part.ingredients)]

@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from westphalia import plugins
-from westphalia.analytics import classes, embeddings, forecast, latent, sar, signed, subgraphs, topology
 from westphalia.analytics.analysis import Analysis, Options, OptionsT
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.ingest.built_in import ALLIANCES as ALLIANCES
@@ -16,16 +15,7 @@ from westphalia.ingest.sources import worldbank
 from westphalia.schema.elements import family
 from westphalia.settings import Settings, invalid_settings
 
-ANALYSES: tuple[Analysis[Any], ...] = (
-    topology.ANALYSIS,
-    classes.ANALYSIS,
-    latent.ANALYSIS,
-    subgraphs.ANALYSIS,
-    sar.ANALYSIS,
-    signed.ANALYSIS,
-    embeddings.ANALYSIS,
-    forecast.ANALYSIS,
-)
+ANALYSES: tuple[Analysis[Any], ...] = plugins.declared(plugins.ANALYSES)
 
 
 def sources(settings: Settings) -> list[Source]:

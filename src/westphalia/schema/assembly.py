@@ -21,7 +21,7 @@ class Part(Protocol):
 
 
 def parts() -> list[Part]:
-    return [*plugins.declared(plugins.SOURCES)]
+    return [*plugins.declared(plugins.SOURCES), *plugins.declared(plugins.ANALYSES)]
 
 
 def with_declared(shared: Iterable["Element"]) -> dict[str, "Element"]:

@@ -1,7 +1,7 @@
 """The terms in which the schema is declared: properties, nodes and relationships."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -36,6 +36,11 @@ class Series(Property):
     """A yearly number for pairs of states, stored in `DYAD_SERIES` under its name."""
 
     symmetric: bool = False
+
+
+def results_of(analysis: str, *properties: Property) -> list[Property]:
+    """Properties that an analysis writes on nodes which a source creates."""
+    return [replace(declared, owner=analysis, result=True) for declared in properties]
 
 
 def first_wins(rows: Sequence[Row]) -> Row:
@@ -94,9 +99,8 @@ class Node(Element):
 
     @cached_property
     def properties(self) -> tuple[Property, ...]:
-        """With those that other sources and analyses add. Results come last."""
-        every = (*self.own_properties, *assembly.properties_on(self.name))
-        return tuple(sorted(every, key=lambda declared: declared.result))
+        """With those that other sources and the analyses add."""
+        return *self.own_properties, *assembly.properties_on(self.name)
 
     @property
     def address(self) -> tuple[Property, ...]:

@@ -13,7 +13,6 @@ from westphalia.network.conversions import Tie
 from westphalia.network.variable import Variable
 from westphalia.schema import assembly
 from westphalia.schema.elements import Property, Series
-from westphalia.states.key_pair import KEY_PAIR
 from westphalia.states.reads import Reads
 from westphalia.states.variables import (
     NUMERIC,
@@ -47,7 +46,7 @@ def built_in() -> Catalogue:
     others = [variable for variable in declared.values() if variable.level != "pair"]
     for node in (schema.STATE_YEAR, schema.YEAR):
         others += [part for result in node.results for part in from_results(result, of_years=node is schema.YEAR)]
-    return Catalogue([*of_pairs, KEY_PAIR, *others], "state", "year")
+    return Catalogue([*of_pairs, *others], "state", "year")
 
 
 def built_in_ties() -> list[Tie]:

@@ -15,7 +15,6 @@ from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.schema.elements import Property, Series
 from westphalia.schema.table import to_frame
-from westphalia.states.reads import Reads as Reads
 from westphalia.states.years import Years
 
 T = TypeVar("T")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from westphalia.network.conversions import import_pyg as import_pyg
 from westphalia.network.snapshot import Snapshot
 from westphalia.network.variable import Values
 from westphalia.states.history import Arrays, History

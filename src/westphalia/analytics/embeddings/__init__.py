@@ -3,18 +3,53 @@
 Unlike in the post that the method follows, a border that a country has only through a distant territory is left out.
 """
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result
+from westphalia.schema.elements import Property, Relationship, results_of
 from westphalia.states.history import History
 from westphalia.states.reads import Reads
 
 _CODES = {column.name: code for code, column in schema.INDICATOR_COLUMNS.items()}
 Indicator = Annotated[str, AfterValidator(lambda name: name.upper() if "." in name else _CODES.get(name, name))]
 """A World Bank code, which has dots, or the name of a `StateYear` property."""
+PROPERTIES = {
+    schema.COUNTRY.name: results_of(
+        "embeddings",
+        Property("embedding", "floats", "Unit vector, in the vector index `country_embedding`", indexed=True),
+        Property("cluster", "integer", "Its cluster of similar countries, from 1 for the largest"),
+    ),
+}
+SIMILAR_TO = Relationship(
+    name="SIMILAR_TO",
+    meaning="The end is among the countries most like the start.",
+    owners=("embeddings",),
+    start=schema.COUNTRY,
+    end=schema.COUNTRY,
+    result=True,
+    properties=(
+        Property("score", "float", "Cosine of the two embeddings"),
+        Property("rank", "integer", "1 for the nearest"),
+        Property("alike", "texts", "Indicators in which the two are among the closest quarter of pairs, closest first"),
+        schema.RUN_ID,
+    ),
+)
+PREDICTED_LINK = replace(
+    SIMILAR_TO,
+    name="PREDICTED_LINK",
+    meaning="Two countries without a border that look most as if they had one.",
+    symmetric=True,
+    properties=(
+        Property("score", "float", "Log odds of a border, were borders as common as their absence"),
+        Property("rank", "integer", "1 for the highest"),
+        Property("model", "text", "The scorer"),
+        schema.RUN_ID,
+    ),
+)
 
 
 class EmbeddingOptions(Options):
@@ -54,5 +89,13 @@ CAPTIONS = {
     ),
 }
 ANALYSIS = Analysis(
-    "embeddings", EmbeddingOptions, reads, run, descriptive=True, captions=CAPTIONS, optional=("worldbank",)
+    "embeddings",
+    EmbeddingOptions,
+    reads,
+    run,
+    descriptive=True,
+    captions=CAPTIONS,
+    optional=("worldbank",),
+    elements=[SIMILAR_TO, PREDICTED_LINK],
+    properties=PROPERTIES,
 )

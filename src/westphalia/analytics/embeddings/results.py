@@ -4,7 +4,7 @@ import pandas as pd
 
 from westphalia import schema
 from westphalia.analytics.analysis import Result
-from westphalia.analytics.embeddings import EmbeddingOptions
+from westphalia.analytics.embeddings import PREDICTED_LINK, SIMILAR_TO, EmbeddingOptions
 from westphalia.analytics.embeddings.countries import NEIGHBOURS, NO_BORDER, PAIR, country_network
 from westphalia.analytics.embeddings.figures import cluster_map
 from westphalia.methods.similarity import figures
@@ -58,8 +58,8 @@ def embed_countries(history: History, options: EmbeddingOptions, seed: int) -> R
         | {name: result.metrics[name] for name in ("auc", "winner")},
         tables=[
             Table(schema.COUNTRY, countries[["iso3", "cluster", "embedding"]]),
-            Table(schema.SIMILAR_TO, nearest[[*ENDS, "score", "rank", "alike"]].rename(columns=ENDS)),
-            Table(schema.PREDICTED_LINK, predicted[[*ENDS, "score", "rank", "model"]].rename(columns=ENDS)),
+            Table(SIMILAR_TO, nearest[[*ENDS, "score", "rank", "alike"]].rename(columns=ENDS)),
+            Table(PREDICTED_LINK, predicted[[*ENDS, "score", "rank", "model"]].rename(columns=ENDS)),
         ],
         exports={
             "scores": result.scores,

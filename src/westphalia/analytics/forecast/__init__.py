@@ -9,15 +9,44 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result, SavedModel
 from westphalia.analytics.forecast.inputs import default_reads
 from westphalia.methods.forecasting import DEFAULT, ModelName
+from westphalia.schema.elements import Property, Relationship
 from westphalia.states.catalogue import reads_for
 from westphalia.states.history import History
 from westphalia.states.reads import Reads
 
 ONSET = "mid_onset"
 """The only outcome whose forecast is written to the graph."""
+PREDICTED_DISPUTE = Relationship(
+    name="PREDICTED_DISPUTE",
+    meaning="One of the pairs likeliest to begin a dispute in the target year.",
+    owners=("forecast",),
+    start=schema.STATE,
+    end=schema.STATE,
+    symmetric=True,
+    result=True,
+    key=("year",),
+    properties=(
+        *schema.PREDICTION,
+        Property("disputes_through", "integer", "The last year of dispute data that it saw"),
+        Property("reasons", "texts", "The facts that raise the probability most, in plain words"),
+    ),
+)
+AT_RISK = Relationship(
+    name="AT_RISK",
+    meaning="A state's risk in a target year. For one after the state list, see `exports/forecast/states.csv`.",
+    owners=("forecast",),
+    start=schema.STATE,
+    end=schema.YEAR,
+    result=True,
+    properties=(
+        Property("probability", "float", "That a dispute episode begins between it and any other state"),
+        *(PREDICTED_DISPUTE[name] for name in ("model", "data_through", "disputes_through", "run_id")),
+    ),
+)
 
 
 def _as_names(given: Any) -> Any:
@@ -89,5 +118,6 @@ ANALYSIS = Analysis(
     captions=CAPTIONS,
     dispensable=("alliances", "armed_conflicts", "capabilities", "democracy", "ideal_points", "igos", "territories"),
     reuse=reuse,
+    elements=[PREDICTED_DISPUTE, AT_RISK],
 )
 BACKTEST: Analysis[Any] = replace(ANALYSIS, options=BacktestOptions)

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from westphalia import schema
 from westphalia.analytics.analysis import Result
-from westphalia.analytics.forecast import ONSET, ForecastOptions
+from westphalia.analytics.forecast import AT_RISK, ONSET, PREDICTED_DISPUTE, ForecastOptions
 from westphalia.analytics.forecast.backtest import with_onsets
 from westphalia.analytics.forecast.design import (
     HINDSIGHT_NOTE,
@@ -132,7 +131,7 @@ def _check_in_words(check: pd.DataFrame, pairs: int) -> str:
 def _for_the_graph(watchlist: pd.DataFrame, states: pd.DataFrame) -> list[Table]:
     risks = states.drop(columns="name").rename(columns={"ccode": "start_ccode", "year": "end_year"})
     pairs = watchlist.drop(columns=["name1", "name2"]).rename(columns=ENDS)
-    return [Table(schema.PREDICTED_DISPUTE, pairs), Table(schema.AT_RISK, risks)]
+    return [Table(PREDICTED_DISPUTE, pairs), Table(AT_RISK, risks)]
 
 
 def _watchlists(made: list[YearForecast]) -> alt.VConcatChart:

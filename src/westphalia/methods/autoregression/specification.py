@@ -1,7 +1,7 @@
 """Which variables the models are made of: the user's choices, checked, and the defaults where there are none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.methods.autoregression import FACTORS, MODELS, WITH_HINDSIGHT, ModelName
@@ -53,7 +53,7 @@ def specify(
     population: Name | None,
 ) -> Specification:
     """`sar` explains the options."""
-    catalogue, lags = network.variables, PERIOD_BEFORE if lag else SAME_PERIOD
+    catalogue, lags = network.variables, replace(PERIOD_BEFORE, with_hindsight=True) if lag else SAME_PERIOD
     explained = _outcome(network, outcome)
     if covariates is None and not lag:
         raise WestphaliaError("Without a lag the outcome cannot explain itself. Name the `covariates`.")

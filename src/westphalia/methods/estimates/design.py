@@ -198,7 +198,7 @@ def earlier(variable: Variable, periods: int, noun: str) -> Variable:
         f"{label_of(variable)}, {count(periods, noun)} before",
         variable,
         role="known",
-        values=_Earlier(whole, Lags(covariates=periods, outcomes=periods)),
+        values=_Earlier(whole, Lags(covariates=periods, outcomes=periods, with_hindsight=True)),
         categories=variable.categories,
         is_code=variable.is_code,
     )

@@ -88,7 +88,7 @@ def _shared_igos(dyads: pl.LazyFrame) -> dict[str, str]:
 
 def _forecasts(contents: Contents, predicted: pl.LazyFrame, risks: pl.LazyFrame, folder: Path | None) -> list[Row]:
     """The latest year first: with every pair where the analysis's own files are there, and else with the graph's."""
-    if not (run := contents.runs.get(schema.PREDICTED_DISPUTE.owners[0])):
+    if not (run := contents.runs.get(schema.relationship("PREDICTED_DISPUTE").owners[0])):
         return []
     if json.loads(run["parameters"]).get("outcome", "mid_onset") != "mid_onset":
         return []

@@ -11,9 +11,9 @@ from westphalia.publish.contents import Contents
 from westphalia.publish.star.rows import Layout, Rows, both_ways, named, scalars, with_key
 
 EVENTS = {
-    "dispute onset": schema.PREDICTED_DISPUTE,
-    "new alliance": schema.PREDICTED_ALLIANCE,
-    "rupture of an alliance": schema.PREDICTED_RUPTURE,
+    "dispute onset": "PREDICTED_DISPUTE",
+    "new alliance": "PREDICTED_ALLIANCE",
+    "rupture of an alliance": "PREDICTED_RUPTURE",
 }
 TARGET = {"year": "The year that is predicted; joins dim_year"}
 ANALYSIS = {"analysis": "The analysis; joins dim_analysis"}
@@ -21,8 +21,8 @@ ANALYSIS = {"analysis": "The analysis; joins dim_analysis"}
 
 def forecasts(contents: Contents) -> Rows:
     frames, meanings = [], {"event": f"What is predicted: {', '.join(EVENTS)}"}
-    for event, element in EVENTS.items():
-        frame, own = scalars(contents, element)
+    for event, name in EVENTS.items():
+        frame, own = scalars(contents, schema.relationship(name))
         frames.append(both_ways(frame).select(pl.lit(event).alias("event"), pl.all()))
         meanings |= own
     frame = named(contents, pl.concat(frames, how="diagonal_relaxed"))
@@ -30,13 +30,13 @@ def forecasts(contents: Contents) -> Rows:
 
 
 def risks(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.AT_RISK)
+    frame, meanings = scalars(contents, schema.relationship("AT_RISK"))
     frame = named(contents, frame.rename({"start_ccode": "ccode", "end_year": "year"}))
     return Rows(with_key(frame, "risk_key", "ccode", "year"), meanings | TARGET)
 
 
 def similarities(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.SIMILAR_TO)
+    frame, meanings = scalars(contents, schema.relationship("SIMILAR_TO"))
     names = scalars(contents, schema.COUNTRY)[0].select(partner_iso3="iso3", partner="name")
     frame = frame.rename({"start_iso3": "iso3", "end_iso3": "partner_iso3"})
     return Rows(
@@ -71,7 +71,7 @@ def numbers_in(metrics: Mapping[str, Any], *path: str) -> Iterator[tuple[str, fl
 
 
 def coefficients(contents: Contents) -> Rows:
-    frame, meanings = scalars(contents, schema.SAR_COEFFICIENT)
+    frame, meanings = scalars(contents, schema.node("SarCoefficient"))
     frame = frame.select(pl.lit("sar").alias("analysis"), pl.all()).head(len(frame))
     return Rows(with_key(frame, "coefficient_key", "model", "term"), meanings | ANALYSIS)
 

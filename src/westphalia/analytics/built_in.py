@@ -1,0 +1,14 @@
+"""Our own analyses, in the order in which they run."""
+
+from westphalia.analytics import classes, embeddings, forecast, latent, sar, signed, subgraphs, topology
+
+ANALYSES = (
+    topology.ANALYSIS,
+    classes.ANALYSIS,
+    latent.ANALYSIS,
+    subgraphs.ANALYSIS,
+    sar.ANALYSIS,
+    signed.ANALYSIS,
+    embeddings.ANALYSIS,
+    forecast.ANALYSIS,
+)
