@@ -166,3 +166,13 @@ def test_a_model_that_cannot_be_fitted_is_refused(formula, options, message):
 def test_a_symmetric_outcome_is_refused_on_directed_rows():
     with pytest.raises(WestphaliaError, match="same in both directions"):
         methods.ame(network_of(planted(units=10)[0]).as_directed(), "amount ~ lasting")
+
+
+def test_an_outcome_that_never_changes_is_refused():
+    with pytest.raises(WestphaliaError, match="never changes within a pair"):
+        methods.ame(network_of(planted(units=10)[0]), "lasting ~ changing")
+
+
+def test_no_reciprocity_is_reported_where_no_row_has_its_reverse():
+    fit = methods.ame(network_of(planted(units=12)[0], directed=True), "amount ~ lasting", rank=0)
+    assert not fit.variances.index.str.contains("reciprocity").any()

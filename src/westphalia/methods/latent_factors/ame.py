@@ -65,7 +65,7 @@ class LatentFactorFit(FitResult):
     simulations: pd.DataFrame
     """The statistics of each simulated network."""
     draws: pd.DataFrame
-    """Of the coefficients and the variances, by chain and draw."""
+    """Of the coefficients and the variances, by `.chain` and `.draw`."""
 
     @property
     def figures(self) -> Figures:
@@ -124,20 +124,19 @@ def ame(
         >>> fit.coefficients.query("low > 0").index.tolist()
         ['Intercept', 'same_party']
     """
-    _check_options(family, priors, rank=(rank, 0), draws=(draws, LEAST_DRAWS), max_draws=(max_draws, LEAST_DRAWS))
+    _check_options(
+        family, priors, rank=(rank, 0), draws=(draws, LEAST_DRAWS), max_draws=(max_draws, LEAST_DRAWS), seed=(seed, 0)
+    )
     design = design_matrix(network, formula, lag=lag)
     with one_blas_thread():
         dyads = _dyads(network, design, family, rank)
-        is_repeated = bool(dyads.counts.sum(axis=2).max() > 1)
-        model = Model(
-            dyads=dyads, priors=PRIORS[priors](dyads, rank), rank=rank, pair_effects=pair_effects and is_repeated
-        )
+        pair_effects = pair_effects and dyads.has_repeats
+        model = Model(dyads=dyads, priors=PRIORS[priors](dyads, rank), rank=rank, pair_effects=pair_effects)
         chains = Chains(model, seed)
         coefficients, variances = converge(chains, design.terms, draws, max_draws)
         states = [state for of_chains in chains.kept for state in of_chains]
         positions, dimensions = latent_positions(dyads, states)
-        chosen = np.linspace(0, len(states) - 1, SIMULATIONS).astype(int)
-        fit, simulations = goodness_of_fit(dyads, [states[place] for place in chosen], chains.rng)
+        fit, simulations = goodness_of_fit(dyads, chains.further_states(SIMULATIONS), chains.rng)
     name, noun = f"{'Probit' if dyads.binary else 'Gaussian'} AME", network.keys.unit_noun
     scope = f"{count(len(design.outcome), 'row')} of {count(len(dyads.units), noun)}"
     span = network.span(design.positions[[0, -1]].tolist())
@@ -208,14 +207,23 @@ def _dyads(network: TemporalNetwork, design: Design, family: str | None, rank: i
     # The plain regression names collinear terms and separation, where the priors alone would settle an estimate.
     plain = maximize(design, family_for(FAMILIES[family or default], design.outcome, design.outcome_name))
     binary = isinstance(plain.family, Binary)
-    if not binary and np.std(design.outcome - plain.linear) < 1e-6 * design.outcome.std():
-        raise WestphaliaError(f"The terms give {design.outcome_name} exactly, so nothing is left for the effects.")
+    if not binary and np.std(design.outcome - plain.linear) < 1e-6 * np.sqrt(np.mean(design.outcome**2)):
+        raise WestphaliaError(
+            f"The terms give {design.outcome_name} to six digits, so nothing is left for the effects."
+        )
     dyads = Dyads.arrange(
         design.outcome, design.matrix, ends, design.positions, directed=network.directed, binary=binary
     )
     own, reverse = dyads.outcome[dyads.paired], dyads.outcome[dyads.reverse[dyads.paired]]
     if len(own) > len(dyads.outcome) / 2 and (own == reverse).all():
         raise WestphaliaError(f"{design.outcome_name} is the same in both directions. Fit it on undirected pairs.")
+    of_cells = np.zeros(2 * len(dyads.pairs))
+    of_cells[dyads.cell] = dyads.outcome
+    if len(dyads.cell) > 1.5 * len(np.unique(dyads.cell)) and (of_cells[dyads.cell] == dyads.outcome).all():
+        raise WestphaliaError(
+            f"{design.outcome_name} never changes within a pair, so the rows repeat each other. "
+            f"Fit one {network.keys.period_noun}."
+        )
     return dyads
 
 
@@ -231,7 +239,7 @@ def _unit_keys(network: TemporalNetwork, places: Places) -> dict[str, NDArray[An
 def _draws(chains: Chains, terms: Sequence[str]) -> pd.DataFrame:
     variances = chains.variances
     values = np.array([*chains.coefficients, *variances.values()])
-    index = pd.MultiIndex.from_product([range(1, CHAINS + 1), range(1, len(chains) + 1)], names=["chain", "draw"])
+    index = pd.MultiIndex.from_product([range(1, CHAINS + 1), range(1, len(chains) + 1)], names=[".chain", ".draw"])
     return pd.DataFrame(values.reshape(len(values), -1).T, index, [*terms, *variances])
 
 

@@ -1,9 +1,11 @@
 """Running the chains until they agree."""
 
 import copy
+import logging
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,11 +22,12 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", r"\s*ArviZ is undergoing")
     import arviz as az
 
+log = logging.getLogger(__name__)
 CHAINS = 4
 WARM_UP = (10, 20, 30, 50, 40)
 """Iterations of each chain, in windows. The Hamiltonian steps are tuned anew between them."""
 KEPT_STATES = 100
-"""Each chain keeps between this many whole states and twice as many, evenly spaced."""
+"""Each chain keeps between this many states and twice as many, evenly spaced, without their pair effects."""
 
 HIGHEST_R_HAT, LEAST_ESS = 1.01, 400
 """For every coefficient, as Vehtari and others (2021) advise."""
@@ -62,12 +65,19 @@ class Chains:
             for state in self.states:
                 self._advance(state, tune=False)
             if len(self) % self._spacing == 0:
-                self.kept.append(copy.deepcopy(self.states))
+                no_pairs = np.zeros((0, 2))
+                self.kept.append([copy.deepcopy(replace(state, pair_effects=no_pairs)) for state in self.states])
             if len(self.kept) == 2 * KEPT_STATES:
                 self.kept, self._spacing = self.kept[::2], 2 * self._spacing
             self._draws.append(
                 [np.array([*state.coefficients, *variances_of(self.model, state).values()]) for state in self.states]
             )
+
+    def further_states(self, number: int) -> Iterator[Parameters]:
+        """Whole states from the chains in turn, which are not recorded. Each holds only until the next is drawn."""
+        for state in self.states * (number // CHAINS):
+            self._advance(state, tune=False)
+            yield state
 
     @property
     def coefficients(self) -> Floats:
@@ -110,11 +120,11 @@ def variances_of(model: Model, state: Parameters) -> dict[str, float]:
         values["multiplicative_variance"] = state.multiplicative(dyads).var()
     if model.pair_effects:
         values["pair_variance"] = state.pair_variance
-    if model.pair_effects and dyads.directed:
+    if model.pair_effects and dyads.has_mutual_pairs:
         values["pair_reciprocity"] = state.pair_reciprocity
     if not dyads.binary:
         values["error_variance"] = state.error_variance
-    if dyads.directed:
+    if dyads.paired.any():
         values["reciprocity"] = state.reciprocity
     return values
 
@@ -149,12 +159,13 @@ def converge(chains: Chains, terms: Sequence[str], draws: int, max_draws: int) -
         )
         if (shortfall <= 1).all():
             return coefficients, variances
+        worst = both.iloc[shortfall.argmax()]
         if draws >= max_draws or (draws >= FAIR_TRIAL and draws * shortfall.max() > 3 * max_draws):
-            worst = both.iloc[shortfall.argmax()]
-            advice = ", or another rank: the factors may fit in several rival ways" if chains.model.rank else ""
+            advice = ", or try another rank: the factors may fit in several rival ways" if chains.model.rank else ""
             raise WestphaliaError(
                 f"The chains have not converged after {draws:,} draws each, so nothing is reported: {worst.name} has "
                 f"an R-hat of {worst['r_hat']:.3f} and {worst['ess']:,.0f} effective draws. "
-                f"Try a higher max_draws{advice}."
+                f"Ask for more draws{advice}."
             )
+        log.info("After %d draws a chain, %s has an R-hat of %.3f. Running on.", draws, worst.name, worst["r_hat"])
         draws = min(math.ceil(draws * GROWTH), max_draws)

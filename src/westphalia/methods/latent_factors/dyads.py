@@ -109,6 +109,16 @@ class Dyads:
         return self.reverse >= 0
 
     @cached_property
+    def has_mutual_pairs(self) -> bool:
+        """Some pair has rows on both sides, if not in the same period."""
+        return bool(self.counts.any(axis=2).all(axis=1).any())
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        """Some pair has the same side in several periods."""
+        return bool(self.counts.sum(axis=2).max() > 1)
+
+    @cached_property
     def least_squares(self) -> tuple[Floats, Floats]:
         """The whitened coefficients and the residuals."""
         coefficients = self.whitened @ self.outcome / len(self.outcome)

@@ -1,6 +1,6 @@
 """Goodness of fit: the network statistics of amen's `gofstats`, observed and in networks simulated from the fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -67,7 +67,7 @@ def simulate(dyads: Dyads, state: Parameters, rng: np.random.Generator) -> Float
 
 
 def goodness_of_fit(
-    dyads: Dyads, states: Sequence[Parameters], rng: np.random.Generator
+    dyads: Dyads, states: Iterable[Parameters], rng: np.random.Generator
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each statistic beside its simulations' mean and 95% range, and the simulations. Periods are averaged."""
     by_period = np.split(np.argsort(dyads.period, kind="stable"), np.cumsum(np.bincount(dyads.period))[:-1])

@@ -131,7 +131,7 @@ class Gibbs:
             return -0.5 * (float(shifted @ shifted) / variance + shift * (2 * total + units * shift))
 
         total = float(u.sum())
-        shift = _slice(of_shift, 0, 6 / units**0.5, rng)
+        shift = _slice(of_shift, 0, 3 / units**0.5, rng)
         additive[:] = additive_after(shift)
         u += shift
         squares = float(u @ u)
@@ -140,7 +140,7 @@ class Gibbs:
             square = math.exp(2 * log_stretch)
             return (units - 2) * log_stretch - 0.5 * (squares * square + (eigenvalue / square / scale) ** 2)
 
-        stretch = math.exp(_slice(of_stretch, 0, 4 / units**0.5, rng))
+        stretch = math.exp(_slice(of_stretch, 0, 2 / units**0.5, rng))
         u *= stretch
         state.eigenvalues[factor] = eigenvalue = eigenvalue / stretch**2
 
@@ -148,7 +148,7 @@ class Gibbs:
             likelihood = -log_scale - 0.5 * (eigenvalue * math.exp(-log_scale)) ** 2
             return likelihood + self.model.priors.factors.of_log_variance(log_scale)
 
-        state.eigenvalue_scales[factor] = math.exp(_slice(of_scale, math.log(scale), 4, rng))
+        state.eigenvalue_scales[factor] = math.exp(_slice(of_scale, math.log(scale), 2, rng))
 
     def _residuals(self, state: Parameters) -> tuple[Floats, list[float]]:
         """Their sums and their three products, with the pair effects still in them."""
@@ -190,7 +190,7 @@ class Gibbs:
             def along(value: float, place: int = place) -> float:
                 return log_density([*point[:place], value, *point[place + 1 :]])
 
-            point[place] = _slice(along, point[place], min(20 / sizes[place] ** 0.5, 3), rng)
+            point[place] = _slice(along, point[place], min(6 / sizes[place] ** 0.5, 3), rng)
         state.error_variance, state.reciprocity = math.exp(point[0]), math.tanh(point[1])
         if model.pair_effects:
             state.pair_variance, state.pair_reciprocity = math.exp(point[2]), math.tanh(point[3])
@@ -251,9 +251,13 @@ def _inverse_wishart(scale: Floats, degrees: float, rng: np.random.Generator) ->
 
 
 def _slice(log_density: Callable[[float], float], current: float, width: float, rng: np.random.Generator) -> float:
-    """Neal's (2003) slice sampler, shrinking an interval of this width."""
+    """Neal's (2003) slice sampler, stepping out by this width."""
     level, low = log_density(current) - rng.exponential(), current - width * rng.random()
     high = low + width
+    while log_density(low) > level:
+        low -= width
+    while log_density(high) > level:
+        high += width
     while log_density(proposal := low + (high - low) * rng.random()) < level:
         low, high = (proposal, high) if proposal < current else (low, proposal)
     return proposal

@@ -8,7 +8,6 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from westphalia.methods.latent_factors.dyads import Floats
 from westphalia.methods.latent_factors.model import Model, Parameters
@@ -33,13 +32,26 @@ WORTH_MERGING = 5000
 class _Window:
     """What the steps since the last tuning have seen."""
 
-    points: dict[Parameters, list[NDArray[np.float32]]] = field(default_factory=dict)
-    """By chain: each position with its gradient."""
+    means: dict[Parameters, tuple[int, Floats]] = field(default_factory=dict)
+    """By chain: its steps, and the means of its positions and of their gradients."""
+    squares: Floats = field(default_factory=lambda: np.zeros(()))
+    """(2, size): the sums of their squared deviations within chains."""
+    shared: list[Floats] = field(default_factory=list)
+    """The shared parameters' part of each deviation."""
     steps: int = 0
     centre: list[Floats] = field(default_factory=lambda: [np.zeros(())] * 3)
     """The sums of the likelihood's arguments."""
     accepted: float = 0
     accepted_by_guide: float = 0
+
+    def add(self, chain: Parameters, point: Floats, shared: int) -> None:
+        """A position with its gradient, by Welford's update."""
+        steps, mean = self.means.get(chain, (0, point))
+        deviation = (point - mean) * math.sqrt(steps / (steps + 1))
+        self.means[chain] = steps + 1, mean + (point - mean) / (steps + 1)
+        self.squares = self.squares + deviation**2
+        self.shared.append(deviation[:, :shared].copy())
+        self.steps += 1
 
 
 class Hamiltonian:
@@ -67,11 +79,10 @@ class Hamiltonian:
             self.posterior.assign(end, state)
         if tune and math.isfinite(log_density):
             window = self._window
-            window.points.setdefault(state, []).append(np.array([start, gradient], dtype=np.float32))
+            window.add(state, np.array([start, gradient]), self.posterior.shared)
             offsets = state.unit_part(self.model.dyads) + state.pair_effects
             arguments = [state.coefficients, offsets, np.array(state.reciprocity)]
             window.centre = list(map(np.add, window.centre, arguments))
-            window.steps += 1
             window.accepted += acceptance
             window.accepted_by_guide += by_guide
             self.step_size *= math.exp((by_guide - TARGET_ACCEPTANCE) * 4 / (window.steps + 8) ** 0.8)
@@ -133,16 +144,11 @@ class Hamiltonian:
 
         The present metric counts as one more draw, which keeps the new one finite where nothing has moved.
         """
-        centred = [np.array(chain) - np.mean(chain, axis=0) for chain in window.points.values()]
-        positions, gradients = np.concatenate(centred).transpose(1, 0, 2)
-        of_positions = np.square(positions).sum(axis=0) + self.spreads**2
-        self.spreads = (of_positions / (np.square(gradients).sum(axis=0) + self.spreads**-2)) ** 0.25
-        shared = self.posterior.shared
-        whitened = (
-            np.linalg.solve(self.shared_root, positions[:, :shared].T),
-            (gradients[:, :shared] @ self.shared_root).T,
-        )
-        of_positions, of_gradients = (values @ values.T + np.eye(shared) for values in whitened)
+        of_positions, of_gradients = window.squares
+        self.spreads = ((of_positions + self.spreads**2) / (of_gradients + self.spreads**-2)) ** 0.25
+        positions, gradients = np.array(window.shared).transpose(1, 2, 0)
+        whitened = np.linalg.solve(self.shared_root, positions), self.shared_root.T @ gradients
+        of_positions, of_gradients = (values @ values.T + np.eye(len(values)) for values in whitened)
         root = _power(of_gradients, 0.5)
         self.shared_root = self.shared_root @ np.linalg.solve(root, _power(root @ of_positions @ root, 0.25))
 
