@@ -111,7 +111,7 @@ class Dyads:
     @cached_property
     def has_mutual_pairs(self) -> bool:
         """Some pair has rows on both sides, if not in the same period."""
-        return bool(self.counts.any(axis=2).all(axis=1).any())
+        return bool(self.counts.sum(axis=2).min(axis=1).max() > 0)
 
     @cached_property
     def has_repeats(self) -> bool:

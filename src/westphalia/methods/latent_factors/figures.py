@@ -38,7 +38,7 @@ def positions_plot(units: pd.DataFrame, dimensions: pd.DataFrame) -> alt.HConcat
     panels = []
     for role in ["sender_", "receiver_"] if "sender_effect" in units else [""]:
         titles = [
-            f"Dimension {dimension}: {'opposite' if strength < 0 else 'like'} signs go together"
+            f"Dimension {dimension}: the outcome is higher between {'opposite' if strength < 0 else 'like'} signs"
             if not role
             else f"Dimension {dimension}, as {role.rstrip('_')}"
             for dimension, strength in dimensions["strength"].items()
