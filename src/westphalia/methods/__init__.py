@@ -5,7 +5,22 @@ used, since some bring in PyTorch or PyMC.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from westphalia.methods.autoregression.sar import sar
+    from westphalia.methods.balance.signed import signed
+    from westphalia.methods.ergm.tergm import tergm
+    from westphalia.methods.estimates.table import side_by_side
+    from westphalia.methods.forecasting.backtest import backtest
+    from westphalia.methods.forecasting.forecast import forecast
+    from westphalia.methods.graph_networks.classes import classes
+    from westphalia.methods.graph_networks.latent import latent
+    from westphalia.methods.graph_networks.subgraphs import subgraphs
+    from westphalia.methods.homology.topology import topology
+    from westphalia.methods.latent_factors.ame import ame
+    from westphalia.methods.regression.regress import regress
+    from westphalia.methods.similarity.embeddings import embeddings
 
 _MODULES = {
     "topology": "homology.topology",
@@ -22,7 +37,21 @@ _MODULES = {
     "tergm": "ergm.tergm",
     "side_by_side": "estimates.table",
 }
-__all__ = list(_MODULES)
+__all__ = [
+    "ame",
+    "backtest",
+    "classes",
+    "embeddings",
+    "forecast",
+    "latent",
+    "regress",
+    "sar",
+    "side_by_side",
+    "signed",
+    "subgraphs",
+    "tergm",
+    "topology",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -44,9 +44,19 @@ class Added:
 
 
 def add_table(
-    graph: Graph, settings: Settings, path: Path, choices: Choices, *, named: bool, dry_run: bool = False
+    graph: Graph,
+    settings: Settings,
+    path: Path,
+    choices: Choices,
+    *,
+    named: bool,
+    dry_run: bool = False,
+    fitted: bool = False,
 ) -> Added:
-    """`named` says that the user gave the table's name, and did not leave it to the file's."""
+    """`named` says that the user gave the table's name, and did not leave it to the file's.
+
+    With `fitted`, its columns of states come from a fit to all years at once, which a forecast must say.
+    """
     if not path.is_file():
         raise WestphaliaError(f"There is no file {path}.")
     choices = replace(choices, name=slug(choices.name))
@@ -55,6 +65,9 @@ def add_table(
     earlier = _check(graph, entry, [], named=named)
     read = read_user_table(path, choices, graph.read(read_index), partial(_refuse_clashes, graph, entry, choices))
     (table,) = read.dataset.tables
+    if fitted:
+        table = replace(table, extra=tuple(replace(column, descriptive=True) for column in table.extra))
+        read = replace(read, dataset=replace(read.dataset, tables=[table]))
     had = {column["name"] for column in json.loads(earlier["columns"])} if earlier else set()
     dropped = sorted(had - {column.name for column in table.added})
     added = Added(source, read, loaded=None, replaced=bool(earlier), dropped=dropped)
@@ -70,7 +83,9 @@ def add_table(
     return replace(added, loaded=loaded, left_out=listing)
 
 
-def add_frame(graph: Graph, frame: pd.DataFrame, choices: Choices, *, dry_run: bool = False) -> Added:
+def add_frame(
+    graph: Graph, frame: pd.DataFrame, choices: Choices, *, dry_run: bool = False, fitted: bool = False
+) -> Added:
     """By way of a Parquet file, which keeps the types, and is kept in `raw/` as any other."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.parquet")
@@ -80,7 +95,7 @@ def add_frame(graph: Graph, frame: pd.DataFrame, choices: Choices, *, dry_run: b
             frame.set_axis(headers, axis="columns").to_parquet(path, index=False)
         except (TypeError, ValueError) as error:
             raise WestphaliaError(f"Each column needs a name of its own, and one kind of value: {error}") from None
-        return add_table(graph, graph.settings, path, choices, named=True, dry_run=dry_run)
+        return add_table(graph, graph.settings, path, choices, named=True, dry_run=dry_run, fitted=fitted)
 
 
 def left_out_file(settings: Settings, source: str) -> Path:

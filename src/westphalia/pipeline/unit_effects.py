@@ -35,4 +35,4 @@ def _state_years(network: TemporalNetwork) -> pd.DataFrame:
 
 def _add(graph: Graph, name: str, frame: pd.DataFrame, *, dry_run: bool) -> Added:
     choices = Choices(name, codes="cow", country=["ccode"], year="year", prefix=name)
-    return add_frame(graph, frame, choices, dry_run=dry_run)
+    return add_frame(graph, frame, choices, dry_run=dry_run, fitted=True)

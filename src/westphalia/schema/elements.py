@@ -27,6 +27,8 @@ class Property:
     """A vector with a cosine index, called `<label>_<name>` in lower case."""
     items: int = 0
     """The length of a list whose items are variables and BI columns of their own."""
+    descriptive: bool = False
+    """A user's column that comes from a fit to all years at once."""
     is_code: bool = False
     """Its numbers name things, and are no amounts."""
 

@@ -168,6 +168,7 @@ def sources_of(variable: Variable) -> set[str]:
 
 def _as_stored(stored: Property, **declared: Any) -> GraphVariable:
     described: dict[str, Any] = {"kind": stored.kind, "meaning": stored.meaning, "unit": stored.unit}
+    described["descriptive"] = stored.descriptive
     return GraphVariable(name=stored.name, source=stored.owner, stored=stored, **described | declared)
 
 
