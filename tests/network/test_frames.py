@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from westphalia import TemporalNetwork, WestphaliaError
+from westphalia.network.examples import legislature_frames
 
 CALLS = pd.DataFrame({"a": list("xxyx"), "b": list("yzzy"), "wave": [1, 1, 2, 3], "calls": [0.5, 1, 2, None]})
 
@@ -51,11 +52,32 @@ def test_a_pair_without_a_row_is_missing():
 def test_fill_gives_absent_pairs_a_value_and_keeps_fractions_and_stated_gaps():
     filled = network(fill=0)
     assert filled.panel(periods=1)["calls"].tolist() == [0.5, 1, 0]
-    assert filled.panel(periods=3)["calls"].isna().all()
+    assert filled.panel(periods=3)["calls"].isna().tolist() == [True, False, False]
 
 
-def test_with_fill_a_unit_is_there_from_its_first_row_to_its_last():
-    assert [snapshot.units.tolist() for snapshot in network(fill=0)] == [list("xyz"), list("xyz"), list("xy")]
+def test_in_a_sparse_list_of_ties_a_unit_without_any_is_still_there():
+    assert [snapshot.units.tolist() for snapshot in network(fill=0)] == [list("xyz")] * 3
+
+
+def test_in_a_dense_list_of_ties_a_unit_without_any_is_absent():
+    pairs, units = legislature_frames()
+    built = TemporalNetwork.from_frames(
+        pairs.query("agreement > 0.6"), pair=("member1", "member2"), time="term", fill=0
+    )
+    assert sum(map(len, built)) == len(units)
+
+
+def test_fill_stops_where_the_table_of_pairs_does():
+    units = pd.DataFrame({"id": list("xyz")}).merge(pd.DataFrame({"wave": range(5)}), how="cross")
+    assert [snapshot.covers("calls") for snapshot in network(units=units, unit="id", fill=0)] == [
+        False,
+        *[True] * 3,
+        False,
+    ]
+
+
+def test_keys_may_be_arrow_numbers():
+    assert network(CALLS.convert_dtypes(dtype_backend="pyarrow")).periods == (1, 2, 3)
 
 
 def test_a_bare_list_of_ties_has_the_flag_tie():
@@ -107,6 +129,9 @@ def test_periods_of_any_kind_come_in_order_and_can_be_chosen(labels):
         ({"pair": ("a", "c")}, "no column of `pairs` called 'c'"),
         ({"units": pd.DataFrame({"id": list("xy")}), "unit": "id"}, "ids that `units` lacks: z"),
         ({"units": pd.DataFrame({"id": list("xyz"), "wave": 1}), "unit": "id"}, "y in 2"),
+        ({"pairs": CALLS.assign(a=list("yxyx"), b=list("xzzy"), gdp1=1, gdp2=2)}, "gdp1 and gdp2 seem to describe"),
+        ({"pairs": CALLS.assign(x1=1), "units": pd.DataFrame({"id": list("xyz"), "x": 2}), "unit": "id"}, "x1 and x2"),
+        ({"fill": 0, "roles": {"calls": "known"}}, "gives away"),
         ({"hindsight": ["cals"]}, "Did you mean calls"),
     ],
 )

@@ -53,7 +53,7 @@ def edges_of(snapshot: "Snapshot", tie: Tie) -> Edges:
         index=np.stack([first, second]),
         values=np.stack([matrix[first, second] for matrix in matrices], axis=1, dtype=np.float64),
         attributes=tuple(variable.name for variable in tie.attributes),
-        covered=known.diagonal().copy(),
+        covered=(known.diagonal() | (known | ~snapshot.pairs).all(axis=1)) & (not tie.includes_zeros),
     )
 
 

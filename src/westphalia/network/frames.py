@@ -4,11 +4,13 @@ Who is there in a period:
 
 - With a table of units that has the time column, those with a row in it.
 - Otherwise, without `fill`, those with a row in the pairs of that period.
-- With `fill`, every listed unit in every period; or, if none are listed, each from its first row to its last.
+- With `fill`, every unit in every period. But if none are listed and a unit with any row has many, so that one without
+  rows cannot merely be isolated, each is there from its first row to its last.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, get_args
 
 import numpy as np
@@ -26,6 +28,9 @@ from westphalia.words import count, some
 
 MOST_UNITS = 10_000
 """Over all periods. A matrix of so many has 800 MB."""
+MANY_PARTNERS = 5
+"""With so many on average, chance leaves under 1% of units without any."""
+SIDES = (("1", "2"), ("_a", "_b"), ("_i", "_j"))
 NAME = "name"
 ONLY_PERIOD = 1
 
@@ -56,7 +61,12 @@ class _Stored:
 
     def __call__(self, snapshot: Snapshot) -> Values:
         shape = (len(snapshot),) * len(self.places)
-        if not snapshot.has_data:
+        # Before the table's first period and after its last there are no data, and so nothing to fill.
+        if (
+            not snapshot.has_data
+            or self.starts[snapshot.position + 1] == 0
+            or self.starts[snapshot.position] == len(self.values)
+        ):
             return np.full(shape, np.nan)
         rows = slice(*self.starts[snapshot.position : snapshot.position + 2])
         places, array = tuple(axis[rows] for axis in self.places), np.full(shape, self.fill, dtype=np.float64)
@@ -89,23 +99,33 @@ def network_from(
     elif units is not None and (fill is not None or columns.time is None):
         present[:] = True
     elif fill is not None and not present.all():
-        present = np.logical_or.accumulate(present) & np.logical_or.accumulate(present[::-1])[::-1]
-        notes.append("Each unit is taken to be there from its first row to its last. Give `units` to say otherwise.")
+        is_dense = 2 * len(pairs) / (1 + directed) / present.sum() >= MANY_PARTNERS
+        spans = np.logical_or.accumulate(present) & np.logical_or.accumulate(present[::-1])[::-1]
+        present = spans if is_dense else np.ones_like(present)
+        when = "from its first row to its last" if is_dense else "in every period"
+        notes.append(f"Each unit is taken to be there {when}. Give `units` with the time column to say otherwise.")
     place = present.cumsum(axis=1) - 1
 
     if (loops := ends[0] == ends[1]).any():
         notes.append(f"Left out: {count(int(loops.sum()), 'row')} of a unit with itself.")
-    ends = ends if directed else np.sort(ends, axis=0)
     values = pairs.drop(columns=[*keys.pair, keys.time, f"{NAME}1", f"{NAME}2"], errors="ignore")
+    if not directed and (ends[0] > ends[1]).any():
+        _refuse_sides(values.columns)
+        ends = np.sort(ends, axis=0)
     kept = _one_row_each(np.vstack([period_of_pairs, ends]), pairs, values, ~loops, directed=directed)
     starts = np.searchsorted(period_of_pairs[kept], np.arange(len(timeline) + 1))
     places = tuple(place[period_of_pairs[kept], end[kept]] for end in ends)
     if not len(values.columns):
         values = values.assign(tie=1)
+    if fill is not None and (known := [name for name in values if columns.roles.get(name) == "known"]):
+        raise WestphaliaError(
+            f"With `fill`, having a value of {known[0]} gives away that the pair has a row, so it cannot be known "
+            "at the start of its period. Give every pair a row."
+        )
     variables = []
     for name in values:
         numbers, declared = _typed(values[name].iloc[kept], fill)
-        absent = np.nan if fill is None or declared["kind"] == "category" else fill
+        absent = np.nan if fill is None or declared["kind"] == "category" or name in columns.distances else fill
         stored = _Stored(starts, places, numbers, both_ways=not directed, fill=absent)
         variables.append(_variable(name, "pair", columns, values=stored, symmetric=not directed, **declared))
     ties = [Tie(tie.name, (tie,), includes_zeros=fill != 0 and tie.kind != "flag") for tie in variables]
@@ -113,6 +133,12 @@ def network_from(
     names = None
     if units is not None:
         of_units, names = _unit_variables(units, keys, columns, timeline, ids, present)
+        taken = {*keys.pair, *values.columns}
+        if clashes := [unit.name for unit in of_units if {f"{unit.name}1", f"{unit.name}2"} & taken]:
+            raise WestphaliaError(
+                f"{clashes[0]}1 and {clashes[0]}2 would stand both for columns of `pairs` and for the two units' "
+                f"{clashes[0]}. Rename or drop one of them."
+            )
         variables += of_units
     for name in {*columns.roles, *columns.hindsight, *columns.distances} - {known.name for known in variables}:
         raise unknown("column", name, [known.name for known in variables])
@@ -161,7 +187,7 @@ def _with_keys(table: pd.DataFrame, what: str, keys: list[str], *, one_period: b
             raise unknown(f"column of `{what}`", key, table.columns)
         if missing := int(table[key].isna().sum()):
             raise WestphaliaError(f"In `{what}`, {key} is missing in {count(missing, 'row')}.")
-        if table[key].dtype.kind in "iuf" and (table[key] % 1 == 0).all():
+        if table[key].dtype.kind in "iuf" and (table[key].to_numpy(np.float64) % 1 == 0).all():
             table = table.assign(**{key: table[key].astype(np.int64)})
     return table.reset_index(drop=True)
 
@@ -178,7 +204,19 @@ def _ids(pairs: pd.DataFrame, units: pd.DataFrame | None, keys: Keys) -> pd.Inde
     return listed.infer_objects().sort_values()
 
 
+def _refuse_sides(names: pd.Index) -> None:
+    """Undirected pairs are turned so that the lower id comes first, which would give `gdp1` to the wrong unit."""
+    for name, (first, second) in product(names, SIDES):
+        if name.endswith(first) and (other := name.removesuffix(first) + second) in names:
+            raise WestphaliaError(
+                f"{name} and {other} seem to describe the two units of a pair, which has no order here. Put them in "
+                "`units` as one column, or make the network directed. If they describe the pair, rename one."
+            )
+
+
 def _gaps_in(timeline: pd.Index, keys: Keys) -> list[str]:
+    if isinstance(timeline, pd.DatetimeIndex) and len(timeline) > 2 and not periods.frequency(timeline):
+        return [f"{keys.time} is not evenly spaced: a lag is from the last earlier date, however long ago."]
     numbers = timeline.asi8 if isinstance(timeline, pd.PeriodIndex) else timeline.to_numpy()
     if numbers.dtype.kind != "i" or len(set(steps := np.diff(numbers))) < 2:
         return []

@@ -71,8 +71,8 @@ def label_at(timeline: pd.Index, position: int) -> Any:
         return end + steps * _usual_step(timeline.asi8)
     if timeline.dtype.kind in "iuf":
         return end + steps * _usual_step(timeline.to_numpy())
-    if isinstance(timeline, pd.DatetimeIndex) and (frequency := _frequency(timeline)):
-        return end + steps * pd.tseries.frequencies.to_offset(frequency)
+    if isinstance(timeline, pd.DatetimeIndex) and (step := frequency(timeline)):
+        return end + steps * pd.tseries.frequencies.to_offset(step)
     return f"{end} {steps:+}"
 
 
@@ -82,7 +82,7 @@ def span(first: Any, last: Any) -> str:
     return first if first == last else f"{first}–{last}" if (first + last).isdigit() else f"{first} to {last}"
 
 
-def _frequency(dates: pd.DatetimeIndex) -> Any:
+def frequency(dates: pd.DatetimeIndex) -> Any:
     with warnings.catch_warnings(action="ignore"):  # pandas will give an offset in place of text, and either serves.
         return dates.inferred_freq
 

@@ -106,7 +106,8 @@ class TemporalNetwork:
             time: The column of periods: numbers, dates, an ordered Categorical, or text such as "wave 2". None means
                 that there is one period.
             directed: Whether a row speaks for one direction only.
-            fill: The value of a pair that has no row, as 0 in a list of ties. By default it is missing.
+            fill: The value of a pair that has no row, as 0 in a list of ties. By default it is missing, and so it
+                always is in a distance or a category.
             roles: "outcome" or "known" for columns that are no "covariate". A forecast takes a column that is known
                 at the start of its period from that same period, and every other from an earlier one.
             hindsight: The columns that were coded with knowledge of later periods.
@@ -127,7 +128,8 @@ class TemporalNetwork:
         size = f"{count(len(self.periods), self.keys.period_noun)}, {self.span()}"
         units = count(len(np.unique(np.concatenate([self.members(at) for at in self.positions]))), self.keys.unit_noun)
         direction = "directed" if self.directed else "undirected"
-        return f"<TemporalNetwork, {direction}: {units} in {size}; {count(len(self.variables), 'variable')}>"
+        heading = f"<TemporalNetwork, {direction}: {units} in {size}; {count(len(self.variables), 'variable')}>"
+        return "\n".join([heading, *self.notes])
 
     def __iter__(self) -> Iterator[Snapshot]:
         return map(self.snapshot, self.positions)
