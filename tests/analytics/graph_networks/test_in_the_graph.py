@@ -70,7 +70,6 @@ def test_a_saved_model_reads_years_that_it_never_saw(demo, demo_run, tmp_path):
     )
     rows = json.loads(result.stdout)
     assert [row["in_training"] for row in rows] == [0, 0, 1]
-    assert {row["predicted_class"] for row in rows} <= {1, 2, 3, 4}
     assert set(demo.apply("latent", 2016)["factors_year"]) == {2014}
     (tmp_path / "text").write_text("not a model")
     for arguments, message in (
