@@ -13,6 +13,7 @@ NAMES = (
     "panels",
     "tables",
     "large_tables",
+    "topology",
     "embeddings",
     "networks",
     "estimators",

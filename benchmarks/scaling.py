@@ -24,7 +24,7 @@ def costs(states: int) -> tuple[int, dict[str, Cost]]:
         for name, content in records.downloads(simulate(0, ccodes)).items():
             (folder / name).write_bytes(content)
         home.server.start()
-        found = {
+        by_task = {
             "`load`": weigh([*home.program, "load", "--from", folder, "--accept"]),
             "All snapshots": weigh([sys.executable, "-c", SNAPSHOTS, home.path]),
             "`panel dyads --directed`": weigh(
@@ -32,7 +32,7 @@ def costs(states: int) -> tuple[int, dict[str, Cost]]:
             ),
         }
         with westphalia.connect(home.path) as graph:
-            return len(graph.dyads(columns="mid_onset")), found
+            return len(graph.dyads(columns="mid_onset")), by_task
 
 
 def main() -> None:

@@ -43,8 +43,8 @@ def main(downloads: Path) -> None:
         header()
         empty = seconds(command(*home.program, "query", "RETURN 1"), 5)
         row("`link`, without the network", seconds(command(*link), 5), 3, "an empty `query`", empty)
-        found = graph.link(*PAIRS[0], YEARS, alliances="cow")
-        ours, dense = epochs(found.series.signs, found.lag_days)
+        pair_link = graph.link(*PAIRS[0], YEARS, alliances="cow")
+        ours, dense = epochs(pair_link.series.signs, pair_link.lag_days)
         row("A training epoch", ours, dense / 10, "on dense windows", dense)
         folds, torch_alone = (
             weigh([*link, "--network", "--out", home.path / "first"]),
@@ -57,9 +57,17 @@ def main(downloads: Path) -> None:
         print("", (home.path / "first/run.json").read_text(), flush=True)
         for pair in PAIRS[1:]:
             others = [other for other in PAIRS if other != pair] if pair == PAIRS[2] else []
-            found = graph.link(*pair, YEARS, alliances="cow", network=True, test_on=others)
-            print("", pair, len(found.days), found.lag_days, found.priors, found.geometry.fisher_criterion, sep="\n")
-            print(found.errors.to_string(), *found.notes, sep="\n", flush=True)
+            pair_link = graph.link(*pair, YEARS, alliances="cow", network=True, test_on=others)
+            print(
+                "",
+                pair,
+                len(pair_link.days),
+                pair_link.lag_days,
+                pair_link.priors,
+                pair_link.geometry.fisher_criterion,
+                sep="\n",
+            )
+            print(pair_link.errors.to_string(), *pair_link.notes, sep="\n", flush=True)
 
 
 if __name__ == "__main__":

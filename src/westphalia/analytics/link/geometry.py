@@ -48,8 +48,8 @@ def measure_geometry(signs: Signs, lag: int) -> Geometry:
     priors, centres, inertias = {}, {}, {}
     for name, sign in SIGNS.items():
         if (chosen := signs[lag:] == sign).any():
-            own_mean, variance = window_moments(signs, lag, chosen)
-            priors[name], centres[name] = chosen.mean(), (own_mean - mean) / spread
+            class_mean, variance = window_moments(signs, lag, chosen)
+            priors[name], centres[name] = chosen.mean(), (class_mean - mean) / spread
             inertias[name] = (variance / spread**2).sum()
     within = float(sum(priors[name] * inertias[name] for name in priors))
     between = float(sum(priors[name] * centres[name] @ centres[name] for name in priors))

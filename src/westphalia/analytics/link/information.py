@@ -29,5 +29,5 @@ def first_minimum(information: NDArray[np.float64], window: int) -> int | None:
     None if the curve is flat from the start, or still falling where it ends.
     """
     lowest = (information == minimum_filter1d(information, 2 * window + 1, mode="nearest"))[: -window or None]
-    found = np.flatnonzero(lowest & (information < information[0])[: len(lowest)])
-    return int(found[0]) if len(found) else None
+    minima = np.flatnonzero(lowest & (information < information[0])[: len(lowest)])
+    return int(minima[0]) if len(minima) else None

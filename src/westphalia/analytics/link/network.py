@@ -57,8 +57,8 @@ class Patterns:
         numbers = np.arange(len(self))
         first, last = self._within(numbers)
         kinds = np.where(first == last, -5 - 3 * self.yesterdays - self.targets, numbers)
-        _, found, places = np.unique(kinds, return_index=True, return_inverse=True)
-        return found[places]
+        _, firsts, places = np.unique(kinds, return_index=True, return_inverse=True)
+        return firsts[places]
 
     def steps(self, numbers: Indices) -> Steps:
         """Each window's last sign; then its changes' places, their sizes, and where each window's begin."""
@@ -135,7 +135,9 @@ def train(patterns: Patterns, numbers: Indices, epochs: int, balanced: bool, rng
     for _ in range(epochs):
         even = 1 / sizes[classes] / len(sizes)
         order = rng.choice(numbers, length, p=even) if balanced else np.resize(rng.permutation(numbers), length)
-        train_epoch(lambda some: network(patterns.steps(some)), optimizer, patterns.targets, patterns.originals[order])
+        train_epoch(
+            lambda batch: network(patterns.steps(batch)), optimizer, patterns.targets, patterns.originals[order]
+        )
         schedule.step()
     return network
 

@@ -30,8 +30,9 @@ def evaluate(
     series: DailySeries, others: Sequence[DailySeries], lag: int, options: LinkOptions, seed: int
 ) -> pd.DataFrame:
     """A row per protocol, pair and class: the `days` tested, and each rule's share of errors."""
-    for short in (each for each in (series, *others) if len(each.signs) < lag + 2 * options.folds):
-        raise WestphaliaError(f"{short.label} has {len(short.signs):,} days, too few for folds of {lag:,}-day windows.")
+    for daily in (series, *others):
+        if (length := len(daily.signs)) < lag + 2 * options.folds:
+            raise WestphaliaError(f"{daily.label} has {length:,} days, too few for folds of {lag:,}-day windows.")
     rng = np.random.default_rng(seed)
     counts = []
     for protocol, pair, patterns, tested, answers in (
@@ -39,9 +40,8 @@ def evaluate(
         *_forward(series, options, rng),
     ):
         truth, yesterday = patterns.targets[tested], patterns.yesterdays[tested]
-        for name, days in (
-            {name: truth == sign for name, sign in SIGNS.items()} | {CHANGES: truth != yesterday}
-        ).items():
+        classes = {name: truth == sign for name, sign in SIGNS.items()} | {CHANGES: truth != yesterday}
+        for name, days in classes.items():
             counts.append(
                 (protocol, pair, name, days.sum(), (answers != truth)[days].sum(), (yesterday != truth)[days].sum())
             )
@@ -58,23 +58,24 @@ def _shuffled(
     series: DailySeries, others: Sequence[DailySeries], lag: int, options: LinkOptions, rng: np.random.Generator
 ) -> Iterator[Test]:
     """The paper's protocol, and with other pairs its experiment of section 5.2."""
-    own, elsewhere = Patterns(series.signs, lag), {other.label: Patterns(other.signs, lag) for other in others}
-    folds = rng.permutation(len(own)) % options.folds
+    patterns = Patterns(series.signs, lag)
+    of_others = {other.label: Patterns(other.signs, lag) for other in others}
+    folds = rng.permutation(len(patterns)) % options.folds
     for fold in range(options.folds):
         log.info("Training fold %d of %d.", fold + 1, options.folds)
-        network = train(own, np.flatnonzero(folds != fold), options.epochs, options.balanced, rng)
+        network = train(patterns, np.flatnonzero(folds != fold), options.epochs, options.balanced, rng)
         tested = np.flatnonzero(folds == fold)
-        yield SHUFFLED, series.label, own, tested, predict(network, own, tested)
-        for label, patterns in elsewhere.items():
-            every = np.arange(len(patterns))
-            yield "another pair", label, patterns, every, predict(network, patterns, every)
+        yield SHUFFLED, series.label, patterns, tested, predict(network, patterns, tested)
+        for label, of_other in of_others.items():
+            every = np.arange(len(of_other))
+            yield "another pair", label, of_other, every, predict(network, of_other, every)
 
 
 def _forward(series: DailySeries, options: LinkOptions, rng: np.random.Generator) -> Iterator[Test]:
     """The lag too is found anew from the days before each origin, and is at most half of them."""
     for origin, end in pairwise(round(share * len(series.signs)) for share in ORIGINS):
-        found = options.lag or first_minimum(mutual_information(series.signs[:origin]), options.window) or origin
-        patterns = Patterns(series.signs[:end], min(found, origin // 2) or 1)
+        lag = options.lag or first_minimum(mutual_information(series.signs[:origin]), options.window) or origin
+        patterns = Patterns(series.signs[:end], min(lag, origin // 2) or 1)
         seen, tested = np.split(np.arange(len(patterns)), [origin - patterns.lag])
         if len(tested):
             log.info("Training on the days before %s, with a lag of %d.", series.days[origin], patterns.lag)

@@ -124,7 +124,7 @@ def _notes(series: DailySeries, lag: int | None) -> list[str]:
         )
     else:
         for name in (name for name, sign in SIGNS.items() if sign not in signs[lag:]):
-            after = " after the first window" * (SIGNS[name] in signs)
+            after = " after the first window" if SIGNS[name] in signs else ""
             notes.append(f"There is no {name} day{after}, so that class has no dispersion and no error.")
     if outside := int((series.days[-1] - series.days[0]).astype(int)) + 1 - len(signs):
         notes.append(f"The series runs on across {count(outside, 'day')} on which one of the two was no member.")
@@ -137,11 +137,11 @@ def _verdicts(errors: pd.DataFrame) -> list[str]:
     verdicts = []
     for (protocol, pair), rows in errors.groupby(["protocol", "pair"], sort=False):
         wrong = rows[["network_error", "yesterday_error"]].mul(rows["days"], axis=0).round()
-        ours, naive = wrong[rows["class"].isin(SIGNS)].sum().astype(int)
+        network, naive = wrong[rows["class"].isin(SIGNS)].sum().astype(int)
         missed = int(wrong["network_error"][~rows["class"].isin(SIGNS)].sum())
         verdicts.append(
-            f"{pair}, {protocol}: the network is wrong on {count(ours, 'day')} and “same as yesterday” on {naive:,}"
-            f"{', so the baseline wins' * (naive < ours)}. It is right on {naive - missed:,} of "
-            f"{count(naive, 'change')}, at the cost of {count(ours - missed, 'false alarm')}."
+            f"{pair}, {protocol}: the network is wrong on {count(network, 'day')} and “same as yesterday” on {naive:,}"
+            f"{', so the baseline wins' if naive < network else ''}. It is right on {naive - missed:,} of "
+            f"{count(naive, 'change')}, at the cost of {count(network - missed, 'false alarm')}."
         )
     return verdicts

@@ -199,8 +199,8 @@ def _next_signs(
 def _about_structure(periods: pd.DataFrame, keys: Keys) -> str:
     size, tested = count(len(periods), keys.period_noun), periods["balance_p"].dropna()
     text = (
-        f"{size}. Of the {len(tested)} that can be tested, {(tested < 0.05).sum()} are more balanced than shuffled "
-        "signs (p < 0.05)."
+        f"{size}. Balance is above that of shuffled signs (p < 0.05) in {(tested < 0.05).sum()} of the {len(tested)} "
+        "that can be tested."
     )
     if not periods["negative_ties"].any() or not periods["positive_ties"].any():
         text = f"{size}, in which the ties do not have both signs, so there is no balance to test."
@@ -215,7 +215,7 @@ def _about_skill(scores: pd.DataFrame, metrics: Mapping[str, Any]) -> str:
     by_model = scores.set_index("model")
 
     def beside_baselines(score: str) -> str:
-        values = by_model[score]
+        values = by_model[score].round(4)  # A baseline that only equals the model does not win.
         best = values.idxmin() if score == "log_loss" else values.idxmax()
         baselines = (f"{name} {values[name]:.4f}{', which wins' if name == best else ''}" for name in (ALONE, MARKOV))
         return f"{values[POOLED]:.4f} ({', '.join(baselines)})"

@@ -68,7 +68,7 @@ def imager_for(diagrams: Sequence[Diagram]) -> PersistenceImage:
 
 def principal_components(images: NDArray[np.float64]) -> tuple[NDArray[np.float64], float]:
     """(images, 2) scores and the share of variance that they explain. On an even grid, functional PCA is PCA."""
-    if np.ptp(images, axis=0).max() == 0:
+    if np.ptp(images, axis=0).max() <= 1e-9 * images.max():
         return np.zeros((len(images), 2)), 0.0
     pca = PCA(2, svd_solver="full")
     scores = pca.fit_transform(images)
