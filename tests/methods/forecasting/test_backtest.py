@@ -184,6 +184,7 @@ ENDED = network(PAIRS.assign(noise=PAIRS["noise"].where(PAIRS["wave"] < 5)), UNI
         ({"outcome": "calls", "own": {"mine": DecisionTreeClassifier()}}, "has to be a regressor"),
         ({"own": {"mine": Seven()}}, "each from 0 to 1"),
         ({"test": "1:5"}, "no event to learn from"),
+        ({"horizon": 7}, "takes 15 periods of tie, and the network has 14"),
         ({"horizon": 0}, "at least 1"),
         ({"ablation": True}, "name one of them"),
     ],

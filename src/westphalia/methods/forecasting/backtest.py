@@ -14,7 +14,7 @@ import pandas as pd
 
 from westphalia.errors import WestphaliaError
 from westphalia.methods.forecasting import DEFAULT, FamilyName, ModelName, wording
-from westphalia.methods.forecasting.design import Design, design_of, gap_notes, lags_for
+from westphalia.methods.forecasting.design import Design, design_of, gap_notes, lags_for, require_values
 from westphalia.methods.forecasting.fits import Fits
 from westphalia.methods.forecasting.history import outcome_history
 from westphalia.methods.forecasting.models.catalogue import Forecaster, ModelCatalogue
@@ -173,7 +173,9 @@ def run_backtest(catalogue: ModelCatalogue, protocol: Protocol) -> Backtest:
         raise WestphaliaError(f"{taken[0]} is one of Westphalia's models. Give yours another name.")
     with one_blas_thread():
         fits = Fits(design, test[-1])
-        _check_inputs(design, list(fits.require_training(origins[0].cutoff)), origins[-1].cutoff, test)
+        trained = range(min(fits.require_training(origins[0].cutoff)), origins[-1].cutoff + 1)
+        require_values(design, trained, "learn from")
+        require_values(design, test, "predict from")
         rows, predicted, missing = fits.tested(compared | variants, origins)
         scoring = Scoring(target, design.defaults.subgroups, rows, predicted, catalogue.seed)
         scores = scoring.table(dict.fromkeys(compared, target.baseline))
@@ -268,18 +270,6 @@ def _test_positions(target: Target, test: PeriodsLike) -> range:
     return positions[-max(len(positions) // 3, 1) :] if test is None else positions
 
 
-def _check_inputs(design: Design, first_training: Sequence[int], last_cutoff: int, test: range) -> None:
-    """An input without a value to learn from, or to predict from, would be reported as having no effect."""
-    network, training = design.target.network, range(first_training[0], last_cutoff + 1)
-    for variable in (*design.added, *design.tried):
-        for positions, purpose in ((training, "learn from"), (test, "predict from")):
-            if all(design.missing_share(variable, [position]) == 1 for position in positions):
-                raise WestphaliaError(
-                    f"{variable.name} has no value to {purpose} in {network.span(positions)}. Test "
-                    f"{network.keys.period_noun}s before which it has values, or leave it out."
-                )
-
-
 def _with_prediction(rows: pd.DataFrame, target: Target, name: str, predicted: Numbers) -> pd.DataFrame:
     table = rows.copy(deep=False)
     table.insert(3, target.predicted_column, predicted)
@@ -291,8 +281,9 @@ def _finding(target: Target, scores: pd.DataFrame, names: list[str]) -> str:
     metrics = ["average_precision", "auc_within"] if target.is_binary else [DECISIVE[target.family][0]]
     if wording.overall(scores, metrics[0])["value"].isna().all():
         return f"Without any {target.event_noun}, a ranking has no score."
-    best = wording.best_model(target, scores, [name for name in names if name != target.baseline] or names)
-    return " ".join(wording.comparison(target, scores, best, [target.baseline], metric) for metric in metrics)
+    baselines = [name for name in dict.fromkeys([target.baseline, "history"]) if name in names]
+    best = wording.best_model(target, scores, [name for name in names if name not in baselines] or names)
+    return " ".join(wording.comparison(target, scores, best, baselines, metric) for metric in metrics)
 
 
 def _scope(design: Design, test: range, refit: int, observed: Numbers, missing: int, resampled: str) -> str:

@@ -18,7 +18,7 @@ from westphalia.network.as_of import Lags, as_of
 from westphalia.network.catalogue import Name, Names, as_list
 from westphalia.network.snapshot import Places
 from westphalia.network.variable import Values, Variable, combined
-from westphalia.words import some
+from westphalia.words import count, some
 
 LONGEST_GAP = 5
 """Periods for which a covariate's last known value stands in for a missing one."""
@@ -116,6 +116,12 @@ def design_of(target: Target, defaults: DefaultInputs, lags: Lags, inputs: Names
     names = as_list(inputs)
     if not names:
         raise WestphaliaError(f"A forecast needs inputs. Name some, or `{DEFAULT}`.")
+    horizon, noun = lags.of(target.outcome), target.network.keys.period_noun
+    if len(target.observed) <= 2 * horizon:
+        raise WestphaliaError(
+            f"To learn and test a forecast {count(horizon, noun)} ahead takes {count(2 * horizon + 1, noun)} of "
+            f"{target.outcome.name}, and the network has {len(target.observed)}."
+        )
     columns = _Columns(target, defaults, uses_defaults=DEFAULT in names)
     added = [column for name in names if name != DEFAULT for column in columns.add(name)]
     new = []
@@ -139,6 +145,17 @@ def design_of(target: Target, defaults: DefaultInputs, lags: Lags, inputs: Names
         tried_names=tuple(dict.fromkeys(map(_label, as_list(tried)))),
         notes=tuple(dict.fromkeys(columns.notes)),
     )
+
+
+def require_values(design: Design, positions: range, purpose: str) -> None:
+    """An input of the user's that has no value in these periods would be reported as having no effect."""
+    network = design.target.network
+    for variable in (*design.added, *design.tried):
+        if all(design.missing_share(variable, [position]) == 1 for position in positions):
+            raise WestphaliaError(
+                f"{variable.name} has no value to {purpose} in {network.span(positions)}. Choose "
+                f"{network.keys.period_noun}s before which it has values, or leave it out."
+            )
 
 
 def gap_notes(design: Design, positions: Sequence[int], rows: str) -> list[str]:

@@ -70,8 +70,11 @@ def calibration(target: Target, observed: Numbers, predicted: Mapping[str, Numbe
         else:
             low, high = (means["observed"] + sign * 1.96 * binned["observed"].sem().fillna(0) for sign in (-1, 1))
         frames.append(means.assign(low=low, high=high).clip(lower=FLOOR if is_rare else None).assign(model=name))
-    scale, ticks = alt.Scale(zero=False), alt.Axis(tickCount=5, format=".0%" if target.is_binary else "~g")
-    if is_rare:
+    if not target.is_binary:
+        scale, ticks = alt.Scale(zero=False), alt.Axis(tickCount=4, format="~g")
+    elif not is_rare:
+        scale, ticks = alt.Scale(domain=[0, 1]), alt.Axis(values=[0, 0.5, 1], format=".0%")
+    else:
         scale, ticks = alt.Scale(type="log", domain=[FLOOR, 1]), alt.Axis(values=[1e-4, 0.01, 1], format=".2~%")
     x = alt.X("predicted:Q", title="Predicted", scale=scale, axis=ticks)
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from westphalia.errors import WestphaliaError
 from westphalia.methods.forecasting import DEFAULT, FamilyName, wording
-from westphalia.methods.forecasting.design import design_of, gap_notes, lags_for
+from westphalia.methods.forecasting.design import design_of, gap_notes, lags_for, require_values
 from westphalia.methods.forecasting.fits import Fits
 from westphalia.methods.forecasting.history import outcome_history
 from westphalia.methods.forecasting.models.catalogue import Forecaster, ModelCatalogue
@@ -140,16 +140,18 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
     model = catalogue.builtin(name) if isinstance(chosen, str) else catalogue.users(name, chosen)
     models = {name: model} | {baseline: catalogue.builtin(baseline) for baseline in BASELINES}
     cutoff, snapshot = position - design.horizon, network.snapshot(position)
+    period, through = network.span([position]), network.span([cutoff])
     if not snapshot.rows.any():
-        raise WestphaliaError(f"In {snapshot.period} the network has no pair to predict.")
+        raise WestphaliaError(f"In {period} the network has no pair to predict.")
     with one_blas_thread():
         fits = Fits(design, position)
         trained = list(fits.require_training(cutoff))
+        require_values(design, range(trained[0], cutoff + 1), "learn from")
         test = range(trained[-max(1, min(test_periods, len(trained) // 2))], cutoff + 1)
         if not fits.training(test.start - design.horizon):
             raise WestphaliaError(
-                f"The values of {target.outcome.name} through {network.label(cutoff)} are too few to test a forecast "
-                f"of {snapshot.period} on."
+                f"The values of {target.outcome.name} through {through} are too few to test a forecast "
+                f"of {period} on."
             )
         origins = rolling_origins(test, len(test), design.horizon)
         fits.prepare((model, origin) for origin in [Origin(cutoff, range(position, position + 1)), *origins])
@@ -166,12 +168,12 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
         )
     units = unit_forecasts(target, pairs, rows.assign(**{target.predicted_column: predicted[name]}))
     units.insert(2, "name", snapshot.names[snapshot.positions(units[network.keys.unit].to_numpy())])
-    title, skill = f"{target.title} in {snapshot.period}", _skill(target, scores, name, design.horizon, test)
-    notes = [*gap_notes(design, [position], f"the pairs of {snapshot.period}"), *design.notes]
+    title, skill = f"{target.title} in {period}", _skill(target, scores, name, design.horizon, test)
+    notes = [*gap_notes(design, [position], f"the pairs of {period}"), *design.notes]
     if not snapshot.has_data:
-        notes.insert(0, f"The {network.keys.unit_noun}s are those of {network.label(len(network.timeline) - 1)}.")
+        notes.insert(0, f"The {network.keys.unit_noun}s are those of {network.span([len(network.timeline) - 1])}.")
     return Forecast(
-        summary="\n".join([f"{title}, from data through {network.label(cutoff)}.", skill, *notes]),
+        summary="\n".join([f"{title}, from data through {through}.", skill, *notes]),
         metrics={"outcome": target.outcome.name, "family": target.family, "model": name, "horizon": design.horizon}
         | {"test": network.span(test), "test_rows": len(rows), "missing_outcomes": missing},
         pairs=pairs.sort_values("rank", ignore_index=True),
