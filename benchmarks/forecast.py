@@ -15,11 +15,22 @@ import westphalia
 LIBYA = 620
 OTHER_PERIODS = [("1969:2000", 8, 1), ("1920:1939", 2, 1), ("2001:2014", 7, 5)]
 """Each with the years between fits, and the horizon."""
+OTHER_OUTCOMES = {"fatal_onset": "2001:2014", "ucdp_conflict": "2011:2024"}
 
 
 def table(scores: pd.DataFrame) -> str:
-    shown = ["value", "low", "high", "difference", "difference_low", "difference_high", "onsets", "expected"]
-    return scores.set_index(["population", "model", "metric"])[shown].round(5).to_string()
+    shown = [
+        "value",
+        "low",
+        "high",
+        "difference",
+        "difference_low",
+        "difference_high",
+        "onsets",
+        "observed",
+        "expected",
+    ]
+    return scores.set_index(["population", "model", "metric"]).filter(shown).round(5).to_string()
 
 
 def without_libya(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -44,8 +55,8 @@ def main(downloads: Path) -> None:
         header()
         backtest, out = [*home.program, "backtest", "--test", "2001:2014", "--out"], home.path / "all"
         whole, logit = (
-            weigh(each, home.server)
-            for each in ([*backtest, out], [*backtest, home.path / "logit", "--models", "logit"])
+            weigh(arguments, home.server)
+            for arguments in ([*backtest, out], [*backtest, home.path / "logit", "--models", "logit"])
         )
         row("`backtest --test 2001:2014`", whole.seconds, 600, "with the logit alone", logit.seconds)
         row("Its peak memory, with the server", whole.gigabytes, 6, "the same", logit.gigabytes, "GB")
@@ -63,8 +74,11 @@ def main(downloads: Path) -> None:
         print(graph.table("forecast", "ucdp_check").to_string())
         print(without_libya(pd.read_parquet(out / "predictions.parquet")), flush=True)
         for years, refit, horizon in OTHER_PERIODS:
-            found = graph.backtest(years, refit=refit, horizon=horizon, ablation=False)
-            print(found.summary, table(found.scores), sep="\n", flush=True)
+            result = graph.backtest(years, refit=refit, horizon=horizon, ablation=False)
+            print(result.summary, table(result.scores), sep="\n", flush=True)
+        for outcome, years in OTHER_OUTCOMES.items():
+            print(graph.backtest(years, ["history", "logit", "boosted"], outcome=outcome, refit=14), flush=True)
+        print(graph.backtest("2001:2014", try_="gdp_per_capita"), flush=True)
 
 
 if __name__ == "__main__":

@@ -16,11 +16,12 @@ from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_index
 from westphalia.methods.forecasting import DEFAULT
+from westphalia.network.catalogue import as_list
 from westphalia.output.result_folders import holds_result, recorded, write_result
-from westphalia.pipeline import registry
+from westphalia.pipeline import network_methods, registry
 from westphalia.pipeline.analyzing import describe_inputs, describe_run
 from westphalia.pipeline.fitting import inputs_aside, write_aside
-from westphalia.pipeline.networks import open_network, save_result
+from westphalia.pipeline.networks import OpenedNetwork, open_network, save_result
 from westphalia.pipeline.out_folders import check_out
 from westphalia.pipeline.steps import now
 from westphalia.schema.elements import Row
@@ -170,12 +171,12 @@ def _watchlist_on(graph: Graph, name: str, asked: Mapping[str, Any], out: Path |
     if out:
         check_out(graph.settings, out, "forecast")
     opened = open_network(graph, name)
-    options = {"outcome": opened.choices.outcome or opened.choices.tie, "seed": graph.settings.seed, **asked}
-    result: Forecast = methods.forecast(opened.with_results(asked.get("inputs", ())), **options)
+    options = _options_on(graph.settings, opened) | dict(asked)
+    result: Forecast = methods.forecast(opened.with_results(_names(options, "inputs")), **options)
     if out:
         save_result(graph, opened, result, out, "forecast", options)
     network = result.target.network
-    about = {"title": result.title, "data_through": network.label(result.trained[-1]), "directed": network.directed}
+    about = {"title": result.title, "data_through": network.span(result.trained[-1:]), "directed": network.directed}
     about |= {"outcome": result.target.outcome.name, "model": result.model_name, "skill": result.skill}
     return Watchlist(result.pairs, about | {"notes": list(result.notes), "fitted_at": now()})
 
@@ -191,14 +192,25 @@ def _backtest_on(
     if others := sorted(set(changed).difference(OPTIONS_ON_A_NETWORK)):
         raise unknown("option of a backtest on a network", others[0], OPTIONS_ON_A_NETWORK)
     opened = open_network(graph, name)
-    options = {"outcome": opened.choices.outcome or opened.choices.tie, "seed": graph.settings.seed}
+    usual = _options_on(graph.settings, opened)
+    options = {option: usual[option] for option in (*OPTIONS_ON_A_NETWORK, "seed") if option in usual}
     options |= asdict(choices) | dict(changed)
     options["try_"] = options.pop("tried")
-    network = opened.with_results([*changed.get("inputs", ()), *choices.tried])
+    network = opened.with_results([*_names(options, "inputs"), *choices.tried])
     result: Backtest = methods.backtest(network, own=own, **options)
     if out:
         save_result(graph, opened, result, out, "backtest", options | {"own": _fingerprints(own, result)})
     return result
+
+
+def _options_on(settings: Settings, opened: OpenedNetwork) -> dict[str, Any]:
+    """Those with which `analyze --on` forecasts it."""
+    given = network_methods.checked_settings(settings).get(opened.name.lower(), {}).get("forecast", {})
+    return {"seed": settings.seed} | network_methods.ANALYSES["forecast"].options(opened.network, opened.choices, given)
+
+
+def _names(options: Mapping[str, Any], option: str) -> list[str]:
+    return list(map(str, as_list(options.get(option, ()))))
 
 
 def _fingerprints(own: Mapping[str, object], result: "Backtest") -> dict[str, str]:

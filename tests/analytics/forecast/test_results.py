@@ -101,6 +101,11 @@ def test_another_outcome_is_neither_written_to_the_graph_nor_worded_as_disputes(
     assert result.metrics["forecasts"]["1999"]["title"] == "The pairs likeliest to have allied in 1999"
 
 
+def test_the_present_is_not_forecast_from_an_outcome_with_too_few_years_for_that_horizon():
+    result, _ = forecast(world(SPELLS, coverage={"alliances": Years(1975, 1988)}), outcome="allied", model="history")
+    assert list(result.metrics["forecasts"]) == ["1989"]
+
+
 def test_a_saved_model_of_an_amount_with_added_inputs_gives_the_same_expectations():
     result, pairs = forecast(outcome="mid_count", inputs="default,tpop,contiguity", through=1990, steps=3, trees=5)
     applied = reuse(result.model).apply(WORLD, Years(1991, 1991))

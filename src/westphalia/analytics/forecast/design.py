@@ -96,7 +96,9 @@ def forecast_lags(history: History, target: Target, options: ForecastOptions) ->
 
     if year or through:
         return {(asked := year or (through or 0) + 1): lags(asked)}
-    return {year: lags(year) for year in (known.last + 1, listed + 1) if year - known.last <= LONGEST_HORIZON}
+    # A horizon needs as many years to look back on, and as many again between the training and its test.
+    longest = min(LONGEST_HORIZON, (known.last - known.first) // 2, known.last - (options.first_year or 0))
+    return {year: lags(year) for year in (known.last + 1, listed + 1) if year - known.last <= max(longest, 1)}
 
 
 def last_years(history: History, target: Target, inputs: Sequence[str]) -> dict[str, int]:

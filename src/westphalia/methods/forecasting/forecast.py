@@ -147,11 +147,11 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
         fits = Fits(design, position)
         trained = list(fits.require_training(cutoff))
         require_values(design, range(trained[0], cutoff + 1), "learn from")
-        test = range(trained[-max(1, min(test_periods, len(trained) // 2))], cutoff + 1)
+        tested = min(test_periods, len(trained) // 2, len(trained) - design.horizon)
+        test = range(trained[-max(tested, 1)], cutoff + 1)
         if not fits.training(test.start - design.horizon):
             raise WestphaliaError(
-                f"The values of {target.outcome.name} through {through} are too few to test a forecast "
-                f"of {period} on."
+                f"The values of {target.outcome.name} through {through} are too few to test a forecast of {period} on."
             )
         origins = rolling_origins(test, len(test), design.horizon)
         fits.prepare((model, origin) for origin in [Origin(cutoff, range(position, position + 1)), *origins])
