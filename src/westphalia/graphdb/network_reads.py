@@ -119,7 +119,8 @@ class StoredNetwork:
             sizes = [len(labels or ()) for labels in periods]
             keys = [*(np.repeat(np.array(ids, object), sizes) for ids in keys), list(chain(*filter(None, periods)))]
         table = {name: self._key(element, name, values) for name, values in zip(KEYS[element], keys, strict=False)}
-        others = {name for row in rows for name in row.properties} - RESERVED - self.result_names.keys()
+        ours = {*self.result_names, *(RESERVED if element == TIE else ("network", "id", "period"))}
+        others = {name for row in rows for name in row.properties} - ours
         for name in dict.fromkeys([*self.loaded[element].columns.drop(KEYS[element]), *sorted(others)]):
             values = [row.properties.get(name) for row in rows]
             misfit = next((row for at, row in enumerate(rows) if _is_misfit(values[at], sizes and sizes[at])), None)
@@ -192,7 +193,7 @@ def read_predictions(transaction: Transaction, stored: StoredNetwork) -> pd.Data
 def read_held(transaction: Transaction, name: str, element: str) -> list[Held]:
     if element in {TIE, PREDICTED_TIE}:
         match = f"MATCH (a:{UNIT} {{network: $name}})-[x:{element}]->(b:{UNIT} {{network: $name}})"
-        is_retired, key = "x.retired IS NOT NULL", ["a.id", "b.id"]
+        is_retired, key = "coalesce(x.retired = true, false)", ["a.id", "b.id"]
     else:
         match = f"MATCH (x:{element} {{network: $name}})"
         is_retired, key = f"x:{RETIRED}", [f"x.{part}" for part in KEYS[element]]

@@ -18,6 +18,7 @@ from westphalia import methods
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.network_writes import create_constraints, replace_result
+from westphalia.ingest.user_grid import slug
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.output.result_folders import holds_result, write_result
 from westphalia.pipeline.network_methods import (
@@ -25,7 +26,7 @@ from westphalia.pipeline.network_methods import (
     STORED_PREDICTIONS,
     NetworkAnalysis,
     Options,
-    checked_settings,
+    checked_options,
 )
 from westphalia.pipeline.networks import OpenedNetwork, describe_inputs, open_network, result_files
 from westphalia.pipeline.steps import Outcome, now
@@ -52,7 +53,7 @@ class NetworkAnalyzer:
 
     def __init__(self, graph: Graph, settings: Settings, name: str) -> None:
         self._graph, self._settings, self._name = graph, settings, name
-        self._given = checked_settings(settings).get(name, {})
+        self._given = next((given for table, given in settings.networks.items() if slug(table) == name), {})
         self._opened: dict[str, OpenedNetwork] = {}
 
     @property
@@ -71,7 +72,7 @@ class NetworkAnalyzer:
             return Outcome("unchanged", standing=last["summary"])
         log.info("Running %s on %s.", name, self._name)
         network = _with_topology(opened) if prepared.inputs["topology"] else opened.network
-        result = getattr(methods, name)(network, **prepared.options)
+        result = getattr(methods, name)(network, **checked_options(self._name, name, prepared.options))
         tables = {element: _stored(name, element, table, network) for element, table in analysis.stored(result).items()}
         predicted = tables.pop(PREDICTED_TIE, None)
         _refuse_to_overwrite(opened, tables)

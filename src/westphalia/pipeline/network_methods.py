@@ -153,18 +153,17 @@ _IN_ORDER = (
 ANALYSES = {analysis.name: analysis for analysis in _IN_ORDER}
 
 
-def checked_settings(settings: Settings) -> dict[str, dict[str, Options]]:
-    """By network and analysis. A method is imported only if it has options, to hold them against its signature."""
-    checked: dict[str, dict[str, Options]] = {}
+def check_settings(settings: Settings) -> None:
+    """A method is imported only if it has options."""
     for network, analyses in settings.networks.items():
         for analysis, options in analyses.items():
             if analysis not in ANALYSES:
                 raise unknown(f"analysis under [networks.{network}]", analysis, ANALYSES)
-            checked.setdefault(network.lower(), {})[analysis] = _checked(network, analysis, options)
-    return checked
+            checked_options(network, analysis, options)
 
 
-def _checked(network: str, analysis: str, options: Options) -> Options:
+def checked_options(network: str, analysis: str, options: Options) -> Options:
+    """As the method's signature types them."""
     method = getattr(methods, analysis)
     allowed, hints, checked = list(inspect.signature(method).parameters)[1:], get_type_hints(method), {}
     for option, value in options.items():

@@ -47,7 +47,8 @@ def read_network_panel(graph: Graph, options: NetworkPanelOptions) -> tuple[Pane
         chosen += panel_variables(opened.network, None, level) if is_group else [name]
     variables = list({variable.name: variable for variable in panel_variables(network, chosen, level)}.values())
     frame = network.panel(variables, level=level, lag=options.lag)
-    frame[network.keys.time] = stored_period(network, frame[network.keys.time])
+    periods, are_days = frame[network.keys.time], getattr(network.timeline, "is_normalized", False)
+    frame[network.keys.time] = periods.dt.date if are_days else stored_period(network, periods)
     table, source = as_arrow(frame), f"network:{opened.name}"
     described = [Described(key, [source]) for key in _keys(network, table, without=variables)]
     described += [Described(_property(variable, lag=options.lag), [source]) for variable in variables]
@@ -85,7 +86,7 @@ def _keys(network: TemporalNetwork, table: pa.Table, without: Sequence[Variable]
     keys, names = network.keys, {variable.name for variable in without}
     meanings = {"name": "The unit's name", "name1": "The name of unit 1", "name2": "The name of unit 2"}
     meanings |= {keys.unit: "The unit", keys.pair[0]: "Unit 1", keys.pair[1]: "Unit 2", keys.time: "The period"}
-    kinds: dict[pa.DataType, Any] = {pa.string(): "text", pa.float64(): "float"}
+    kinds: dict[pa.DataType, Any] = {pa.string(): "text", pa.float64(): "float", pa.date32(): "date"}
     return [
         Property(field.name, kinds.get(field.type, "integer"), meanings[field.name])
         for field in table.schema

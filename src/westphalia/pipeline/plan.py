@@ -15,6 +15,7 @@ from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.network_reads import called, network_nodes, network_runs
 from westphalia.ingest import discover
+from westphalia.ingest.user_grid import slug
 from westphalia.pipeline import network_methods, registry
 from westphalia.pipeline.analyzing import analyze
 from westphalia.pipeline.failures import note_failure, watched
@@ -42,6 +43,10 @@ class Job:
     """Also a release with far fewer rows than the last."""
     network: str | None = None
     """The user's network that the analyses are of, in place of the states."""
+
+    @property
+    def is_refresh(self) -> bool:
+        return replace(self, accept=False) == REFRESH
 
 
 REFRESH = Job(sources=(), analyses=(), publish=True)
@@ -71,7 +76,8 @@ def check(job: Job, settings: Settings) -> None:
     registry.analysis_options(settings)
     if job.publish and settings.publish_to is not None:
         check_address(settings.publish_to.get_secret_value())
-    network_methods.checked_settings(settings)
+    if job.network or job.is_refresh:
+        network_methods.check_settings(settings)
     analyses = list(network_methods.ANALYSES) if job.network else [analysis.name for analysis in registry.ANALYSES]
     registry.select("analysis", analyses, job.analyses or ())
     sources = registry.sources(settings)
@@ -97,8 +103,8 @@ def check(job: Job, settings: Settings) -> None:
 
 def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
     follow_corrections(graph)  # A load has to find whole rows where the user has corrected a part.
-    copy, is_refresh = Copy(), replace(job, accept=False) == REFRESH
-    if is_refresh:
+    copy = Copy()
+    if job.is_refresh:
         copy.take(graph)
         note_failure(settings.home, "refresh", None)
     steps = [] if job.sources is None else _loads(job.sources, job, graph, settings)
@@ -106,6 +112,8 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
     if job.sources is not None and not job.sources:
         steps += [Step(f"network:{name}", "source", partial(read_again, graph, name)) for name in networks]
     if job.network:
+        if unused := [name for name in settings.networks if slug(name) not in networks]:
+            log.warning("The settings have options for [networks.%s], and there is no such network.", unused[0])
         steps += _network_analyses(called(job.network, networks), job.analyses or (), job, graph, settings)
     elif job.analyses is not None:
         options = registry.analysis_options(settings)
@@ -116,7 +124,7 @@ def plan(job: Job, graph: Graph, settings: Settings) -> list[Step]:
             run = partial(analyze, graph, copy, settings, analysis, options[analysis.name], force=job.force)
             needs = analysis.reads(options[analysis.name]).owners - set(analysis.dispensable) - loaded
             steps.append(Step(analysis.name, "analysis", run, needs))
-    for name in networks if is_refresh else ():
+    for name in networks if job.is_refresh else ():
         if run_before := list(graph.read(partial(network_runs, name=name))):
             steps += _network_analyses(name, run_before, job, graph, settings)
     if job.publish:

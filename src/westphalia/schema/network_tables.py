@@ -32,6 +32,8 @@ from westphalia.words import some
 Tables = Mapping[str, pd.DataFrame]
 """By label or type."""
 POSITION = "position"
+MOST_UNIT_PERIODS = 1_000_000
+"""Each is a node."""
 
 
 def network_from(pairs: pd.DataFrame, units: pd.DataFrame | None, choices: NetworkChoices) -> TemporalNetwork:
@@ -69,6 +71,11 @@ def declare(
     units_table: Any = None if units is None else UNIT_PERIOD if choices.time in units else UNIT
     given |= {} if units is None else {units_table: units}
     members = [network.members(position) for position in network.positions]
+    if (present := sum(map(len, members))) > MOST_UNIT_PERIODS:
+        raise WestphaliaError(
+            f"Its {len(periods):,} periods have {present:,} units between them, and a stored network has at most "
+            f"{MOST_UNIT_PERIODS:,}. Take longer periods, such as months in place of days."
+        )
     tables = {
         UNIT: pd.DataFrame({"id": ids}),
         PERIOD: pd.DataFrame({"period": periods, POSITION: np.arange(1.0, len(periods) + 1)}),
