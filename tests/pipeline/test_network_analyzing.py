@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from tests.stored_networks import FIRST_TIE, add_house, save
@@ -7,6 +8,15 @@ from westphalia.pipeline.status import status
 from westphalia.pipeline.steps import execute
 
 QUICK = {"topology": {"draws": 2}}
+TINY = QUICK | {
+    "classes": {"steps": 2, "folds": 2},
+    "latent": {"steps": 2, "dimensions": 2, "label": ""},
+    "subgraphs": {"steps": 2, "size": 2, "rollouts": 1, "coalitions": 2},
+    "sar": {"outcome": "agreement", "models": "bare", "period_effects": False},
+    "signed": {"neutral": [0.6, 0.7], "shuffles": 20},
+    "embeddings": {"epochs": 2, "splits": 1, "dimensions": 4, "partners": 3, "clusters": 2},
+    "forecast": {"model": "logit"},
+}
 
 
 @pytest.fixture
@@ -23,6 +33,31 @@ def analyze(space, *names, options=QUICK):
 def stale(space):
     (network,) = status(space.graph, space.settings(networks={"house": QUICK}))["networks"]
     return {run["analysis"]: run["stale"] for run in network["results"]}
+
+
+def test_every_analysis_writes_its_results_for_cypher_panels_and_the_bi_tables(space, undrawn):
+    add_house(space, seats=14, terms=6, tie="agreement", outcome="tie", label="party")
+    outcomes = analyze(space, options=TINY)
+    assert {name: outcome.detail for name, outcome in outcomes.items() if outcome.state != "done"} == {}
+    assert {outcome.state for outcome in analyze(space, options=TINY).values()} == {"unchanged"}
+
+    folder = space.home / "exports/networks/house"
+    latent = pd.read_csv(folder / "latent/units.csv")
+    in_graph = "MATCH (u:NetworkUnitPeriod) RETURN u.latent_bloc, u.latent_embedding[0] ORDER BY u.period, u.id"
+    assert space.outside(in_graph) == list(zip(latent["bloc"], latent["embedding_1"].map(pytest.approx), strict=True))
+    panel = space.api.network(name="house", columns="latent_bloc").panel(level="unit")
+    assert panel.to_numpy().tolist() == latent[["member", "term", "bloc"]].to_numpy().tolist()
+    assert "latent_bloc" not in space.api.network(name="house").variables
+
+    assert space.do(Job(publish=True))["publish"].state == "done"
+    predictions = pd.read_parquet(space.home / "exports/tables/network_house_predictions.parquet")
+    assert set(predictions["analysis"]) == {"embeddings", "forecast", "signed"}
+    columns = ["member1", "member2", "term", "probability"]
+    published = predictions.query("analysis == 'forecast' and is_primary == 1")[columns].reset_index(drop=True)
+    pd.testing.assert_frame_equal(published, pd.read_csv(folder / "forecast/pairs.csv")[columns])
+
+    space.api.remove_network("house")
+    assert space.outside("MATCH (n) WHERE NOT n:Westphalia RETURN count(n)") == [(0,)]
 
 
 def test_an_analysis_reruns_only_when_the_network_or_its_options_change(space, undrawn):
