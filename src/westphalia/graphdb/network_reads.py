@@ -72,6 +72,10 @@ class StoredNetwork:
         """The analysis behind each property that holds a result."""
         return {name: analysis for analysis, run in self.runs.items() for name in run.get("properties", ())}
 
+    def analysis_behind(self, column: str) -> str | None:
+        """For a column of `results`, which may be one item of a list."""
+        return self.result_names.get(column) or self.result_names.get(column.rpartition("_")[0])
+
     @cached_property
     def tables(self) -> Tables:
         """As they are now, without the results. A property that the user has set is one more column."""

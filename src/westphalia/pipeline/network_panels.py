@@ -1,5 +1,6 @@
 """A user's stored network as a panel, with the same codebook and manifest as the states' panels."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
@@ -54,16 +55,14 @@ def read_network_panel(graph: Graph, options: NetworkPanelOptions) -> tuple[Pane
     described += [Described(_property(variable, lag=options.lag), [source]) for variable in variables]
     table = table.select([column.about.name for column in described])
     table = table.cast(pa.schema({column.about.name: ARROW_TYPES[column.about.kind] for column in described}))
-    used = {part.name for variable in variables for part in variable.ingredients}
-    runs = {
-        analysis: opened.stored.runs[analysis]
-        for name, analysis in opened.stored.result_names.items()
-        if any(part == name or part.rpartition("_")[0] == name for part in used)
-    }
+    analyses = {part.source for variable in variables for part in variable.ingredients}
+    runs = {analysis: run for analysis, run in opened.stored.runs.items() if analysis in analyses}
     files = opened.stored.declaration.files.values()
     about = {"title": f"Your network {opened.name}", "version": ", ".join(file.name for file in files)}
     edited = _edited(opened, variables)
     notes = [*network.notes, *_lag_notes(variables if options.lag else ())]
+    if stale := [name for name, run in runs.items() if json.loads(run["input_hashes"]) != opened.input_hashes]:
+        notes.insert(0, f"The network has changed since {some(stale)} ran. Run `analyze --on {opened.name}` again.")
     if edited:
         edits = count(len(opened.provenance.edits), "row")
         notes.insert(0, f"Your edits to {edits} of the network bear on {some(edited, 6)}. The manifest lists them.")

@@ -4,7 +4,7 @@ import copy
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -52,8 +52,12 @@ class OpenedNetwork:
     def with_results(self, names: Collection[str]) -> TemporalNetwork:
         """The network, with those results as variables that these names ask for."""
         stems = set().union(*map(possible_stems, names))
-        results = variables_on_nodes(self.network, self.stored.results, descriptive=True)
-        return self.network.with_variables(*(variable for variable in results if variable.name in stems))
+        results = []
+        for variable in variables_on_nodes(self.network, self.stored.results, descriptive=True):
+            if variable.name in stems and (analysis := self.stored.analysis_behind(variable.name)):
+                meaning = f"{variable.name.removeprefix(f'{analysis}_')}, by the analysis {analysis}"
+                results.append(replace(variable, meaning=meaning, source=analysis))
+        return self.network.with_variables(*results)
 
     def with_only(self, names: Collection[str]) -> TemporalNetwork:
         """The network with just the variables, results too, that these names are made from."""
