@@ -20,6 +20,7 @@ NAMES = (
     "sar",
     "signed",
     "forecast",
+    "senate",
 )
 
 if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(NAMES):

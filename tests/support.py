@@ -16,6 +16,7 @@ from pathlib import Path
 import neo4j
 import pandas as pd
 import pyarrow as pa
+import pytest
 from pydantic import SecretStr
 
 from westphalia import schema
@@ -33,6 +34,7 @@ from westphalia.states.years import Years
 ROOT = Path(__file__).parents[1]
 LIFE = "worldbank:SP.DYN.LE00.IN"
 INSTALLS = bool(os.environ.get("WESTPHALIA_TEST_INSTALL"))
+LONG = pytest.mark.skipif(not os.environ.get("WESTPHALIA_TEST_LONG"), reason="WESTPHALIA_TEST_LONG is not set")
 COMMAND = [sys.executable, "-m", "westphalia"]
 
 

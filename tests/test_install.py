@@ -6,7 +6,7 @@ import tomllib
 import pytest
 from packaging.specifiers import SpecifierSet
 
-from tests.support import INSTALLS, ROOT, demo_installed_from, uv
+from tests.support import INSTALLS, LONG, ROOT, demo_installed_from, uv
 
 pytestmark = pytest.mark.skipif(not INSTALLS, reason="WESTPHALIA_TEST_INSTALL is not set")
 ALLOWED = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
@@ -25,6 +25,7 @@ def test_the_wheel_runs_the_demo_on_a_machine_without_java(demo_run):
     assert (demo_run.home / "exports/graph/PREDICTED_DISPUTE.parquet").is_file()
 
 
+@LONG
 def test_an_install_from_git_runs_the_demo(demo_run, tmp_path):
     home = shutil.copytree(demo_run.pristine, tmp_path / "home/demo")
     (home / "exports/report.html").unlink()

@@ -20,7 +20,7 @@ import pytest
 import westphalia
 from tests.publishers import Publisher, certify, tarred
 from tests.real.conftest import SMALL_MODELS
-from tests.support import COMMAND, LIFE, run
+from tests.support import COMMAND, LIFE, LONG, run
 from westphalia.demo.packing import as_csv, zipped
 from westphalia.graphdb.server import LocalServer
 from westphalia.pipeline import registry
@@ -103,17 +103,19 @@ def standing_sources():
     return {source.name for source in registry.sources(load_settings()) if not source.optional}
 
 
-def test_plain_refresh_in_an_empty_home_loads_every_source_and_runs_every_analysis(web):
-    result = run("refresh", **web.environment)
+@pytest.mark.parametrize("job", ["load", pytest.param("refresh", marks=LONG)])
+def test_the_plain_command_in_an_empty_home_loads_every_source_and_a_refresh_runs_every_analysis(web, job):
+    result = run(job, **web.environment)
     print(result.stderr, result.stdout)
     assert result.returncode == 0
-    assert states(result) == dict.fromkeys({*standing_sources(), *ANALYSES, "publish"}, "done")
+    after_loading = {*ANALYSES, "publish"} if job == "refresh" else set()
+    assert states(result) == dict.fromkeys(standing_sources() | after_loading, "done")
     assert ("States2024.zip", 200) in web.cow.requests
     with westphalia.connect(web.home) as graph:
         assert graph.dyads("2014", columns="capital_distance")["capital_distance"].notna().all()
 
 
-@pytest.mark.skipif(not os.environ.get("WESTPHALIA_TEST_LONG"), reason="WESTPHALIA_TEST_LONG is not set")
+@LONG
 def test_after_a_403_the_advice_loads_every_source_and_a_schedule_finds_new_releases(web, tmp_path):
     web.cow.faults[COW] = [403] * 999
     refused = run("refresh", **web.environment)
