@@ -143,7 +143,7 @@ def design_of(target: Target, defaults: DefaultInputs, lags: Lags, inputs: Names
         named_defaults=tuple(columns.named_defaults),
         tried=tuple(new),
         tried_names=tuple(dict.fromkeys(map(_label, as_list(tried)))),
-        notes=tuple(dict.fromkeys(columns.notes)),
+        notes=tuple(dict.fromkeys([*columns.notes, *target.network.notes])),
     )
 
 
@@ -163,7 +163,7 @@ def gap_notes(design: Design, positions: Sequence[int], rows: str) -> list[str]:
     inputs = (*design.added, *design.tried)
     shares = pd.Series({variable.name: design.missing_share(variable, positions) for variable in inputs}, dtype=float)
     return [
-        f"{some(list(names.index), 4)}: missing in {share:.0%} of {rows}. Any last known value stands in."
+        f"{some(list(names.index), 4)}: missing in {share:.0%} of {rows}. A covariate's last value stands in."
         for share, names in shares[shares > 0.5].groupby(shares)
     ]
 
@@ -198,10 +198,17 @@ class _Columns:
     def _as_numbers(self, variable: Variable) -> list[Variable]:
         columns = [variable]
         if variable.kind == "category" or variable.is_code:
-            columns = [transforms.match(variable)] if variable.level == "unit" else self._flags(variable)
+            columns = self._of_labelled_units(variable) if variable.level == "unit" else self._flags(variable)
         if variable.symmetric or self._network.directed or variable.level != "pair":
             return columns
         return [transforms.extreme(column, which) for column in columns for which in ("min", "max")]
+
+    def _of_labelled_units(self, variable: Variable) -> list[Variable]:
+        """Whether the two have the same label and, unless there are too many, which each has."""
+        if 0 < len(variable.categories) <= MOST_CATEGORIES:
+            return [transforms.match(variable), *self._flags(variable)]
+        self.notes.append(f"Of {variable.name}, the input is only whether the two have the same.")
+        return [transforms.match(variable)]
 
     def _flags(self, variable: Variable) -> list[Variable]:
         """One for each label or code."""

@@ -6,6 +6,7 @@ The model is trained, calibrated and tested with inputs that are as old as those
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from westphalia.errors import WestphaliaError
@@ -21,6 +22,7 @@ from westphalia.methods.forecasting.units import unit_forecasts
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.rolling_origin import Origin, rolling_origins
 from westphalia.methods.threads import one_blas_thread
+from westphalia.network.as_of import as_of
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.periods import PeriodsLike
 from westphalia.network.temporal import TemporalNetwork
@@ -143,6 +145,11 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
     period, through = network.span([position]), network.span([cutoff])
     if not snapshot.rows.any():
         raise WestphaliaError(f"In {period} the network has no pair to predict.")
+    if unknown := [added.name for added in design.added if np.isnan(as_of(snapshot, added, design.lags)).all()]:
+        raise WestphaliaError(
+            f"{unknown[0]} has no value to predict {snapshot.period} from, so the tested skill would not hold. Give "
+            f"its values for that {network.keys.period_noun}, or leave it out."
+        )
     with one_blas_thread():
         fits = Fits(design, position)
         trained = list(fits.require_training(cutoff))
@@ -167,7 +174,8 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
             reasons=reasons(design, fitted, features, values, snapshot.names),
         )
     units = unit_forecasts(target, pairs, rows.assign(**{target.predicted_column: predicted[name]}))
-    units.insert(2, "name", snapshot.names[snapshot.positions(units[network.keys.unit].to_numpy())])
+    if network.keys.unit != "name":
+        units.insert(2, "name", snapshot.names[snapshot.positions(units[network.keys.unit].to_numpy())])
     title, skill = f"{target.title} in {period}", _skill(target, scores, name, design.horizon, test)
     notes = [*gap_notes(design, [position], f"the pairs of {period}"), *design.notes]
     if not snapshot.has_data:

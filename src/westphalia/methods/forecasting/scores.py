@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.special import xlogy
+from scipy.special import ndtri, stdtrit, xlogy
 
 from westphalia.methods.forecasting import FamilyName
 from westphalia.methods.forecasting.design import Subgroup
@@ -56,9 +56,12 @@ class Resampling:
 
     def __init__(self, rows: pd.DataFrame, keys: Keys, seed: int) -> None:
         rng = np.random.default_rng(seed)
+        self.widening = 1.0
+        """Of a difference's resamples. A bootstrap of few periods needs Student's t, and more variance."""
         self.periods: Places = pd.factorize(rows[keys.time])[0]
         if (periods := self.periods.max() + 1) >= FEWEST_PERIODS:
             self.noun, self.groups, self.weights = f"{keys.period_noun}s", self.periods, _drawn(periods, rng)
+            self.widening = stdtrit(periods - 1, 0.975) / ndtri(0.975) * np.sqrt(periods / (periods - 1))
             return
         units, ids = pd.factorize(np.concatenate([rows[end] for end in keys.pair]))
         clusters = min(len(ids), MOST_CLUSTERS)
@@ -86,6 +89,7 @@ class Scoring:
         self._populations |= {group.name: rows[group.column].to_numpy() == group.value for group in subgroups}
         self._scores: dict[tuple[str, str], dict[str, Numbers]] = {}
 
+    @np.errstate(invalid="ignore")  # R² is infinite where the outcome does not vary.
     def table(self, baselines: Mapping[str, str], reseeded: Mapping[str, Sequence[str]] | None = None) -> pd.DataFrame:
         """A row per population, model and metric. `baselines` names the models, and what each is compared with.
 
@@ -98,7 +102,8 @@ class Scoring:
                 sizes = kept.sum(), self._observed[kept].sum(), self._predicted[name][kept].sum()
                 for metric, values in self._of(population, name).items():
                     chance = self._chance(population, metric, (name, baseline), reseeded or {})
-                    difference = _interval(values - self._of(population, baseline)[metric] + chance)
+                    gains = values - self._of(population, baseline)[metric]
+                    difference = _interval(gains[0] + self.resampling.widening * (gains - gains[0]) + chance)
                     records.append((population, name, metric, *_interval(values), baseline, *difference, *sizes))
         columns = ["population", "model", "metric", "value", "low", "high", "baseline"]
         columns += ["difference", "difference_low", "difference_high", "rows", "observed", "expected"]
