@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import altair as alt
 import pandas as pd
 
-from westphalia.methods.charts import GREY, WIDTH, year_axis
+from westphalia.methods.charts import GREY, WIDTH
 from westphalia.methods.estimates.plots import interval_plot
+from westphalia.methods.period_axis import along_periods
 
 SHARES = ("rho", "psi")
 
@@ -29,12 +30,8 @@ def forest(
 
 def predictive_check(periods: pd.DataFrame, statistics: pd.DataFrame, model: str, outcome: str) -> alt.VConcatChart:
     """The first column of `periods` has their labels."""
-    labels = periods.iloc[:, 0]
-    if labels.dtype.kind in "iuf":
-        axis = year_axis("period")
-    else:
-        labels, axis = labels.astype(str), alt.X("period:O", title=None, sort=None).axis(labelOverlap=True)
-    means = alt.Chart(periods.iloc[:, 1:].assign(period=labels), width=WIDTH, height=190).encode(x=axis)
+    periods, axis = along_periods(periods, periods.columns[0])
+    means = alt.Chart(periods, width=WIDTH, height=190).encode(x=axis)
     band = means.mark_area(opacity=0.3) if len(periods) > 1 else means.mark_rule(opacity=0.3, strokeWidth=12)
     band = band.encode(y=alt.Y("low:Q", title=f"Mean of {outcome}"), y2="high:Q")
     panels = []

@@ -32,7 +32,7 @@ from westphalia.methods.autoregression.predictive_check import predictive_check
 from westphalia.methods.autoregression.priors import PRIORS
 from westphalia.methods.autoregression.reduced import Reduction, predict_from_reduced
 from westphalia.methods.autoregression.result import SarResult
-from westphalia.methods.autoregression.specification import choose_models, find_flag, specify
+from westphalia.methods.autoregression.specification import Specification, choose_models, find_flag, specify
 from westphalia.methods.estimates.labels import label_of
 from westphalia.methods.threads import one_blas_thread
 from westphalia.network.catalogue import Name, Names
@@ -128,10 +128,7 @@ def sar(
         for name in names:
             log.info("Fitting the model %s to %s.", name, count(len(design.outcome), "row"))
             fits.append(fit(Model(name, design, family, period_effects), sampler, draws, seed))
-        readable = {
-            covariate.name: (labels or {}).get(covariate.name, label_of(covariate))
-            for covariate in specification.covariates
-        }
+        readable = _covariate_labels(specification, keys, labels or {})
         result = _report(fits, keys, outcome=explained, labels=readable, intervals=intervals, seed=seed)
         if key is None or not isinstance(family, ZeroInflated):
             return result
@@ -149,6 +146,13 @@ def _check_options(*, likelihood: str, intervals: str, sampler: str, draws: int)
             raise unknown(what, str(chosen), get_args(allowed))
     if draws < FEWEST_DRAWS:
         raise WestphaliaError(f"Each chain needs at least {FEWEST_DRAWS} `draws`.")
+
+
+def _covariate_labels(specification: Specification, keys: Keys, given: Mapping[str, str]) -> dict[str, str]:
+    labels = {covariate.name: label_of(covariate) for covariate in specification.covariates}
+    if specification.outcome.name in labels:
+        labels[specification.outcome.name] += f", in the {keys.period_noun} before"
+    return {name: given.get(name, label) for name, label in labels.items()}
 
 
 def _report(
@@ -169,8 +173,8 @@ def _report(
         "elpd": dict(zip(ranked["model"], ranked["elpd"], strict=True)),
     }
     sentences = [
-        summary.about_rows(model, outcome, keys),
         summary.about_models(terms, ranked),
+        summary.about_rows(model, outcome, keys),
         summary.about_intervals(clustering.loc[model.design.names, "widening"], keys, robust=robust),
     ]
     if isinstance(model.likelihood, ZeroInflated):
@@ -199,15 +203,14 @@ def _report(
 
 def _with_reduction(result: SarResult, reduction: Reduction, *, robust: bool) -> SarResult:
     fitted, scores = reduction.fit, reduction.scores
+    terms = tables.coefficients(fitted, robust=robust).drop(columns=tables.WIDENING)
     diagnostics = [*result.diagnostics.to_dict("records"), {"model": "reduced"} | fitted.diagnostics]
     return replace(
         result,
         summary=f"{result.summary} {summary.about_reduction(scores)}",
         metrics={**result.metrics, "reduced_auc": dict(zip(scores["training"], scores["auc"], strict=True))},
         diagnostics=pd.DataFrame(diagnostics),
-        reduced_coefficients=tables.coefficients(fitted, robust=robust)
-        .drop(columns=tables.WIDENING)
-        .assign(model="reduced"),
+        reduced_coefficients=terms.assign(model="reduced"),
         reduced_scales=fitted.model.design.scales,
         reduced_scores=scores,
         reduced_roc=reduction.curves,

@@ -18,7 +18,7 @@ def about_rows(model: Model, outcome: str, keys: Keys) -> str:
     design = model.design
     causes = ", ".join(f"{rows:,} with {cause}" for cause, rows in design.dropped.items())
     size, periods = count(len(design.outcome), f"dyad-{keys.period_noun}"), span(design.periods[0], design.periods[-1])
-    kept = f"{outcome} in {size}, {periods}, as {model.likelihood.name}"
+    kept = f"Fitted to {outcome} in {size}, {periods}, as {model.likelihood.name}"
     return f"{kept}; dropped: {causes}." if causes else f"{kept}."
 
 
@@ -50,7 +50,7 @@ def about_intervals(widening: pd.Series, keys: Keys, *, robust: bool) -> str:
     factors = " to ".join(dict.fromkeys(f"{factor:.1f}" for factor in (widening.min(), widening.max())))
     return (
         f"The intervals allow for dependence between rows that share a {keys.unit_noun} or a {keys.period_noun}, "
-        f"which makes the covariates' {factors} times as wide."
+        f"which makes those of the covariates {factors} times as wide."
     )
 
 
