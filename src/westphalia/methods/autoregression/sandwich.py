@@ -76,7 +76,7 @@ class _Linearised:
     @cached_property
     def bread(self) -> Floats:
         """(parameters, terms)"""
-        return np.linalg.solve(self.precision, np.eye(len(self.precision), self.terms))
+        return np.linalg.inv(self.precision)[:, : self.terms].astype(np.float64)
 
     def influence(self) -> Floats:
         """(rows, terms): how far each row moves each estimate."""
