@@ -3,6 +3,7 @@ import pytest
 
 from tests.stored_networks import FIRST_TIE, add_house, save
 from westphalia.errors import WestphaliaError
+from westphalia.network.examples import legislature_frames
 from westphalia.pipeline.plan import REFRESH, Job, check, plan
 from westphalia.pipeline.status import status
 from westphalia.pipeline.steps import execute
@@ -131,3 +132,15 @@ def test_the_states_results_are_untouched(space, undrawn):
     space.api.remove_network("house")
     assert of_states() == before
     assert not (space.home / "exports/networks/house").exists()
+
+
+def test_results_find_their_nodes_with_text_ids_and_months(space, undrawn):
+    def relabelled(table):
+        ids = {name: "no. " + table[name].astype(str) for name in table if name.startswith("member")}
+        return table.assign(term=pd.PeriodIndex.from_ordinals(table["term"] + 608, freq="M"), **ids)
+
+    space.api.add_network("house", *map(relabelled, legislature_frames(8, 3)), tie="agreement")
+    analyze(space, "topology", "signed", options=TINY)
+    assert space.outside("MATCH (p:NetworkPeriod) RETURN count(p.topology_separation)") == [(3,)]
+    assert space.outside("MATCH (u:NetworkUnitPeriod) RETURN count(u.signed_frustration)") == [(24,)]
+    assert space.outside("MATCH ()-[p:PREDICTED_NETWORK_TIE]->() RETURN DISTINCT p.period") == [("2021-01",)]
