@@ -12,7 +12,7 @@ from westphalia.graphdb.journal import Journal
 from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY
 from westphalia.graphdb.overrides import EXISTS, Override
 from westphalia.graphdb.present import Stored, as_json, as_record, present
-from westphalia.schema.elements import Element, Relationship, Row, family
+from westphalia.schema.elements import Element, Relationship, Row
 
 RETIRED = "Retired"
 """The label of a node that left its source but carries a user's data. A relationship gets `retired: true`."""
@@ -32,7 +32,7 @@ class Merge:
     def __init__(self, journal: Journal, owner: str, element: Element, *, restore: bool = False) -> None:
         """With `restore`, it forgets that any of the owner's values were the user's."""
         self._journal, self._owner, self._element = journal, owner, element
-        self._creates = family(owner) in element.owners
+        self._creates = element.is_created_by(owner)
         self._untouched: dict[Key, dict[str, Override]] = defaultdict(dict)
         self._forgotten: set[Key] = set()
         for override in overrides.recall(journal.transaction, element):

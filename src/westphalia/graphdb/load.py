@@ -15,7 +15,7 @@ from westphalia.graphdb import catalog, cypher, ledger
 from westphalia.graphdb.edits import RETIRED, Merge, sweep
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
-from westphalia.schema.elements import Element, Node, Relationship, Series, family
+from westphalia.schema.elements import Element, Node, Relationship, Series
 from westphalia.schema.table import SeriesTable, Table
 from westphalia.words import count, some
 
@@ -54,6 +54,9 @@ def load_tables(journal: Journal, owner: str, tables: Sequence[Table], *, restor
     given = {table.element.name: table for table in tables}
     if undeclared := [name for name in given if name not in schema.by_name()]:
         raise WestphaliaError(f"{owner} gives a table of {undeclared[0]}, which is not among its `elements`.")
+    relationships = [table.element for table in tables if isinstance(table.element, Relationship)]
+    if others := [element.name for element in relationships if not element.is_created_by(owner)]:
+        raise WestphaliaError(f"{owner} gives a table of {others[0]}, and is not among its `owners`.")
     taken = catalog.added_columns(catalog.sources(journal.transaction))
     for column in (each.name for table in tables for each in table.added):
         if column in taken and taken[column].owner != owner:
@@ -108,7 +111,7 @@ class _Load:
         self.journal.discard("Ledger", superseded)
 
     def _placed(self, element: Element, rows: pa.Table, *, quietly: bool) -> pa.Table:
-        placed, strays = _placed(self.journal.transaction, element, rows, family(self.owner) in element.owners)
+        placed, strays = _placed(self.journal.transaction, element, rows, element.is_created_by(self.owner))
         if strays and not quietly:
             self.loaded.notes.append(_left_out(element, len(rows) - len(placed), strays))
         return ledger.in_order(element, placed)

@@ -15,7 +15,7 @@ from westphalia.graphdb.present import Stored, as_json, present
 from westphalia.graphdb.values import describe
 from westphalia.provenance import Provenance, UserEdit
 from westphalia.provenance.checksums import differing_rows
-from westphalia.schema.elements import Element, Node, Row, family
+from westphalia.schema.elements import Element, Node, Row
 from westphalia.states.reads import Reads
 from westphalia.states.years import Years
 
@@ -63,7 +63,7 @@ def as_published(
         return table
     names = table.column_names if element is schema.STATE_YEAR else chosen if element is schema.DYAD_SERIES else None
     by_owner = ledger.recall(transaction, element, names=names)
-    created = {owner: rows for owner, rows in by_owner.items() if family(owner) in element.owners}
+    created = {owner: rows for owner, rows in by_owner.items() if element.is_created_by(owner)}
     if element.combine:
         address = [declared.name for declared in element.address]
         combined = (dict(zip(address, key, strict=False)) | row for key, row in ledger.keyed(element, created).items())
@@ -72,7 +72,7 @@ def as_published(
     added = catalog.added_columns(catalog.sources(transaction))
     if isinstance(element, Node):
         unowned = [name for name in table.column_names if not element.is_fact(name) and name not in added]
-        others = [rows for owner, rows in by_owner.items() if family(owner) not in element.owners]
+        others = [rows for owner, rows in by_owner.items() if not element.is_created_by(owner)]
         for rows in (*others, table.select([*element.key, *unowned])):
             published = _with_columns(published, rows, element.key)
     elif element is schema.DYAD_SERIES:

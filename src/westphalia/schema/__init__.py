@@ -8,7 +8,7 @@ from functools import cache
 from typing import cast
 
 from westphalia.schema import assembly
-from westphalia.schema.elements import Element, Node, Property, Relationship, first_wins
+from westphalia.schema.elements import ANY_SOURCE, Element, Node, Property, Relationship, first_wins
 
 VERSION = 3
 
@@ -153,12 +153,12 @@ IN = Relationship(name="IN", meaning="Its year.", owners=("states",), start=STAT
 DYAD_SERIES = Relationship(
     name="DYAD_SERIES",
     meaning="A yearly series from one state to another. `trade` is exports, in millions of current US dollars.",
-    owners=("trade", "user"),
+    owners=(ANY_SOURCE,),
     start=STATE,
     end=STATE,
     key=("name",),
     properties=(
-        Property("name", "text", "`trade`, or a column that you added"),
+        Property("name", "text", "`trade`, a plug-in's variable, or a column that you added"),
         Property("years", "integers", "The years that have a value"),
         Property("values", "floats", "One for each of `years`"),
     ),

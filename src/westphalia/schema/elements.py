@@ -10,6 +10,7 @@ from westphalia.schema import assembly
 Kind = Literal["integer", "float", "text", "flag", "date", "point", "integers", "floats", "texts"]
 Row = dict[str, Any]
 """The properties of one node or relationship. A missing value is absent, never None."""
+ANY_SOURCE = "any source"
 BY_HAND = "Set by hand in the graph"
 """The meaning of a property that nobody declared."""
 
@@ -56,7 +57,7 @@ class Element:
     name: str
     meaning: str
     owners: tuple[str, ...]
-    """Who creates it."""
+    """Who creates it. `ANY_SOURCE` stands for every source, and for the user's tables."""
     key: tuple[str, ...] = ()
     combine: Callable[[Sequence[Row]], Row] | None = None
     """Where several owners may give the same row: makes one of theirs, which come in the order of `owners`."""
@@ -88,6 +89,10 @@ class Element:
 
     def __contains__(self, name: str) -> bool:
         return any(declared.name == name for declared in self.properties)
+
+    def is_created_by(self, owner: str) -> bool:
+        """If not, that source only adds properties to nodes which are there."""
+        return family(owner) in self.owners or ANY_SOURCE in self.owners
 
     def is_fact(self, name: str) -> bool:
         """Declared, and no result. A result's name may be a user's own, in a graph older than the analysis."""
