@@ -92,9 +92,11 @@ class _Linearised:
             shifts.append(np.linalg.solve(self.precision - information, score)[: self.terms])
             influences.append(score @ self.bread)
             weights.append((information @ self.bread * self.bread).sum(axis=0))
-        effective = np.sum(weights, axis=0) ** 2 / np.square(weights).sum(axis=0)
+        squares = np.square(shifts)
+        # Lasting effects make a few groups count for more than their information says. Normal shifts have kurtosis 3.
+        effective = np.fmin(_effective_number(np.array(weights)), 3 * _effective_number(squares))
         return _Jackknife(
-            variance=np.square(shifts).sum(axis=0) * (1 - 1 / len(shifts)),
+            variance=squares.sum(axis=0) * (1 - 1 / len(shifts)),
             clustered=np.square(influences).sum(axis=0),
             groups=np.fmin(effective, max(len(shifts) - 1, 1)),
         )
@@ -154,6 +156,11 @@ def _linearise(fit: Fit) -> tuple[_Linearised, float]:
         prior_precisions=np.r_[precisions, LOG_PARAMETER_PRECISION, of_periods],
     )
     return linearised, parameter
+
+
+def _effective_number(weights: Floats) -> Floats:
+    """(terms,), from (groups, terms)."""
+    return weights.sum(axis=0) ** 2 / np.square(weights).sum(axis=0)
 
 
 def _rows_by(groups: Places) -> list[Places]:
