@@ -95,6 +95,10 @@ def test_each_states_effect_is_written_to_its_years_and_replaces_no_other_table(
     space.api.add(pairs, "summits")
     with pytest.raises(WestphaliaError, match="You have a table called summits"):
         space.api.fit("talks ~ 1", 2000, model="ame", rank=0, write="summits")
+    space.api.add(pd.DataFrame({"ccode": states, "year": 2000, "mine_effect": zeal}), "mine")
+    with pytest.raises(WestphaliaError, match="You have a table called mine, with mine_effect"):
+        space.api.fit("talks ~ 1", 2000, model="ame", rank=0, write="mine")
+    space.api.fit("talks ~ 1", 2000, model="ame", rank=0, write="zeal")
     fit = space.api.fit("talks ~ 1", 2000, model="ame", rank=0, write="zeal")
     stored = space.api.states(2000, columns="zeal_effect").dropna()
     np.testing.assert_allclose(stored[["ccode", "zeal_effect"]], fit.units[["ccode", "effect"]])

@@ -134,6 +134,7 @@ def _fit(rows: Rows, column: Column, lag: bool, seed: int) -> FitResult:
         summary=" ".join([fit.summary, *left_out, *cautions]),
         dropped={**rows.dropped, **fit.dropped},
         notes=[rows.description, *fit.notes, *cautions],
+        timing="",  # The description of the rows has it.
     )
 
 

@@ -1,10 +1,9 @@
 """Storing each state's effects and latent position from `ame` in the graph, as a table of the user's."""
 
-import re
-
 import pandas as pd
 
 from westphalia.errors import WestphaliaError
+from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.ingest.user_choices import Choices
 from westphalia.network.temporal import TemporalNetwork
@@ -12,13 +11,12 @@ from westphalia.pipeline.adding import Added, add_frame
 from westphalia.pipeline.plan import exclusively
 from westphalia.words import some
 
-_FROM_A_FIT = re.compile(r".*_(effect(_low|_high)?|position_\d+)")
-
 
 def check_name(graph: Graph, name: str, network: TemporalNetwork) -> None:
     """Before the fit, which is long. Only an earlier fit's table is replaced."""
     trial = _add(graph, name, _state_years(network).assign(effect=0.5), dry_run=True)
-    if others := [column for column in trial.dropped if not _FROM_A_FIT.fullmatch(column)]:
+    columns = catalog.added_columns(graph.read(catalog.sources)).values()
+    if others := [column.name for column in columns if column.owner == trial.source and not column.descriptive]:
         raise WestphaliaError(f"You have a table called {name}, with {some(others, 3)}. Give --write another name.")
 
 

@@ -150,3 +150,37 @@ def test_a_formula_needs_only_the_networks_own_variables():
 def test_a_term_that_does_not_fit_is_refused(formula, message):
     with pytest.raises(WestphaliaError, match=message):
         tergm(LEGISLATURE, formula)
+
+
+def with_gaps():
+    pairs = simulated(edges=-2, mutual=3, stability=0, delrecip=0, units=20, periods=6).panel(["tie"])
+    pairs = pairs.sample(frac=0.6, random_state=0)
+    return pairs, TemporalNetwork.from_frames(pairs, pair=("a", "b"), time="period", directed=True)
+
+
+@pytest.mark.parametrize(("term", "lag"), [("mutual", 0), ("delrecip", 1)])
+def test_a_row_whose_reverse_tie_is_missing_is_dropped_and_counted(term, lag):
+    pairs, network = with_gaps()
+    reverses = pairs.assign(a=pairs["b"], b=pairs["a"], period=pairs["period"] + lag)
+    fit = tergm(network, f"tie ~ {term}", resamples=100)
+    assert fit.rows == len(pairs.merge(reverses, on=["a", "b", "period"]))
+    assert fit.dropped[f"{term} is missing"] > 0
+    assert "as absent" not in fit.summary
+
+
+def test_the_missing_ties_that_other_terms_take_as_absent_are_counted():
+    pairs, network = with_gaps()
+    assert f"take {20 * 19 * 6 - len(pairs)} missing ties" in tergm(network, "tie ~ ttriple", resamples=100).summary
+
+
+@pytest.mark.parametrize(
+    ("network", "options", "message"),
+    [
+        (LEGISLATURE.as_directed(), {}, "same in both directions"),
+        (LEGISLATURE, {"seed": -1}, "seed has to be"),
+        (pd.DataFrame(), {}, "not a DataFrame"),
+    ],
+)
+def test_a_network_or_a_seed_that_does_not_fit_is_refused(network, options, message):
+    with pytest.raises(WestphaliaError, match=message):
+        tergm(network, "tie ~ edges + committee", **options)

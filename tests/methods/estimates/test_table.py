@@ -88,3 +88,13 @@ def test_a_fit_of_the_intercept_alone_saves(tmp_path):
 def test_a_table_that_cannot_be_made_says_why(fits, options, message):
     with pytest.raises(WestphaliaError, match=message):
         side_by_side(*fits, **options)
+
+
+def test_a_lag_is_stated_in_the_summary_and_for_its_column():
+    assert replace(LOGIT).summary.count("Covariates are from the period before.") == 1
+    assert "(1) Covariates are from the period before." in side_by_side(LOGIT, TERGM).note
+    assert "Covariates" not in TERGM.summary
+
+
+def test_greek_letters_and_signs_become_latex_commands():
+    assert r"$\Delta$ trade $\geq$ $\beta$$_1$ &" in side_by_side(LOGIT, labels={"committee": "Δ trade ≥ β₁"}).latex

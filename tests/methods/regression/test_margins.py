@@ -12,6 +12,7 @@ from westphalia.network.temporal import TemporalNetwork
 PAIRS, UNITS = legislature_frames(seats=16, terms=4)
 PAIRS = PAIRS.assign(gap=1.05 - PAIRS["agreement"], room=np.resize(["a", "b", "c", "a", "b"], len(PAIRS)))
 PAIRS = PAIRS.assign(gap_squared=PAIRS["gap"] ** 2, gap_in_committee=PAIRS["gap"] * PAIRS["committee"])
+UNITS = UNITS.assign(male=UNITS["member"] % 3 == 0)
 NETWORK = TemporalNetwork.from_frames(PAIRS, UNITS, pair=("member1", "member2"), unit="member", time="term")
 RICH = "tie ~ np.log(gap) * committee + I(gap**2) + room:bills"
 
@@ -62,6 +63,11 @@ def test_effects_and_predictions_go_through_every_term_that_a_variable_enters():
     [
         ("gap + gap_squared", "gap + I(gap^2)"),
         ("gap_in_committee + gap + committee", "gap * committee"),
+        ("absdiff_male + male1 + male2", "male1 + male2 + I(male1 != male2)"),
+        ("male1 + male2 + absdiff_male", "male1 + male2 + I(male1 != male2)"),
+        ("same_male + male1 + male2", "male1 + male2 + I(male1 == male2)"),
+        ("same_party + party1 + party2", "party1 + party2 + I(party1 == party2)"),
+        ("C(term * 2)", "C(term)"),
         ("scale(gap) + committee", "gap + committee"),
         ("poly(gap, 2)", "gap + I(gap^2)"),
         ("bs(gap, df=3)", "poly(gap, 3)"),
@@ -109,3 +115,9 @@ def test_a_probabilitys_interval_stays_between_0_and_1():
 def test_a_prediction_for_impossible_values_is_refused(values, message):
     with pytest.raises(WestphaliaError, match=message):
         regress(NETWORK, "tie ~ gap + gap_squared + room").predict(values)
+
+
+def test_an_amount_cut_into_a_category_has_the_effect_of_crossing_the_cut():
+    fit = regress(NETWORK, "bills ~ C(gap > 0.5)")
+    assert fit.marginal_effects["estimate"].item() == pytest.approx(fit.coefficients["estimate"].iloc[1])
+    assert fit.predictions["estimate"].round(9).nunique() == 2

@@ -117,6 +117,24 @@ def test_a_unit_without_events_is_dropped_under_fixed_effects_and_counted():
     assert fit.dropped == {"The fixed effects predict the outcome perfectly": is_calm.sum()}
 
 
+def test_scales_and_levels_are_those_of_the_rows_that_fixed_effects_leave():
+    is_calm = PAIRS["unit1"] == 0
+    pairs = PAIRS.assign(
+        event=(np.random.default_rng(0).random(len(PAIRS)) < 0.4) & ~is_calm,
+        trade=PAIRS["trade"] * (1 + 7 * is_calm),
+        room=np.where(is_calm, "a", np.resize(["b", "c", "c"], len(PAIRS))),
+    )
+    fits = (
+        regress(network(rows), "event ~ scale(trade) + room", fixed_effects="units")
+        for rows in (pairs, pairs[~is_calm])
+    )
+    pd.testing.assert_frame_equal(*(fit.coefficients for fit in fits))
+
+
+def test_none_asks_for_no_fixed_effects():
+    assert "Intercept" in regress(network(), "amount ~ trade", fixed_effects=None).coefficients.index
+
+
 def test_rows_that_only_two_kinds_of_effects_together_predict_are_dropped():
     """Unit 0 has no event before period 4, in which all pairs without it have one."""
     is_last, is_of_0 = PAIRS["period"] == 4, PAIRS["unit1"] == 0
@@ -210,6 +228,7 @@ def test_one_event_in_a_small_group_is_not_taken_for_separation():
         ("amount ~ trade + joint_size", {"fixed_effects": "units"}, "joint_size follows from the fixed effects"),
         ("amount ~ 1", {"fixed_effects": "units"}, "no term but the intercept"),
         ("amount ~ trade", {"fixed_effects": "unit"}, "Did you mean units"),
+        ("amount ~ trade", {"fixed_effects": True}, "Choose from: units, periods"),
         ("amount ~ trade", {"errors": "robust"}, "Did you mean dyad_robust"),
         ("amount ~ trade", {"family": "logit"}, "binomial"),
         ("amount ~ trade", {"family": "binomial"}, "has to be 0 or 1"),

@@ -7,14 +7,16 @@ And a resample in which a term has no finite estimate is counted, not averaged i
 """
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
 from westphalia.errors import WestphaliaError
 from westphalia.methods.ergm.bootstrap import bootstrap
-from westphalia.methods.ergm.terms import TERMS, with_terms
-from westphalia.methods.estimates.design import design_matrix
+from westphalia.methods.ergm.terms import TERMS, taken_as_absent, with_terms
+from westphalia.methods.estimates.design import Design, design_matrix
+from westphalia.methods.estimates.refusals import refuse_other_than_network
 from westphalia.methods.estimates.result import FitResult, coefficient_frame, findings, from_design
 from westphalia.methods.regression.families import family_for
 from westphalia.methods.regression.likelihood import maximize
@@ -66,9 +68,15 @@ def tergm(network: TemporalNetwork, formula: str, *, resamples: int = 1000, lag:
     """
     if resamples not in RESAMPLES:
         raise WestphaliaError(f"The number of resamples is from {RESAMPLES[0]} to {RESAMPLES[-1]:,}, not {resamples}.")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise WestphaliaError(f"seed has to be a whole number of at least 0, not {seed!r}.")
+    refuse_other_than_network(network)
     with one_blas_thread():
         design = design_matrix(*with_terms(network, formula), lag=lag)
-        fit = maximize(design, family_for("binomial", design.outcome, design.outcome_name))
+        family = family_for("binomial", design.outcome, design.outcome_name)
+        if network.directed:
+            _refuse_symmetric(design, len(network.units))
+        fit = maximize(design, family)
         periods, noun = len(np.unique(design.positions)), network.keys.period_noun
         draws = bootstrap(fit, int(resamples), np.random.default_rng(seed)) if periods > 1 else None
     terms = ["edges" if term == "Intercept" else term for term in design.terms]
@@ -86,6 +94,8 @@ def tergm(network: TemporalNetwork, formula: str, *, resamples: int = 1000, lag:
         + ("which its interval leaves out." if term in usable else "so it has no interval.")
         for term, failed in failures[failures > 0].items()
     ]
+    if absent := taken_as_absent(network, formula, np.unique(design.positions).tolist()):
+        notes.append(f"The terms that count other pairs' ties take {count(absent, 'missing tie')} as absent.")
     if periods == 1:
         notes.append(f"One {noun} cannot be resampled, so there are no intervals.")
     elif periods < FEW_PERIODS:
@@ -96,7 +106,13 @@ def tergm(network: TemporalNetwork, formula: str, *, resamples: int = 1000, lag:
     found = findings(coefficients, f"a bootstrap over the {noun}s", design.dropped)
     return Tergm(
         summary=" ".join([f"Temporal ERGM of {design.outcome_name}, on {scope}.", found, *notes]),
-        metrics={"rows": len(design.outcome), "events": ties, "periods": periods, "resamples": len(resampled)},
+        metrics={
+            "rows": len(design.outcome),
+            "events": ties,
+            "periods": periods,
+            "resamples": len(resampled),
+            "taken_as_absent": absent,
+        },
         coefficients=coefficients,
         resamples=resampled,
         formula=formula,
@@ -107,3 +123,14 @@ def tergm(network: TemporalNetwork, formula: str, *, resamples: int = 1000, lag:
         references=[BTERGM],
         **from_design(design),
     )
+
+
+def _refuse_symmetric(design: Design, units: int) -> None:
+    """Each pair would count twice."""
+    forward, backward = (
+        (design.positions * units + first) * units + second
+        for first, second in ((design.first, design.second), (design.second, design.first))
+    )
+    _, rows, reverses = np.intersect1d(forward, backward, assume_unique=True, return_indices=True)
+    if len(rows) > len(forward) / 2 and (design.outcome[rows] == design.outcome[reverses]).all():
+        raise WestphaliaError(f"{design.outcome_name} is the same in both directions. Fit it on undirected pairs.")

@@ -1,7 +1,7 @@
 """ergm's and btergm's terms as variables of pairs, so that they go into a formula as any other does."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +9,9 @@ import pandas as pd
 
 from westphalia.errors import WestphaliaError
 from westphalia.methods.ergm import change_statistics as changes
-from westphalia.methods.estimates.design import earlier, evaluated, pair_variable
+from westphalia.methods.estimates.design import earlier, pair_variable
 from westphalia.methods.estimates.formula import QUOTED, Sides, columns_in, parse
+from westphalia.methods.estimates.matrices import evaluated
 from westphalia.network.snapshot import Snapshot
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.network.variable import Values, Variable, combined, derived
@@ -29,11 +30,13 @@ class Term:
     """Of its argument, if it takes one."""
     remembers: bool = False
     """It is made of the ties of the period before."""
+    of_own_pair: bool = False
+    """It is made of the pair's own ties, and so is missing where they are."""
 
 
 TERMS = {
     "edges": Term("Edges"),
-    "mutual": Term("Reciprocity", changes.mutual, directed=True),
+    "mutual": Term("Reciprocity", changes.mutual, directed=True, of_own_pair=True),
     "ttriple": Term("Transitive triples", changes.transitive_triples, directed=True),
     "ctriple": Term("Cyclic triples", changes.cyclic_triples, directed=True),
     "triangle": Term("Triangles", changes.cyclic_triples, directed=False),
@@ -87,6 +90,17 @@ def with_terms(network: TemporalNetwork, formula: str) -> tuple[TemporalNetwork,
     return network.with_variables(*terms), plain
 
 
+def taken_as_absent(network: TemporalNetwork, formula: str, positions: Iterable[int]) -> int:
+    """The missing ties of these periods, if the formula has a term that counts other pairs' ties."""
+    plain, used = as_plain_formula(formula)
+    terms = (TERMS[name] for name, _ in used.values())
+    if not any(term.compute and not (term.remembers or term.of_own_pair) for term in terms):
+        return 0
+    tie, snapshots = _tie(network, parse(plain)), map(network.snapshot, positions)
+    missing = sum(int((np.isnan(snapshot[tie]) & snapshot.pairs).sum()) for snapshot in snapshots)
+    return missing if network.directed else missing // 2
+
+
 def _tie(network: TemporalNetwork, sides: Sides) -> Variable:
     """The outcome as a variable, also where it is an expression such as I(x > 0)."""
     inputs = {name: pair_variable(network, name) for name in columns_in(sides.outcome)}
@@ -116,10 +130,11 @@ def _variable(network: TemporalNetwork, tie: Variable, column: str, name: str, a
         return combined(column, term.label, compute, earlier(tie, 1, network.keys.period_noun), kind="float")
 
     def values(snapshot: Snapshot) -> Values:
-        return compute((snapshot[tie] == 1).astype(np.float64), *numbers)
+        return compute(snapshot[tie] if term.of_own_pair else (snapshot[tie] == 1).astype(np.float64), *numbers)
 
     # No lag may reach it, since a change statistic belongs to the outcome's own period.
-    return derived(column, term.label.format(argument), tie, values=values, role="outcome", kind="float")
+    statistic = derived(column, term.label.format(argument), tie, values=values, role="outcome", kind="float")
+    return replace(statistic, made_from=())  # It never holds the row's own tie, so it may stand opposite it.
 
 
 def _number(name: str, argument: str) -> float:

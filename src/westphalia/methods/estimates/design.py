@@ -1,18 +1,19 @@
 """A formula's design matrix on a network's rows, with an account of the rows that had to be dropped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulaic import ModelSpec, SimpleFormula
-from formulaic.errors import FormulaicError
+from formulaic import ModelSpec
 from numpy.typing import NDArray
 
 from westphalia.errors import WestphaliaError
-from westphalia.methods.estimates.formula import FUNCTIONS, LAGGED, categories_in, columns_in, parse
+from westphalia.methods.estimates import refusals
+from westphalia.methods.estimates.formula import LAGGED, columns_in, parse
 from westphalia.methods.estimates.labels import label_of, term_labels, term_name
+from westphalia.methods.estimates.matrices import evaluated, undefined_argument
 from westphalia.network.as_of import Lags, as_of, existed
 from westphalia.network.panel import pair_columns, typed
 from westphalia.network.snapshot import Places, Snapshot
@@ -20,8 +21,7 @@ from westphalia.network.temporal import TemporalNetwork
 from westphalia.network.variable import Values, Variable, derived
 from westphalia.words import count
 
-MOST_LEVELS, MOST_CELLS = 1000, 100_000_000
-"""Of one category's columns. So many cells have 0.8 GB, and a fit holds several copies."""
+Columns = dict[str, NDArray[np.float64]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,6 +50,8 @@ class Design:
     predictors: pd.DataFrame
     """The variables of the right side, before any transform."""
     spec: ModelSpec
+    timing: str = ""
+    """A sentence that says so, if the covariates are lagged."""
 
     @property
     def period_range(self) -> range:
@@ -61,20 +63,32 @@ class Design:
         return evaluated(self.spec, predictors)[0]
 
     def without(self, rows: NDArray[np.bool_], cause: str) -> "Design":
-        """The same terms, with these rows dropped for this cause."""
+        """With these rows dropped for this cause. Scales, knots and levels are then those of the other rows."""
         if not rows.any():
             return self
         dropped = {**self.dropped, cause: self.dropped.get(cause, 0) + int(rows.sum())}
         kept = ~rows
         _require_rows(kept, dropped)
+        predictors = self.predictors[kept].reset_index(drop=True)
+        for name in predictors.select_dtypes("category"):
+            predictors[name] = predictors[name].cat.remove_unused_categories()
+        matrix, spec = evaluated(self.spec.formula, predictors)
+        labels = term_labels(spec, self.variables)
+        if not (is_defined := np.isfinite(matrix).all(axis=0)).all():
+            raise WestphaliaError(
+                f"{list(labels)[is_defined.argmin()]} does not vary in the rows that are left. {cause}."
+            )
         return replace(
             self,
             outcome=self.outcome[kept],
-            matrix=self.matrix[kept],
+            matrix=matrix,
+            terms=tuple(labels),
+            labels=labels,
             positions=self.positions[kept],
             first=self.first[kept],
             second=self.second[kept],
-            predictors=self.predictors[kept].reset_index(drop=True),
+            predictors=predictors,
+            spec=spec,
             dropped=dropped,
         )
 
@@ -95,18 +109,15 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
         >>> list(design.dropped)
         ['Not a pair in the period before']
     """
+    refusals.refuse_other_than_network(network)
     sides = parse(formula)
     outcomes, predictors = (
         {name: pair_variable(network, name) for name in columns_in(side)} for side in (sides.outcome, sides.predictors)
     )
     variables = outcomes | predictors
-    if both := [name for name in outcomes if name in predictors]:
-        raise WestphaliaError(
-            f"{both[0]} is on both sides of the formula. For its earlier value, write lag({both[0]})."
-        )
-    if not network.directed:
-        _refuse_one_sided(network, list(variables.values()))
-    (positions, first, second, is_new), columns = _rows(network, outcomes, predictors, lag=lag)
+    refusals.refuse_outcome_on_both_sides(outcomes, predictors, lag=lag)
+    swaps = [refusals.counterparts(network, side) for side in (outcomes, predictors)]
+    (positions, first, second, is_new), left, right = _rows(network, outcomes, predictors, lag=lag)
 
     kept, dropped = np.ones(len(positions), dtype=bool), dict[str, int]()
 
@@ -115,32 +126,37 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
             dropped[cause] = dropped.get(cause, 0) + number
             kept[rows] = False
 
-    for name, values in columns.items():
-        missing = np.isnan(values)
-        looks_back = any(isinstance(part.values, _Earlier) for part in variables[name].ingredients)
-        if looks_back or (lag and name in predictors and variables[name].role == "covariate"):
-            drop(missing & is_new, f"Not a pair in the {network.keys.period_noun} before")
-        drop(missing, f"{name} is missing")
+    for columns, is_lagged in ((left, False), (right, lag)):
+        for name, values in columns.items():
+            missing = np.isnan(values)
+            looks_back = any(isinstance(part.values, _Earlier) for part in variables[name].ingredients)
+            if looks_back or (is_lagged and variables[name].role == "covariate"):
+                drop(missing & is_new, f"Not a pair in the {network.keys.period_noun} before")
+            drop(missing, f"{name} is missing")
     while True:
         _require_rows(kept, dropped)
-        frame = pd.DataFrame(
-            {name: _column(values[kept], variables[name]) for name, values in columns.items()}, copy=False
-        )
-        _refuse_large(frame, sides.predictors)
-        outcome, outcome_spec = evaluated(sides.outcome, frame)
-        matrix, spec = evaluated(sides.predictors, frame)
-        if np.isfinite(outcome).all() and np.isfinite(matrix).all():
-            break
         places = np.flatnonzero(kept)
-        for name, values in zip([*outcome_spec.column_names, *spec.column_names], [*outcome.T, *matrix.T], strict=True):
+        outcome_frame, frame = (_frame(columns, kept, variables) for columns in (left, right))
+        if fault := undefined_argument(sides.outcome, outcome_frame) or undefined_argument(sides.predictors, frame):
+            faults = [fault]
+        else:
+            outcome, outcome_spec = evaluated(sides.outcome, outcome_frame)
+            matrix, spec = evaluated(sides.predictors, frame)
+            if np.isfinite(outcome).all() and np.isfinite(matrix).all():
+                break
+            names = map(term_name, [*outcome_spec.column_names, *spec.column_names])
+            faults = list(zip(names, [*~np.isfinite(outcome.T), *~np.isfinite(matrix.T)], strict=True))
+        for name, rows in faults:
             undefined = np.zeros_like(kept)
-            undefined[places] = ~np.isfinite(values)
-            drop(undefined, f"{term_name(name)} is undefined")
+            undefined[places] = rows
+            drop(undefined, f"{name} is undefined")
     if outcome.shape[1] != 1 or outcome_spec.factor_contrasts:
         raise WestphaliaError(f"The outcome {sides.outcome} is not a number. For one level, write I(x == 'level').")
     if not matrix.shape[1]:
         raise WestphaliaError(f"The formula {formula!r} has no terms.")
-    _refuse_dependence_on_other_rows(spec, frame, matrix)
+    refusals.refuse_dependence_on_other_rows(spec, frame, matrix)
+    refusals.refuse_unlike_sides(network, swaps[0], outcome_spec, outcome_frame, outcome)
+    refusals.refuse_unlike_sides(network, swaps[1], spec, frame, matrix)
     ((outcome_name, outcome_label),) = term_labels(outcome_spec, variables).items()
     labels = term_labels(spec, variables)
     return Design(
@@ -155,8 +171,9 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
         second=second[kept],
         dropped=dropped,
         variables=variables,
-        predictors=frame[list(predictors)],
+        predictors=frame,
         spec=spec,
+        timing=f"Covariates are from the {network.keys.period_noun} before." if lag else "",
     )
 
 
@@ -213,29 +230,10 @@ class _Earlier:
         return as_of(snapshot, self.variable, self.lags)
 
 
-def _refuse_one_sided(network: TemporalNetwork, variables: Sequence[Variable]) -> None:
-    """Which unit of an undirected pair comes first is an accident of their ids."""
-    one_sided = [variable for variable in variables if not variable.symmetric]
-    names = {variable.name for variable in one_sided}
-    for variable in one_sided:
-        name = variable.made_from[0].name if LAGGED.fullmatch(variable.name) else variable.name
-        if name[-1] in "12" and name[:-1] in network.variables:
-            stem, other = name[:-1], name[:-1] + {"1": "2", "2": "1"}[name[-1]]
-        else:
-            stem = name.removesuffix("_reverse")
-            other = f"{name}_reverse" if stem == name else stem
-        if variable.name.replace(name, other) not in names:
-            instead = f"same_{stem}" if variable.kind == "category" else f"min_{stem} or max_{stem}"
-            raise WestphaliaError(
-                f"{name} depends on which {network.keys.unit_noun} comes first, and these pairs have no direction. "
-                f"Use {instead}, add {other}, or make the rows directed."
-            )
-
-
 def _rows(
     network: TemporalNetwork, outcomes: Mapping[str, Variable], predictors: Mapping[str, Variable], *, lag: bool
-) -> tuple[list[NDArray[Any]], dict[str, NDArray[np.float64]]]:
-    """Each row's position, two places and whether the pair is new; and the variables' columns."""
+) -> tuple[list[NDArray[Any]], Columns, Columns]:
+    """Each row's position, two places and whether the pair is new; and the columns of the two sides."""
     parts = []
     for snapshot in network:
         first, second = np.nonzero(snapshot.rows)
@@ -249,8 +247,14 @@ def _rows(
             ]
         )
     whole = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    columns = (values.astype(np.float64, copy=False) for values in whole[4:])
-    return whole[:4], dict(zip([*outcomes, *predictors], columns, strict=True))
+    columns = [values.astype(np.float64, copy=False) for values in whole[4:]]
+    left, right = columns[: len(outcomes)], columns[len(outcomes) :]
+    return whole[:4], dict(zip(outcomes, left, strict=True)), dict(zip(predictors, right, strict=True))
+
+
+def _frame(columns: Columns, kept: NDArray[np.bool_], variables: Mapping[str, Variable]) -> pd.DataFrame:
+    chosen = {name: _column(values[kept], variables[name]) for name, values in columns.items()}
+    return pd.DataFrame(chosen, index=pd.RangeIndex(kept.sum()), copy=False)
 
 
 def _column(values: NDArray[np.float64], variable: Variable) -> NDArray[np.float64] | pd.Categorical:
@@ -260,39 +264,7 @@ def _column(values: NDArray[np.float64], variable: Variable) -> NDArray[np.float
     return pd.Categorical(typed(values, variable)) if variable.is_code else values
 
 
-def evaluated(side: SimpleFormula | ModelSpec, frame: pd.DataFrame) -> tuple[NDArray[np.float64], ModelSpec]:
-    """One side of a formula on these columns, and the spec that computes it alike on others."""
-    spec = side if isinstance(side, ModelSpec) else ModelSpec(formula=side, na_action="ignore")
-    try:
-        with np.errstate(all="ignore"):
-            matrix = spec.get_model_matrix(frame, context=FUNCTIONS)
-        return matrix.to_numpy(np.float64), matrix.model_spec
-    except (FormulaicError, TypeError, ValueError) as error:
-        raise WestphaliaError(f"The formula cannot be computed. {str(error).splitlines()[0]}") from None
-
-
 def _require_rows(kept: NDArray[np.bool_], dropped: Mapping[str, int]) -> None:
     if not kept.any():
         causes = "; ".join(f"{cause}: {count(rows, 'row')}" for cause, rows in dropped.items())
         raise WestphaliaError(f"No rows are left to fit. {causes or 'None were chosen'}.")
-
-
-def _refuse_large(frame: pd.DataFrame, side: SimpleFormula) -> None:
-    most = min(MOST_LEVELS, MOST_CELLS // len(frame))
-    for name in [*frame.select_dtypes("category"), *categories_in(side)]:
-        if (levels := frame[name].nunique()) > most:
-            raise WestphaliaError(
-                f"{name} has {levels:,} levels, and a category of so many rows takes at most {most:,}. "
-                "For units or periods, ask for fixed effects."
-            )
-
-
-def _refuse_dependence_on_other_rows(spec: ModelSpec, frame: pd.DataFrame, matrix: NDArray[np.float64]) -> None:
-    """A term such as `x.shift()` would mix up pairs, and `x - x.mean()` would move with x in every prediction."""
-    rows = np.linspace(len(frame) - 1, 0, 7).astype(np.intp)
-    alone = evaluated(spec, frame.iloc[rows].reset_index(drop=True))[0]
-    if len(differing := np.flatnonzero(~np.isclose(alone, matrix[rows], rtol=1e-9).all(axis=0))):
-        raise WestphaliaError(
-            f"{term_name(spec.column_names[differing[0]])} depends on other rows than its own. "
-            "Use center(x), scale(x) or lag(x)."
-        )

@@ -1,30 +1,25 @@
 """Reading a formula: its two sides, and the variables that it names.
 
-The grammar is formulaic's, which evaluates each term as Python. So a formula only ever comes from the person who runs
-it, and never from a manifest or the graph. Two things differ, where formulaic would give a wrong answer in silence: `^`
-is a power, as in R, and `lag(x)` is the pair's value in the period before, not the value of the row above.
+The grammar is formulaic's, and `expressions` limits what may stand inside a function. Two things differ, where
+formulaic would give a wrong answer in silence: `^` is a power, as in R, and `lag(x)` is the pair's value in the period
+before, not the value of the row above.
 """
 
-import ast
 import re
 from dataclasses import dataclass
 
-import numpy as np
 from formulaic import Formula, SimpleFormula
 from formulaic.errors import FormulaicError
-from formulaic.parser.types import Factor
-from formulaic.transforms import TRANSFORMS
-from formulaic.utils.code import sanitize_variable_names
+from formulaic.parser.algos.tokenize import tokenize
+from formulaic.parser.types import Factor, Token
 
-from westphalia.errors import WestphaliaError, unknown
+from westphalia.errors import WestphaliaError
+from westphalia.methods.estimates import expressions
 
-FUNCTIONS = {"sqrt": np.sqrt, "log1p": np.log1p, "abs": np.abs}
-"""Beside formulaic's own transforms, among which NumPy is `np`."""
 LAGGED = re.compile(r"lag\((.+?)(?:, (\d+))?\)")
 """The name of the column that stands for `lag(x)` or `lag(x, 2)`."""
 _LAG_CALL = re.compile(r"(?<![\w.`])lag\(\s*(?:`([^`]+)`|(\w+))\s*(?:,\s*([1-9]\d*)\s*)?\)")
 QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
-_MODULES = {"np", "contr"}
 
 
 @dataclass(frozen=True)
@@ -54,6 +49,9 @@ def parse(formula: str) -> Sides:
     _refuse_bare_powers(text)
     text = _LAG_CALL.sub(lambda call: f"`lag({call[1] or call[2]}{f', {call[3]}' if call[3] else ''})`", text)
     try:
+        for token in tokenize(text):
+            if token.kind is Token.Kind.PYTHON:
+                expressions.check(token.token)
         parsed = Formula(text, _ordering="none")
     except (FormulaicError, SyntaxError, ValueError) as error:
         raise WestphaliaError(f"The formula {formula!r} cannot be read. {str(error).splitlines()[0]}") from None
@@ -70,27 +68,16 @@ def columns_in(side: SimpleFormula) -> list[str]:
     return list(dict.fromkeys(name for term in side for factor in term.factors for name in columns_of(factor)))
 
 
-def categories_in(side: SimpleFormula) -> list[str]:
-    """The columns that stand in it as `C(x)`."""
-    calls = (re.match(r"C\((?:`([^`]+)`|(\w+))[,)]", factor.expr) for term in side for factor in term.factors)
-    return [call[1] or call[2] for call in calls if call]
+def fitted_in(side: SimpleFormula) -> list[tuple[str, str]]:
+    """Each transform such as `scale` or `C` with its argument, inner ones first."""
+    factors = (factor for term in side for factor in term.factors if factor.eval_method is Factor.EvalMethod.PYTHON)
+    return list(dict.fromkeys(call for factor in factors for call in expressions.fitted_arguments(factor.expr)))
 
 
 def columns_of(factor: Factor) -> list[str]:
-    if factor.eval_method is not Factor.EvalMethod.PYTHON:
-        return [factor.expr] if factor.eval_method is Factor.EvalMethod.LOOKUP else []
-    aliases: dict[str, str] = {}
-    nodes = list(ast.walk(ast.parse(sanitize_variable_names(factor.expr, {}, aliases), mode="eval")))
-    called = {node.func for node in nodes if isinstance(node, ast.Call)}
-    columns = []
-    for name in sorted((node for node in nodes if isinstance(node, ast.Name)), key=lambda node: node.col_offset):
-        if name not in called:
-            columns += [] if name.id in _MODULES else [aliases.get(name.id, name.id)]
-        elif name.id == "lag":
-            raise WestphaliaError(f"lag takes a variable's name, as in lag(x) or log(lag(x, 2)), unlike {factor.expr}.")
-        elif name.id not in {*TRANSFORMS, *FUNCTIONS}:
-            raise unknown("function", name.id, [*TRANSFORMS, *FUNCTIONS])
-    return list(dict.fromkeys(columns))
+    if factor.eval_method is Factor.EvalMethod.PYTHON:
+        return expressions.names_in(factor.expr)
+    return [factor.expr] if factor.eval_method is Factor.EvalMethod.LOOKUP else []
 
 
 def _refuse_bare_powers(text: str) -> None:

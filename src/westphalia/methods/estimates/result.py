@@ -44,6 +44,12 @@ class FitResult(MethodResult):
     """Sentences that have to go wherever the estimates go."""
     references: Sequence[Reference] = ()
     """What to cite for the method."""
+    timing: str = ""
+    """A sentence that says so, if the covariates are lagged. The summary and a table's note both have it."""
+
+    def __post_init__(self) -> None:
+        if self.timing not in self.summary:
+            object.__setattr__(self, "summary", f"{self.summary} {self.timing}")
 
     @property
     def table(self) -> "Table":
@@ -81,6 +87,7 @@ def from_design(design: "Design") -> dict[str, Any]:
         "labels": design.labels,
         "rows": len(design.outcome),
         "dropped": design.dropped,
+        "timing": design.timing,
     }
 
 

@@ -26,12 +26,27 @@ LABEL_WIDTH = 52
 """In characters. In LaTeX it shrinks with each column after the second."""
 NOT_ESTIMATED = "n/a"
 CELL_STYLE = "padding:1pt 8pt;vertical-align:bottom"
+MATHEMATICS = {
+    "αβγδεζηθικλμ": "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu",
+    "νξπρστυφχψω": "nu xi pi rho sigma tau upsilon phi chi psi omega",
+    "ΓΔΘΛΞΠΣΥΦΨΩ": "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega",
+    "≥≤≠≈±×÷·∞→←↔∈∑√∆µ": "geq leq neq approx pm times div cdot infty to gets leftrightarrow in sum surd Delta mu",
+}
+"""Characters, and LaTeX's commands for them. It reads accented Latin letters by itself."""
 LATEX = {
+    **{
+        mark: f"$\\{command}$"
+        for marks, commands in MATHEMATICS.items()
+        for mark, command in zip(marks, commands.split(), strict=True)
+    },
+    **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),  # noqa: RUF001
+    **{mark: f"$_{digit}$" for digit, mark in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{mark: f"$^{digit}$" for digit, mark in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     **{mark: f"${mark}$" for mark in "<>|"},
     **{mark: f"{{{mark}}}" for mark in "[]"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "*": "$^{*}$"},
-    **{"−": "$-$", "×": r"$\times$", "–": "--", "²": "$^2$", "³": "$^3$", "ρ": r"$\rho$", "α": r"$\alpha$", "’": "'"},
+    **{"−": "$-$", "–": "--", "’": "'", "ς": r"$\varsigma$"},
 }
 
 
@@ -97,8 +112,9 @@ class Table:
             f"Under each estimate: {_by_column([fit.uncertainty for fit in fits])}.",
             "* The 95% interval excludes 0.",
         ]
-        for note in dict.fromkeys(note for fit in fits for note in fit.notes):
-            numbers = [str(number) for number, fit in enumerate(fits, 1) if note in fit.notes]
+        notes = [[fit.timing, *fit.notes] for fit in fits]
+        for note in filter(None, dict.fromkeys(chain(*notes))):
+            numbers = [str(number) for number, of_fit in enumerate(notes, 1) if note in of_fit]
             sentences.append(note if len(numbers) == len(fits) else f"({', '.join(numbers)}) {note}")
         return " ".join(sentences)
 

@@ -56,15 +56,13 @@ class _SeparationError(Exception):
 
 def maximize(design: Design, family: Family, fixed_effects: Collection[str] = (), *, directed: bool = False) -> Maximum:
     """Collinearity and separation are errors that name the terms."""
-    if fixed_effects and design.terms[0] == "Intercept":
-        if len(design.terms) == 1:
-            raise WestphaliaError("The formula has no term but the intercept, which the fixed effects absorb.")
-        design = replace(design, matrix=design.matrix[:, 1:], terms=design.terms[1:])
+    whole = design
     while True:
-        effects = FixedEffects(design, fixed_effects, directed=directed) if fixed_effects else None
-        if effects and (constant := effects.without_variation(family.at_bound(design.outcome))).any():
-            design = design.without(constant, PREDICTED_BY_EFFECTS)
+        effects = FixedEffects(whole, fixed_effects, directed=directed) if fixed_effects else None
+        if effects and (constant := effects.without_variation(family.at_bound(whole.outcome))).any():
+            whole = whole.without(constant, PREDICTED_BY_EFFECTS)
             continue
+        design = _without_intercept(whole) if effects else whole
         if len(design.outcome) <= len(design.terms) + (effects.rank if effects else 0):
             raise WestphaliaError(f"There are only {count(len(design.outcome), 'row')}, too few for so many terms.")
         basis, to_terms = _orthonormal(design, effects)
@@ -78,7 +76,15 @@ def maximize(design: Design, family: Family, fixed_effects: Collection[str] = ()
                     f"{count(int(separation.rows.sum()), 'row')}, so there is no finite estimate. "
                     f"Leave {'that term' if len(terms) == 1 else 'one of those terms'} out, or choose other rows."
                 ) from None
-            design = design.without(separation.rows, PREDICTED_BY_EFFECTS)
+            whole = whole.without(separation.rows, PREDICTED_BY_EFFECTS)
+
+
+def _without_intercept(design: Design) -> Design:
+    if design.terms == ("Intercept",):
+        raise WestphaliaError("The formula has no term but the intercept, which the fixed effects absorb.")
+    if design.terms[0] != "Intercept":
+        return design
+    return replace(design, matrix=design.matrix[:, 1:], terms=design.terms[1:])
 
 
 def _orthonormal(design: Design, effects: FixedEffects | None) -> tuple[Matrix, Matrix]:

@@ -1,36 +1,32 @@
 """Predictions and marginal effects, in the variables' own units and averaged over the rows that were fitted.
 
-A variable is changed before any transform, and every term that it enters is computed again. A column that is the
-square or the product of others, as `peace_years_squared` is, moves with them. Errors come by the delta method.
+A variable is changed before any transform, and every term that it enters is computed again. A column that follows
+from others, as `peace_years_squared` and `same_party` do, moves with them. Errors come by the delta method.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import combinations, product
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from westphalia.errors import WestphaliaError, unknown
-from westphalia.methods.estimates.design import evaluated
-from westphalia.methods.estimates.formula import categories_in, columns_of
+from westphalia.methods.estimates.expressions import names_in
+from westphalia.methods.estimates.formula import columns_of, fitted_in
 from westphalia.methods.estimates.labels import label_of
+from westphalia.methods.estimates.matrices import evaluated
 from westphalia.methods.regression.dyad_robust import Matrix
 from westphalia.methods.regression.errors import Uncertainty
 from westphalia.methods.regression.families import Vector
+from westphalia.methods.regression.followers import Rule, equality, followers_among
 from westphalia.methods.regression.likelihood import Maximum
 
 CURVE_POINTS = 21
 NUDGE = 1e-5
 """For a derivative, as a share of the value."""
-STEPWISE = re.compile(r"[<>%]|[=!]=|//|\b(floor|ceil|round|rint|trunc|sign|digitize|isin|between|astype)\(")
-Rule = tuple[Callable[..., Vector], tuple[str, ...]]
-"""How a column follows from others, and from which."""
-RULES: dict[int, list[Callable[..., Vector]]] = {
-    1: [np.square, lambda values: values * values * values],
-    2: [np.multiply, np.minimum, np.maximum, lambda first, second: np.abs(first - second)],
-}
+STEPWISE = re.compile(r"[<>%]|[=!]=|//|\b(floor|ceil|round|rint|trunc|sign|digitize|isin|where)\(")
 Estimate = tuple[float, Vector]
 """A quantity, and its gradient by the coefficients."""
 
@@ -38,7 +34,7 @@ Estimate = tuple[float, Vector]
 class Margins:
     def __init__(self, fit: Maximum, uncertainty: Uncertainty) -> None:
         self._fit, self._design, self._uncertainty = fit, fit.design, uncertainty
-        self._followers = dict(_followers(fit.design.predictors))
+        self._followers = followers_among(fit.design.predictors, fit.design.variables)
         self.variables = [name for name in fit.design.predictors if name not in self._followers]
 
     def effects(self, *, derivatives: bool) -> pd.DataFrame:
@@ -121,7 +117,10 @@ class Margins:
     def _terms_with(self, names: Sequence[str]) -> tuple[list[int], Callable[[Mapping[str, Any]], Matrix]]:
         """The columns that move with these variables, and their values for a setting: one row, if all are alike."""
         design = self._design
-        followers = {name: rule for name, rule in self._followers.items() if set(rule[1]) & set(names)}
+        followers: dict[str, Rule] = {}
+        for follower, rule in self._followers.items():
+            if set(rule[1]) & {*names, *followers}:
+                followers[follower] = rule
         inputs = {
             term: {name for factor in term.factors for name in columns_of(factor)} for term in design.spec.formula
         }
@@ -146,17 +145,25 @@ class Margins:
         column = self._design.predictors[name]
         if isinstance(column.dtype, pd.CategoricalDtype):
             return column.cat.remove_unused_categories().cat.categories.tolist()
-        as_category = name in categories_in(self._design.spec.formula)
+        inside = self._categories_with(name)
+        # A threshold, as in C(x > 0), may cut up an amount with a value for every row.
+        as_category = bool(inside) and (not all(map(STEPWISE.search, inside)) or column.nunique() <= CURVE_POINTS)
         if as_category or self._design.variables[name].kind == "flag" or column.min() == column.max():
             return sorted(column.unique().tolist())
         return []
 
+    def _categories_with(self, name: str) -> list[str]:
+        """The arguments of `C` that it enters."""
+        calls = fitted_in(self._design.spec.formula)
+        return [argument for transform, argument in calls if transform == "C" and name in names_in(argument)]
+
     def _ends(self, name: str) -> list[Any]:
-        """Of an amount that has no derivative, since it enters by a threshold, or by a root and reaches 0."""
+        """Of an amount that has no derivative, since it enters by a threshold, a match, or a root that reaches 0."""
         column = self._design.predictors[name]
         written = " ".join(factor.expr for factor in self._design.spec.factors if name in columns_of(factor))
         is_steep = column.min() == 0 and re.search(r"\bsqrt\(|\*\* (0\.|\(1 /)", written)
-        return [column.min(), column.max()] if is_steep or STEPWISE.search(written) else []
+        is_matched = any(rule is equality and name in sources for rule, sources in self._followers.values())
+        return [column.min(), column.max()] if is_steep or is_matched or STEPWISE.search(written) else []
 
     def _middle(self, name: str, share: float) -> list[float]:
         """The two ends of the middle share of its values, or of all of them if that share is all one value."""
@@ -165,6 +172,9 @@ class Margins:
         return [least, most] if least < most else [values.min(), values.max()]
 
     def _grid(self, name: str) -> Vector:
+        if self._categories_with(name):  # A value between those observed may have no level.
+            shares = np.linspace(0.01, 0.99, CURVE_POINTS)
+            return np.unique(np.quantile(self._design.predictors[name], shares, method="nearest"))
         least, most = self._middle(name, 0.98)
         grid = np.linspace(least, most, CURVE_POINTS)
         return np.unique(grid.round()) if self._design.variables[name].kind == "integer" else grid
@@ -183,28 +193,6 @@ class Margins:
     def _intervals(self, estimates: Sequence[Estimate]) -> dict[str, Any]:
         gradients = np.reshape([gradient for _, gradient in estimates], (len(estimates), len(self._design.terms)))
         return self._uncertainty.intervals(np.array([value for value, _ in estimates]), gradients)
-
-
-def _followers(predictors: pd.DataFrame) -> Iterator[tuple[str, Rule]]:
-    """The columns that follow from others in every row. No column both follows and is followed."""
-    columns = {name: column.to_numpy() for name, column in predictors.select_dtypes("number").items()}
-    # Most rules fail at once on a few rows, if those hold each column's extremes.
-    extremes = [row for column in columns.values() for row in (column.argmin(), column.argmax())]
-    rows = [*extremes, *range(0, len(predictors), len(predictors) // 20 + 1)]
-    few = {name: column[rows] for name, column in columns.items()}
-    followed: set[str] = set()
-
-    def holds(name: str, rule: Rule, values: Mapping[str, Vector]) -> bool:
-        computed = rule[0](*(values[source] for source in rule[1]))
-        return bool((np.abs(computed - values[name]) <= 1e-6 * np.abs(computed)).all())
-
-    for name in reversed(list(columns)):
-        others = [] if name in followed else [other for other in columns if other != name]
-        rules = ((rule, sources) for size in RULES for sources in combinations(others, size) for rule in RULES[size])
-        if rule := next((rule for rule in rules if holds(name, rule, few) and holds(name, rule, columns)), None):
-            yield name, rule
-            followed.update(rule[1])
-            del columns[name]
 
 
 def _written(value: Any) -> str:

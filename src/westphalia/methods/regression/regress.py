@@ -6,7 +6,7 @@ quantile from a t distribution whose degrees of freedom come from the units, and
 observed Hessian, and those of a negative binomial take its dispersion as known.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -117,7 +117,7 @@ def regress(
     *,
     family: str | None = None,
     errors: str = "dyad_robust",
-    fixed_effects: str | Sequence[str] = (),
+    fixed_effects: str | Sequence[str] | None = None,
     lag: bool = False,
 ) -> Regression:
     """Fit a generalised linear model to the network's pairs, by maximum likelihood.
@@ -143,7 +143,8 @@ def regress(
         >>> fit.coefficients.query("low > 0").index.tolist()
         ['committee', 'same_party']
     """
-    kinds = list(dict.fromkeys([fixed_effects] if isinstance(fixed_effects, str) else fixed_effects))
+    is_several = isinstance(fixed_effects, Iterable) and not isinstance(fixed_effects, str)
+    kinds = list(dict.fromkeys(map(str, fixed_effects if is_several else [fixed_effects]))) if fixed_effects else []
     if strangers := [kind for kind in kinds if kind not in KINDS]:
         raise unknown("kind of fixed effects", strangers[0], KINDS)
     if errors not in standard_errors.KINDS:
