@@ -15,6 +15,7 @@ from westphalia.analytics.analysis import Result
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_index
+from westphalia.ingest.user_grid import slug
 from westphalia.methods.forecasting import DEFAULT
 from westphalia.network.catalogue import as_list
 from westphalia.output.result_folders import holds_result, recorded, write_result
@@ -205,8 +206,10 @@ def _backtest_on(
 
 def _options_on(settings: Settings, opened: OpenedNetwork) -> dict[str, Any]:
     """Those with which `analyze --on` forecasts it."""
-    given = network_methods.checked_settings(settings).get(opened.name.lower(), {}).get("forecast", {})
-    return {"seed": settings.seed} | network_methods.ANALYSES["forecast"].options(opened.network, opened.choices, given)
+    by_network = {slug(name): analyses for name, analyses in settings.networks.items()}
+    given = by_network.get(slug(opened.name), {}).get("forecast", {})
+    options = network_methods.ANALYSES["forecast"].options(opened.network, opened.choices, given)
+    return {"seed": settings.seed, **network_methods.checked_options(opened.name, "forecast", options)}
 
 
 def _names(options: Mapping[str, Any], option: str) -> list[str]:
