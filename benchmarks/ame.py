@@ -133,7 +133,7 @@ def run_amen(case: Case) -> tuple[float, float]:
         script.write_text(AMEN)
         pd.DataFrame(np.column_stack([cells, design.outcome, design.matrix[:, 1:]])).to_csv(rows, index=False)
         arguments = ["Rscript", script, rows, written, family, *map(str, numbers)]
-        seconds = float(subprocess.run(arguments, stdout=subprocess.PIPE, check=True).stdout)
+        seconds = float(subprocess.run(arguments, stdout=subprocess.PIPE, check=True).stdout.split()[-1])
         draws = pd.read_csv(written).to_numpy().T
     return summarise(design.terms, draws.reshape(len(draws), 2, -1))["ess"].min(), seconds
 
