@@ -77,6 +77,8 @@ def test_choices_follow_their_columns_to_the_final_names(read):
         (["13/01/2020", "01/02/2020"], [pd.Timestamp("2020-01-13"), pd.Timestamp("2020-02-01")]),
         (["2001.1", "2001.10"], ["2001.1", "2001.10"]),
         (["2020-01-01 08:00:00", "2020-01-01 09:00:00"], ["2020-01-01 08:00:00", "2020-01-01 09:00:00"]),
+        (["2001.9", "2001.10", "2001.11"], ["2001.9", "2001.10", "2001.11"]),
+        (["2001.25", "2001.5"], [2001.25, 2001.5]),
         (["09", "10"], [9, 10]),
     ],
 )
@@ -96,6 +98,7 @@ def test_periods_that_are_spelled_apart_stay_apart(read, cells, periods):
         ("a,b,wave\nx,y,NA\nx,z,1\n", "row 2, column wave: 'NA' is no period"),
         ("a,b,wave,n\nx,y,1,5\nx,z,1\n", "row 3: it has fewer cells than the header"),
         ("a,b,date\nx,y,01/02/2020\n", "may have the day or the month first"),
+        ("a,b,month\nx,y,2001.9\nx,y,2001.1\nx,y,2001.11\n", "2001.1 may be January or October"),
         ("", "is empty"),
     ],
 )

@@ -152,6 +152,8 @@ def test_removing_a_network_leaves_the_graph_as_it_was(space):
     space.api.add_network("other", *legislature_frames(4, 2))
     before = space.dump()
     add_house(space)
+    with pytest.raises(WestphaliaError, match="Did you mean house"):
+        space.api.remove_network("ho_use")
     space.api.remove_network("House")
     assert space.dump() == before
 
@@ -159,7 +161,10 @@ def test_removing_a_network_leaves_the_graph_as_it_was(space):
 def test_removing_a_network_keeps_what_the_user_put_on_it(space):
     add_house(space)
     space.outside(f"{FIRST_TIE} SET t.note = 'rivals'")
+    space.outside("MATCH (u:NetworkUnit {id: 1}) SET u.position = 'whip'")
+    space.outside("MATCH (p:NetworkPeriod {period: 1}) SET p.name = 'first'")
     space.api.remove_network("house")
+    assert space.outside("MATCH (x:Retired) RETURN collect(x.position), collect(x.name)") == [(["whip"], ["first"])]
     assert space.outside("MATCH (a:Retired)-[t]->(b:Retired) RETURN a.id, b.id, t.note") == [(1, 2, "rivals")]
 
 

@@ -3,13 +3,20 @@
 When the files are read again, the edits are carried over to the new tables, by the rules of `merge`.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
-from westphalia.schema.network_tables import Tables
+from westphalia.errors import WestphaliaError
+from westphalia.network import periods
+from westphalia.schema.network_tables import POSITION, Tables
 from westphalia.schema.networks import ENDS, KEYS, PERIOD, TIE, UNIT, UNIT_PERIOD
+
+REFERENCES = ((UNIT_PERIOD, TIE), (UNIT, TIE), (PERIOD, TIE), (UNIT, UNIT_PERIOD), (PERIOD, UNIT_PERIOD))
+"""Each an element, and one whose rows need it."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +47,15 @@ def find_edits(loaded: Tables, present: Tables) -> dict[str, TableEdits]:
     return edits
 
 
-def carry_over(edits: Mapping[str, TableEdits], new: Tables) -> tuple[Tables, list[str]]:
+def carry_over(edits: Mapping[str, TableEdits], new: Tables, *, has_fill: bool = False) -> tuple[Tables, list[str]]:
     """The new tables with the edits made to them, and each value that the files have changed too, in words.
 
     What the user deleted stays deleted, a unit with all that refers to it. A row that the user changed stays whole even
-    if the files withdraw it, and so do the unit and the period that it refers to.
+    if the files withdraw it, and so do the unit and the period that it refers to. Where absent rows are filled, a
+    withdrawn period that stays keeps all its rows, or they would pass for zeros.
     """
+    if has_fill:
+        edits = _with_whole_periods(edits, new[PERIOD]["period"])
     tables: dict[str, pd.DataFrame] = {}
     conflicts: list[str] = []
     for element, edit in edits.items():
@@ -56,7 +66,7 @@ def carry_over(edits: Mapping[str, TableEdits], new: Tables) -> tuple[Tables, li
         tables[element] = table.reset_index()
     for element, columns in ((UNIT_PERIOD, ["id"]), (TIE, ENDS)):
         tables[element] = tables[element][~tables[element][columns].isin(list(edits[UNIT].deleted)).any(axis="columns")]
-    for element, referring in ((UNIT_PERIOD, TIE), (UNIT, TIE), (UNIT, UNIT_PERIOD), (PERIOD, UNIT_PERIOD)):
+    for element, referring in REFERENCES:
         kept = edits[referring].changed.index.to_frame(index=False)
         needed = pd.concat(kept.rename(columns={end: "id"}) for end in ENDS) if referring == TIE else kept
         lacking = needed.set_index(KEYS[element]).index.difference(tables[element].set_index(KEYS[element]).index)
@@ -65,9 +75,62 @@ def carry_over(edits: Mapping[str, TableEdits], new: Tables) -> tuple[Tables, li
     return tables, conflicts
 
 
+def renumbered(edit: TableEdits, new: pd.DataFrame, kept: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The files' periods and those that `carry_over` kept, with their positions on one timeline.
+
+    The files' are renumbered too, so that the shift does not pass for an edit. An order that the user changed stays.
+    """
+    before, now, files = (
+        table.sort_values(POSITION, kind="stable").index.tolist()
+        for table in (edit.before, edit.now, new.set_index("period"))
+    )
+    wanted = set(kept["period"])
+    leading, other = (files, now) if _agree(before, now) else (now, files)
+    order = [period for period in _merged(leading, other, wanted) if period in wanted]
+    positions = pd.Series(range(1, len(order) + 1), order, dtype=float)
+    shifted = new["period"].map(positions)
+    if shifted.notna().all():
+        new = new.assign(**{POSITION: sorted(shifted)})
+    return new, kept.assign(**{POSITION: kept["period"].map(positions)})
+
+
 def describe(element: str, key: object) -> str:
     parts = key if isinstance(key, tuple) else (key,)
     return f"{element} ({', '.join(f'{name} {part}' for name, part in zip(KEYS[element], parts, strict=True))})"
+
+
+def _agree(one: Sequence[Any], other: Sequence[Any]) -> bool:
+    """Whether the periods that both have are in the same order."""
+    shared = {*one} & {*other}
+    return [period for period in one if period in shared] == [period for period in other if period in shared]
+
+
+def _merged(leading: Sequence[Any], other: Sequence[Any], wanted: set[Any]) -> list[Any]:
+    """The first order, with the wanted periods of the other placed by their labels, or else by their neighbours."""
+    with suppress(WestphaliaError):
+        by_label = periods.in_order(pd.Series([*leading, *other])).tolist()
+        if not isinstance(by_label[0], str) or (_agree(by_label, leading) and _agree(by_label, other)):
+            return by_label
+    places = {period: at for at, period in enumerate(leading)}
+    ranks = {period: (at, -1) for period, at in places.items()}
+    for at, period in enumerate(other):
+        if period in wanted and period not in places:
+            after = max(places.get(earlier, -1) for earlier in other[: at + 1])
+            if min(places.get(later, len(leading)) for later in other[at:]) != after + 1:
+                raise WestphaliaError(f"The place of {period} among the other periods cannot be told.")
+            ranks[period] = (after, at)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _with_whole_periods(edits: Mapping[str, TableEdits], given: pd.Series) -> dict[str, TableEdits]:
+    """In a period that has an edit and is no longer `given`, every row counts as edited."""
+    edited = (edits[element].changed.index.get_level_values("period") for element in (PERIOD, UNIT_PERIOD, TIE))
+    withdrawn, whole = set().union(*edited) - {*given}, dict(edits)
+    for element in (UNIT_PERIOD, TIE):
+        rows, changed = edits[element].now.index, edits[element].changed
+        is_kept = rows.isin(changed.index) | rows.get_level_values("period").isin(withdrawn)
+        whole[element] = replace(edits[element], changed=changed.reindex(rows[is_kept], fill_value=False))
+    return whole
 
 
 def _differ(one: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:

@@ -162,14 +162,16 @@ def network_runs(transaction: Transaction, name: str) -> dict[str, Row]:
     return {run["analysis"]: run for run in runs}
 
 
-def called(name: str, names: Collection[str]) -> str:
-    """The stored network that the user means, in any letter case and with any gaps."""
+def called(name: str, names: Collection[str], *, exactly: bool = False) -> str:
+    """The one stored network that the user means: unless `exactly`, in any letter case and with any gaps."""
     if not names:
         raise WestphaliaError(f"There is no network called {name!r}, nor any other. See `westphalia network add`.")
-    spelled = {_letters(stored): stored for stored in names}
-    if name not in names and _letters(name) not in spelled:
+    if name in names:
+        return name
+    alike = [stored for stored in names if _letters(stored) == _letters(name)]
+    if exactly or len(alike) != 1:
         raise unknown("network", name, names)
-    return name if name in names else spelled[_letters(name)]
+    return alike[0]
 
 
 def read_stored(transaction: Transaction, name: str) -> StoredNetwork:

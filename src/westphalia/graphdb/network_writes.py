@@ -17,7 +17,7 @@ from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.journal import Journal
 from westphalia.graphdb.network_reads import Held, StoredNetwork, network_runs, read_held
 from westphalia.schema.elements import Row
-from westphalia.schema.network_tables import Tables, with_integers
+from westphalia.schema.network_tables import Tables, loaded_properties, with_integers
 from westphalia.schema.networks import (
     ENDS,
     IN_NETWORK,
@@ -82,7 +82,7 @@ def write_network(journal: Journal, node: Row, loaded: Tables, tables: Tables, e
 
 def delete_network(journal: Journal, stored: StoredNetwork) -> None:
     name, transaction = stored.node["name"], journal.transaction
-    ours = {element: {*stored.declaration.columns_of(element), "periods", "position", "name"} for element in KEYS}
+    ours = {element: loaded_properties(stored.declaration, element) for element in KEYS}
     predicted = read_held(transaction, name, PREDICTED_TIE)
     _replace_relationships(journal, name, PREDICTED_TIE, {}, predicted, PREDICTION)
     _replace_relationships(journal, name, TIE, {}, stored.held[TIE], ours[TIE])

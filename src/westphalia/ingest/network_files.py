@@ -269,11 +269,21 @@ def _typed(
 
 
 def _periods(grid: Grid, position: int, periods: pl.Series, account: Account) -> pl.Series:
-    """Read as numbers or days, 2001.1 and 2001.10 would be one period, and so would two hours of a day."""
+    """Read as numbers or days, 2001.1 and 2001.10 would be one period, and so would two hours of a day.
+
+    As numbers, the months 2001.9 and 2001.11 would also change places.
+    """
     spelled = grid.columns[position].spelled()
     if periods.has_nulls() and not account.questions:
         at = periods.is_null().arg_true()[0]
         raise WestphaliaError(f"{grid.place(position, at)}: {spelled[at]!r} is no period.")
+    if spelled.str.contains(r"^\d{4}\.(?:0?[1-9]|1[0-2])$").all() and spelled.str.contains(r"\.1\d$").any():
+        months = set(spelled.unique())
+        if doubtful := sorted(month for month in months if f"{month}1" in months and f"{month}0" not in months):
+            raise WestphaliaError(
+                f"{grid.name}: the period {doubtful[0]} may be January or October. Write months as in 2001-10."
+            )
+        return spelled
     if periods.dtype == pl.String and periods.str.contains(r"^\d+$").all():
         periods = periods.cast(pl.Int64)
     return spelled if periods.n_unique() < spelled.str.replace(r"\.0+$", "").n_unique() else periods

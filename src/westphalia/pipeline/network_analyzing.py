@@ -125,6 +125,10 @@ def _stored(analysis: str, element: str, table: pd.DataFrame, network: TemporalN
     """With the graph's keys. On a node, a result's name starts with that of its analysis."""
     keys = network.keys
     if element == PREDICTED_TIE:
+        if network.directed and ANALYSES[analysis].ignores_direction:
+            table = table.reset_index(drop=True)
+            mirrored = table.rename(columns=dict(zip(keys.pair, reversed(keys.pair), strict=True)))
+            table = pd.concat([table, mirrored]).sort_index(kind="stable", ignore_index=True)
         table = table.head(STORED_PREDICTIONS)
         users_keys = dict(zip(ENDS, keys.pair, strict=True))
         values = table[[name for name in table if name in PREDICTION and name not in {keys.time, *keys.pair}]]

@@ -44,6 +44,8 @@ class NetworkAnalysis:
     """Options without any of which it is skipped, with what would have given one."""
     fewest_periods: int = 1
     uses_topology: bool = False
+    ignores_direction: bool = False
+    """What it predicts of a pair holds for both directions."""
     stored: Callable[[Any], Mapping[str, pd.DataFrame]] = lambda _: {}
     """Of its result: the tables for nodes or for predicted ties, with the network's own keys."""
 
@@ -130,6 +132,7 @@ _IN_ORDER = (
         name="signed",
         defaults=_sign,
         needs={SIGNS: "a tie with negative values"},
+        ignores_direction=True,
         stored=lambda result: {
             PERIOD: result.periods.reset_index(),
             UNIT_PERIOD: result.units,
@@ -140,6 +143,7 @@ _IN_ORDER = (
         name="embeddings",
         defaults=lambda chosen, _: {"ties": chosen.tie},
         needs={("ties",): A_TIE},
+        ignores_direction=True,
         stored=lambda result: {UNIT_PERIOD: result.units, PREDICTED_TIE: result.predicted_links},
     ),
     NetworkAnalysis(

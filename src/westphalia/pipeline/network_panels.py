@@ -1,6 +1,5 @@
 """A user's stored network as a panel, with the same codebook and manifest as the states' panels."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
@@ -39,7 +38,8 @@ def read_network_panel(graph: Graph, options: NetworkPanelOptions) -> tuple[Pane
     """The panel, and its manifest without the `output`. A result of an analysis enters only by name."""
     opened = open_network(graph, options.on)
     level: Level = "pair" if options.unit == "pairs" else "unit"
-    network = opened.with_results(options.columns or ())
+    notes: list[str] = []
+    network = opened.with_results(options.columns or (), warn=notes.append)
     network = network.between(tuple(options.periods) if isinstance(options.periods, list) else options.periods)
     network = network.as_directed() if options.directed else network
     chosen: list[str | Variable] = []
@@ -55,14 +55,10 @@ def read_network_panel(graph: Graph, options: NetworkPanelOptions) -> tuple[Pane
     described += [Described(_property(variable, lag=options.lag), [source]) for variable in variables]
     table = table.select([column.about.name for column in described])
     table = table.cast(pa.schema({column.about.name: ARROW_TYPES[column.about.kind] for column in described}))
-    analyses = {part.source for variable in variables for part in variable.ingredients}
-    runs = {analysis: run for analysis, run in opened.stored.runs.items() if analysis in analyses}
     files = opened.stored.declaration.files.values()
     about = {"title": f"Your network {opened.name}", "version": ", ".join(file.name for file in files)}
     edited = _edited(opened, variables)
-    notes = [*network.notes, *_lag_notes(variables if options.lag else ())]
-    if stale := [name for name, run in runs.items() if json.loads(run["input_hashes"]) != opened.input_hashes]:
-        notes.insert(0, f"The network has changed since {some(stale)} ran. Run `analyze --on {opened.name}` again.")
+    notes += [*network.notes, *_lag_notes(variables if options.lag else ())]
     if edited:
         edits = count(len(opened.provenance.edits), "row")
         notes.insert(0, f"Your edits to {edits} of the network bear on {some(edited, 6)}. The manifest lists them.")
@@ -78,7 +74,7 @@ def read_network_panel(graph: Graph, options: NetworkPanelOptions) -> tuple[Pane
     # Spelled out, they mean the same in a network that has since grown.
     ends = stored_period(network, pd.Series(network.timeline[[network.positions[0], network.positions[-1]]]))
     settled = replace(options, on=opened.name, periods=ends.tolist(), columns=[variable.name for variable in variables])
-    return panel, manifest.describe("panel", asdict(settled), replace(opened.provenance, runs=runs))
+    return panel, manifest.describe("panel", asdict(settled), opened.provenance)
 
 
 def _keys(network: TemporalNetwork, table: pa.Table, without: Sequence[Variable]) -> list[Property]:

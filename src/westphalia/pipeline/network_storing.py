@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from westphalia.edits.networks import carry_over, find_edits
+from westphalia.edits.networks import carry_over, find_edits, renumbered
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph, Transaction
-from westphalia.graphdb.network_reads import StoredNetwork, network_nodes, network_runs, read_stored
+from westphalia.graphdb.network_reads import StoredNetwork, called, network_nodes, network_runs, read_stored
 from westphalia.graphdb.network_writes import count_retired, create_constraints, delete_network, write_network
 from westphalia.ingest import discover, limits
 from westphalia.ingest.network_files import Given, read_network_frames
@@ -23,7 +23,7 @@ from westphalia.pipeline.steps import Outcome, now
 from westphalia.publish.panel_files import file_checksum
 from westphalia.schema.elements import Row
 from westphalia.schema.network_tables import Tables, declare, in_order, network_of, users_frame
-from westphalia.schema.networks import KEYS, TIE, Declaration, NetworkChoices, NetworkFile
+from westphalia.schema.networks import KEYS, PERIOD, TIE, Declaration, NetworkChoices, NetworkFile
 from westphalia.words import count, some
 
 LISTED_CONFLICTS = 100
@@ -53,7 +53,7 @@ def add_network(
     declaration, loaded = declare(slug(name), frames.pairs, frames.units, frames.choices, files)
     notes = [*frames.account.cautions, *frames.account.notes]
     if dry_run:
-        network = network_of(declaration, loaded)
+        network = network_of(declaration, loaded, loaded)
         replaced = declaration.name in graph.read(network_nodes)
         node = _node(declaration, network, loaded, conflicts=[])
         return AddedNetwork(node, network, frames.account.reading, [*notes, *network.notes], replaced)
@@ -63,7 +63,7 @@ def add_network(
     with graph.journal() as journal:
         replaced = declaration.name in network_nodes(journal.transaction)
         earlier = read_stored(journal.transaction, declaration.name) if replaced else None
-        tables, network, conflicts = _with_edits(declaration, loaded, earlier, notes)
+        loaded, tables, network, conflicts = _with_edits(declaration, loaded, earlier, notes)
         node = _node(declaration, network, tables, conflicts)
         write_network(journal, node, loaded, tables, earlier)
     return AddedNetwork(node, network, frames.account.reading, [*notes, *network.notes], replaced)
@@ -95,9 +95,8 @@ def changed_files(declaration: Declaration) -> list[Path]:
 def remove_network(graph: Graph, name: str) -> tuple[str, int]:
     """Its name, and how many of its nodes stay, retired, as they hold something of the user's."""
     with graph.journal() as journal:
-        stored = read_stored(journal.transaction, name)
-        delete_network(journal, stored)
-    name = stored.node["name"]
+        name = called(slug(name), network_nodes(journal.transaction), exactly=True)
+        delete_network(journal, read_stored(journal.transaction, name))
     folder = graph.settings.network_exports(slug(name))
     for record in folder.glob(f"*/{RECORD}"):
         write_result(record.parent, {}, {})  # It deletes the files that a refresh wrote, and no other.
@@ -136,10 +135,10 @@ def _file(table: Given) -> NetworkFile:
 
 def _with_edits(
     declaration: Declaration, loaded: Tables, earlier: StoredNetwork | None, notes: list[str]
-) -> tuple[Tables, TemporalNetwork, list[str]]:
-    """The tables to be stored, their network, and the conflicts. Annotations stay where they are, untouched."""
+) -> tuple[Tables, Tables, TemporalNetwork, list[str]]:
+    """The tables for the ledger, those to be stored, their network, and the conflicts. Annotations stay untouched."""
     if earlier is None:
-        return loaded, network_of(declaration, loaded), []
+        return loaded, loaded, network_of(declaration, loaded, loaded), []
     for column in declaration.columns:
         if analysis := earlier.result_names.get(column.name):
             raise WestphaliaError(f"The column {column.name} has the name of a result of {analysis}. Rename it.")
@@ -151,7 +150,7 @@ def _with_edits(
     }
     edits = find_edits(earlier.loaded, present)
     if not (edited := sum(map(len, edits.values()))):
-        return loaded, network_of(declaration, loaded), []
+        return loaded, loaded, network_of(declaration, loaded, loaded), []
     misfit = (
         f"Your edits to {count(edited, 'row')} of {declaration.name} do not fit the new tables, so nothing changed."
     )
@@ -160,16 +159,18 @@ def _with_edits(
         for name in table.columns.intersection(loaded[element].columns):
             if len(edits[element]) and (table[name].dtype.kind == "O") != (loaded[element][name].dtype.kind == "O"):
                 raise WestphaliaError(f"{misfit} Only one of the two has text as its {name}. {way_on}")
-    tables, conflicts = carry_over(edits, loaded)
-    tables = in_order(tables, directed=bool(declaration.choices.directed))
+    tables, conflicts = carry_over(edits, loaded, has_fill=declaration.choices.fill is not None)
     try:
-        network = network_of(declaration, tables)
+        of_files, kept = renumbered(edits[PERIOD], loaded[PERIOD], tables[PERIOD])
+        loaded = {**loaded, PERIOD: of_files}
+        tables = in_order({**tables, PERIOD: kept}, directed=bool(declaration.choices.directed))
+        network = network_of(declaration, tables, loaded)
     except WestphaliaError as error:
         raise WestphaliaError(f"{misfit} {error} {way_on}") from None
     notes.append(f"Kept your edits to {count(edited, 'row')}.")
     if conflicts:
         notes.append(f"The files changed {count(len(conflicts), 'value')} of yours too: {some(conflicts, 3)}.")
-    return tables, network, conflicts
+    return loaded, tables, network, conflicts
 
 
 def _node(declaration: Declaration, network: TemporalNetwork, tables: Tables, conflicts: Sequence[str]) -> Row:

@@ -3,8 +3,9 @@
 import copy
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,9 @@ from westphalia.provenance.manifest import with_manifest
 from westphalia.schema.elements import Row
 from westphalia.schema.network_tables import Tables, as_arrow, network_of, variables_on_nodes
 from westphalia.schema.networks import NetworkChoices
+from westphalia.words import some
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class OpenedNetwork:
     """From one consistent read of the graph."""
 
     stored: StoredNetwork
+    used_runs: dict[str, Row] = field(default_factory=dict)
+    """By analysis, those whose results `with_results` has given out."""
 
     @property
     def name(self) -> str:
@@ -47,16 +53,20 @@ class OpenedNetwork:
     @cached_property
     def network(self) -> TemporalNetwork:
         """With the user's corrections and annotations, and without the results of analyses."""
-        return network_of(self.stored.declaration, self.stored.tables)
+        return network_of(self.stored.declaration, self.stored.tables, self.stored.loaded)
 
-    def with_results(self, names: Collection[str]) -> TemporalNetwork:
-        """The network, with those results as variables that these names ask for."""
+    def with_results(self, names: Collection[str], warn: Callable[[str], None] = log.warning) -> TemporalNetwork:
+        """The network, with those results as variables that these names ask for. It warns of any that are stale."""
         stems = set().union(*map(possible_stems, names))
         results = []
         for variable in variables_on_nodes(self.network, self.stored.results, descriptive=True):
             if variable.name in stems and (analysis := self.stored.analysis_behind(variable.name)):
                 meaning = f"{variable.name.removeprefix(f'{analysis}_')}, by the analysis {analysis}"
                 results.append(replace(variable, meaning=meaning, source=analysis))
+        runs = {variable.source: self.stored.runs[variable.source] for variable in results}
+        if stale := [name for name, run in runs.items() if json.loads(run["input_hashes"]) != self.input_hashes]:
+            warn(f"The network has changed since {some(stale)} ran. Run `analyze --on {self.name}` again.")
+        self.used_runs.update(runs)
         return self.network.with_variables(*results)
 
     def with_only(self, names: Collection[str]) -> TemporalNetwork:
@@ -87,7 +97,7 @@ class OpenedNetwork:
         }
         return Provenance(
             sources={f"user:{self.name}/{role}": {"files": json.dumps({"table": tables[role]})} for role in tables},
-            runs={},
+            runs=self.used_runs,
             inputs=_arrow(self.stored.tables),
             unedited=_arrow(self.stored.loaded),
             edits=[edit for element, edits in self.edits.items() for edit in _listed(element, edits)],
@@ -103,7 +113,8 @@ def save_result(
 ) -> None:
     """Write the result's tables, figures, `run.json` and manifest to a user's folder. `options` may have the `seed`."""
     check_not_reserved(graph.settings, out)
-    run = describe_inputs(opened, command, {"seed": graph.settings.seed, **options})
+    results = {analysis: run["id"] for analysis, run in opened.used_runs.items()}
+    run = describe_inputs(opened, command, {"seed": graph.settings.seed, **options}, results=results)
     run |= {"summary": result.summary, "metrics": dict(result.metrics), "finished_at": now()}
     write_to_users_folder(out, command, run, result_files(opened, result, command, run))
 

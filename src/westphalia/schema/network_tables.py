@@ -3,7 +3,7 @@
 Whatever the user called them, the keys are those of `networks.KEYS`. A value is a float or text.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,8 +13,9 @@ import pyarrow as pa
 
 from westphalia.errors import WestphaliaError
 from westphalia.network.frames import NAME, ONLY_PERIOD
+from westphalia.network.snapshot import Snapshot
 from westphalia.network.temporal import TemporalNetwork
-from westphalia.network.variable import Role, Variable
+from westphalia.network.variable import Role, Values, Variable
 from westphalia.schema.networks import (
     ENDS,
     KEYS,
@@ -163,12 +164,33 @@ def stored_period(network: TemporalNetwork, labels: pd.Series) -> pd.Series:
     return labels if _stored_periods(network.timeline)[0] == "number" else labels.astype(str)
 
 
-def network_of(declaration: Declaration, tables: Tables) -> TemporalNetwork:
-    """The two tables that the user gave make it. What was since set on other nodes is added as variables."""
+def network_of(declaration: Declaration, tables: Tables, loaded: Tables) -> TemporalNetwork:
+    """The two tables that the user gave make it. What was set on other nodes since they were `loaded` lies on top."""
     units = users_frame(declaration, tables, declaration.units_table) if declaration.units_table else None
     network = network_from(users_frame(declaration, tables, TIE), units, declaration.choices)
-    others = {element: tables[element] for element in (UNIT, UNIT_PERIOD, PERIOD) if element != declaration.units_table}
-    return network.with_variables(*variables_on_nodes(network, others))
+    if declaration.units_table != UNIT_PERIOD:
+        _refuse_deleted_members(network, declaration, tables[UNIT_PERIOD], loaded[UNIT_PERIOD])
+    by_hand = {element: _set_by_hand(element, tables, loaded) for element in (UNIT, UNIT_PERIOD, PERIOD)}
+    if declaration.units_table == UNIT:
+        del by_hand[UNIT]
+    elif declaration.units_table == UNIT_PERIOD:
+        # These are in the network already, but a correction for one period has to go above one for the whole unit.
+        by_hand[UNIT_PERIOD] = by_hand[UNIT_PERIOD].filter([*by_hand[UNIT], "period"])
+    headers = {column.stored_as: column.name for column in declaration.columns}
+    for variable in variables_on_nodes(network, by_hand):
+        name = headers.get(variable.name, variable.name)
+        below = next((other for other in network.variables.declared(variable.level) if other.name == name), None)
+        network = network.with_variables(variable if below is None else _overlaid(below, variable))
+    return _renamed(network, [by_hand[element] for element in (UNIT, UNIT_PERIOD) if NAME in by_hand.get(element, ())])
+
+
+def loaded_properties(declaration: Declaration, element: str) -> set[str]:
+    """Those that a load writes, besides the key."""
+    latest_name = {NAME} & declaration.columns_of(UNIT_PERIOD).keys()
+    return {
+        *declaration.columns_of(element),
+        *{UNIT: latest_name, PERIOD: {POSITION}, TIE: {"periods"}}.get(element, ()),
+    }
 
 
 def variables_on_nodes(network: TemporalNetwork, tables: Tables, **declared: Any) -> Iterator[Variable]:
@@ -178,12 +200,7 @@ def variables_on_nodes(network: TemporalNetwork, tables: Tables, **declared: Any
         values = table.set_index(KEYS[element]).drop(columns=POSITION if element == PERIOD else NAME, errors="ignore")
         if not len(values.columns):
             continue
-        if element == UNIT:
-            rows = pd.DataFrame({"id": network.units})
-        else:
-            sizes = [len(network.members(position)) for position in range(len(periods))]
-            places = np.concatenate([network.members(position) for position in range(len(periods))])
-            rows = pd.DataFrame({"id": network.units[places], "period": periods.repeat(sizes)})
+        rows = pd.DataFrame({"id": network.units}) if element == UNIT else _members(network)
         rows = rows.join(values, on=KEYS[element])
         if "period" in rows:
             rows["period"] = pd.Index(periods).get_indexer(rows["period"])
@@ -211,6 +228,75 @@ def as_arrow(frame: pd.DataFrame) -> pa.Table:
         column.cast(pa.string()) if text else column for column, text in zip(table.columns, is_text, strict=True)
     ]
     return pa.table(columns, table.column_names)
+
+
+def _members(network: TemporalNetwork) -> pd.DataFrame:
+    """The key of each unit in each period, in the network's order."""
+    members = [network.members(position) for position in range(len(network.timeline))]
+    periods = _stored_periods(network.timeline)[1].repeat([len(present) for present in members])
+    return pd.DataFrame({"id": network.units[np.concatenate(members)], "period": periods})
+
+
+def _refuse_deleted_members(
+    network: TemporalNetwork, declaration: Declaration, present: pd.DataFrame, loaded: pd.DataFrame
+) -> None:
+    """Without a table of units by period, the nodes only follow from who is there, and do not decide it."""
+    now, before, members = (table.set_index(KEYS[UNIT_PERIOD]).index for table in (present, loaded, _members(network)))
+    if len(deleted := before.difference(now).intersection(members)):
+        places = some([f"{unit} in {period}" for unit, period in deleted], 3)
+        raise WestphaliaError(
+            f"In {declaration.name}, the {UNIT_PERIOD} of {places} was deleted, but the tables still have the unit "
+            "there. Create it again, or add the network with --units that have periods, which say who is there when."
+        )
+
+
+def _set_by_hand(element: str, tables: Tables, loaded: Tables) -> pd.DataFrame:
+    """An element's table with only the values that were not loaded, and the columns that have any."""
+    now, before = (table[element].set_index(KEYS[element]) for table in (tables, loaded))
+    return now.where(now != before.reindex_like(now)).dropna(axis="columns", how="all").reset_index()
+
+
+def _overlaid(below: Variable, above: Variable) -> Variable:
+    """The first, with the values of the second wherever that has one."""
+    if (below.kind == "category") != (above.kind == "category"):
+        raise WestphaliaError(
+            f"{below.name} is text on one of {UNIT} and {UNIT_PERIOD}, and a number on the other. Make them alike."
+        )
+    categories = tuple(dict.fromkeys([*below.categories, *above.categories]))
+    codes = np.array([categories.index(label) for label in above.categories])
+
+    def values(snapshot: Snapshot) -> Values:
+        overlaid, given = np.array(below.values(snapshot), np.float64), above.values(snapshot)
+        is_given = ~np.isnan(given)
+        overlaid[is_given] = codes[given[is_given].astype(np.intp)] if categories else given[is_given]
+        return overlaid
+
+    kind = max(below.kind, above.kind, key=["flag", "integer", "float", "category"].index)
+    return replace(below, values=values, kind=kind, categories=categories)
+
+
+def _renamed(network: TemporalNetwork, tables: Sequence[pd.DataFrame]) -> TemporalNetwork:
+    """With the names in these tables of nodes. A later table goes above an earlier one."""
+    if not tables or network.keys.unit == NAME:
+        return network
+    rows, positions = _members(network), range(len(network.timeline))
+    given = [names for names in map(network.names, positions) if names is not None]
+    names = np.concatenate(given) if given else rows["id"].astype(str).to_numpy(object)
+    for table in tables:
+        corrected = rows.merge(table.filter([*rows, NAME]), "left")[NAME]
+        names = np.where(corrected.isna(), names, corrected.astype(str).to_numpy(object))
+    members = [network.members(position) for position in positions]
+    return TemporalNetwork(
+        keys=network.keys,
+        timeline=network.timeline,
+        units=network.units,
+        members=members,
+        variables=network.variables,
+        directed=network.directed,
+        names=np.split(names, np.cumsum([len(present) for present in members])[:-1]),
+        ties=network.ties,
+        notes=network.notes,
+    )
 
 
 def _of_a_period(of_all_units: Variable) -> Variable:

@@ -125,3 +125,11 @@ def test_a_list_of_ties_without_fill_is_refused_with_the_remedy():
     network = TemporalNetwork.from_frames(pd.DataFrame(NEIGHBOURS, columns=["a", "b"]), pair=("a", "b"))
     with pytest.raises(WestphaliaError, match="use fill=0"):
         embeddings(network)
+
+
+def test_a_small_complete_network_gets_fewer_partners_or_is_told_to_take_them():
+    pairs = pd.DataFrame(np.argwhere(np.triu(np.ones((12, 12)), 1)), columns=["a", "b"])
+    network = TemporalNetwork.from_frames(pairs.assign(x=np.random.default_rng(0).random(66)), pair=("a", "b"))
+    assert 24 <= embeddings(network, epochs=2, splits=1, clusters=2).metrics["ties"] <= 48
+    with pytest.raises(WestphaliaError, match="Take fewer `partners`"):
+        embeddings(network, partners=10)

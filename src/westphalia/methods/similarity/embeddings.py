@@ -35,6 +35,7 @@ from westphalia.words import count, some
 
 Scorer = Literal["dot", "mlp", "logit"]
 FEWEST_PAIRS = 10
+USUAL_PARTNERS = 10
 MOST_UNITS = 1000
 """Every epoch scores all pairs."""
 TRAINED, HELD_OUT, RAW = "trained on these ties", "held-out ties", "raw attributes"
@@ -86,7 +87,7 @@ def embeddings(
     ties: Name | None = None,
     attributes: Names = (),
     period: Any = None,
-    partners: int = 10,
+    partners: int | None = None,
     scorer: Scorer = "dot",
     dimensions: int = 64,
     epochs: int = 60,
@@ -106,7 +107,8 @@ def embeddings(
         attributes: Variables of units, each a layer of its values in the network's periods up to `period`. A category
             has its last known value. By default the vectors come from the ties alone.
         period: Whose units and ties are taken. By default the last in which `ties` has a value.
-        partners: See `ties`. Any that equal the last of them are tied too.
+        partners: See `ties`. Any that equal the last of them are tied too. By default 10, or a third of the
+            units if that is fewer.
         scorer: How two vectors predict a tie: by their "dot" product, or with an "mlp" added. With "logit" they train
             as for "dot", and a logit on common neighbours, paths, degrees and attributes ranks the links.
         dimensions: Of a vector.
@@ -135,12 +137,17 @@ def embeddings(
             raise WestphaliaError(f"`{name}` is at least {least}.")
     variable = _tie_variable(network, ties)
     snapshot = _chosen_snapshot(network, variable, period)
-    flags = tie_flags(snapshot, variable, partners)
+    flags = tie_flags(snapshot, variable, partners or min(USUAL_PARTNERS, max(1, len(snapshot) // 3)))
     edges, non_edges = edges_and_non_edges(flags)
     if min(len(edges), len(non_edges)) < FEWEST_PAIRS:
+        advice = ""
+        if len(non_edges) < FEWEST_PAIRS and np.triu(np.isnan(flags), 1).any() and not variable.is_distance:
+            advice = " If a pair without a row has no tie, use fill=0."
+        elif variable.is_amount and len(edges) + len(non_edges) >= 2 * FEWEST_PAIRS:
+            advice = f" Take {'fewer' if len(non_edges) < FEWEST_PAIRS else 'more'} `partners`."
         raise WestphaliaError(
             f"Link prediction needs {FEWEST_PAIRS} pairs with a tie and as many without, and by {variable.name} there "
-            f"are {len(edges):,} and {len(non_edges):,}. If a pair without a row has no tie, use fill=0."
+            f"are {len(edges):,} and {len(non_edges):,}.{advice}"
         )
     layers = attribute_layers(snapshot, [network.variables.find(name, "unit") for name in as_list(attributes)])
 
