@@ -24,7 +24,7 @@ from pydantic_settings import (
 
 from westphalia.errors import WestphaliaError
 from westphalia.files import write_if_changed
-from westphalia.schema import INDICATOR_COLUMNS
+from westphalia.schema import DEFAULT_SERIES
 
 REMEMBERED = "remembered.json"
 FILE = "westphalia.toml"
@@ -58,7 +58,7 @@ class Settings(BaseSettings):
     check_sizes: bool = True
     simulated: bool = False
     alliances: Literal["atop", "cow"] = "atop"
-    indicators: tuple[IndicatorCode, ...] = tuple(INDICATOR_COLUMNS)
+    indicators: tuple[IndicatorCode, ...] = tuple(DEFAULT_SERIES)
     csv: bool = False
     publish_to: SecretStr | None = None
     postgres_schema: str = Field("westphalia", pattern=r"^[a-z_][a-z0-9_]{0,62}$")

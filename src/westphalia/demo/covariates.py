@@ -73,14 +73,16 @@ def _locations(world: World) -> pd.DataFrame:
 
 
 def _armed_conflicts(world: World) -> pd.DataFrame:
-    """The deadly disputes since 1946, and one later conflict in which two states back one of the parties."""
+    """The deadly disputes since 1946, a later conflict in which two states back one of the parties, and a civil war."""
     deadly = world.disputes.query("fatality >= 2 and start.dt.year >= 1946")
     rows = [
         (row.id, row.end.year, 1 + (row.hostility == 5), row.attacker, "", row.target) for row in deadly.itertuples()
     ]
     rows += [(20_000, year, 1, 365, "2,  200", 710) for year in (LAST_YEAR - 1, LAST_YEAR)]
     columns = ["conflict_id", "year", "intensity_level", "gwno_a", "gwno_a_2nd", "gwno_b"]
-    return pd.DataFrame(rows, columns=columns).assign(gwno_b_2nd="", type_of_conflict=2)
+    between_states = pd.DataFrame(rows, columns=columns).assign(type_of_conflict=2)
+    civil_war = pd.DataFrame([(20_001, year, 1, 710, "", "") for year in range(1980, 1985)], columns=columns)
+    return pd.concat([between_states, civil_war.assign(type_of_conflict=3)]).assign(gwno_b_2nd="")
 
 
 def _trade(world: World) -> pd.DataFrame:

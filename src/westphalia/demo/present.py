@@ -9,7 +9,7 @@ import pandas as pd
 
 from westphalia.demo.packing import as_csv, zipped
 from westphalia.demo.world import LAST_YEAR, World
-from westphalia.schema import INDICATOR_COLUMNS
+from westphalia.schema import DEFAULT_SERIES
 
 CELL = 8
 """Degrees."""
@@ -17,14 +17,14 @@ CELL = 8
 
 def downloads(world: World) -> dict[str, bytes]:
     return {
-        **{f"API_{code}_DS2_en_csv_v2_1.zip": _series(world, code) for code in INDICATOR_COLUMNS},
+        **{f"API_{code}_DS2_en_csv_v2_1.zip": _series(world, code) for code in DEFAULT_SERIES},
         "ne_50m_admin_0_countries.zip": _land(world),
         "World_EEZ_v12_20231025_LR.zip": _sea(world),
     }
 
 
 def _series(world: World, code: str) -> bytes:
-    rng, states, column = world.rng(code), world.states, INDICATOR_COLUMNS[code]
+    rng, states, column = world.rng(code), world.states, DEFAULT_SERIES[code]
     years = np.arange(1960, LAST_YEAR + 1)
     level = (
         states[["development"]].to_numpy() * 0.7 + (years - 1960) / 220 + rng.normal(0, 0.01, (len(states), len(years)))
@@ -32,6 +32,7 @@ def _series(world: World, code: str) -> bytes:
     values = {
         "life_expectancy": 42 + 40 * level,
         "gdp_per_capita": 300 * np.exp(5 * level),
+        "ny_gdp_pcap_cd": 300 * np.exp(5 * level) * 1.03 ** (years - 2015),
         "poverty": np.where(rng.random(level.shape) < 0.25, (80 - 110 * level).clip(0), np.nan),
         "internet_use": np.where(years >= 1990, 100 / (1 + np.exp(-(years - 2020 + 20 * level) / 4)), np.nan),
         "population": (8e6 * states[["size"]].to_numpy() * 1.012 ** (years - 1920)).round(),

@@ -161,6 +161,8 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
         finer = ("_date", "_precision", *(() if relationship.name in reads.with_months else ("_month",)))
         yearly = [known for known in relationship.properties if not known.name.endswith(finer)]
         tables[relationship.name] = checked(relationship, whole(transaction, relationship, yearly))
+    for node in map(schema.node, reads.nodes):
+        tables[node.name] = whole(transaction, node, node.properties)
     if reads.series:
         series = read_table(
             transaction, schema.DYAD_SERIES, schema.DYAD_SERIES.properties, "x.name IN $names", names=list(reads.series)

@@ -43,5 +43,5 @@ SOURCES = (
     territories.SOURCE,
     land_borders.SOURCE,
     sea_borders.SOURCE,
-    *map(worldbank.source, schema.INDICATOR_COLUMNS),
+    *map(worldbank.source, schema.DEFAULT_SERIES),
 )

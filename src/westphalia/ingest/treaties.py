@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from westphalia import schema
 from westphalia.ingest.spells import span
 from westphalia.network.conversions import Tie
+from westphalia.network.variable import Values, derived
 from westphalia.schema.elements import Node, Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states.history import History
@@ -24,6 +25,7 @@ OBLIGATIONS = (
     Property("nonaggression", "flag", "Non-aggression is promised"),
     Property("consultation", "flag", "Consultation in a crisis is promised (COW's entente)"),
 )
+COMMITMENTS = {"defense": 3, "offense": 3, "neutrality": 2, "nonaggression": 2, "consultation": 1}
 PACT = (
     Property("source", "text", "`atop` or `cow`"),
     Property("alliance", "integer", "The `Alliance`'s id"),
@@ -111,6 +113,18 @@ def _defence_owed(history: History) -> NDArray[np.float64]:
     return np.where(spells["defense"][:, None] == 0, 0, owed)
 
 
+def _portfolio_similarity(snapshot: StateSnapshot) -> Values:
+    """A state's portfolio has its highest commitment with each other state, and the highest of all with itself."""
+    from scipy.spatial.distance import pdist, squareform
+
+    owed = snapshot.derive(_obligations)
+    if np.isnan(owed["allied"].diagonal()).all():
+        return snapshot.blank("alliances")
+    levels = [level * (owed[duty] == 1) * snapshot.pairs for duty, level in COMMITMENTS.items()]
+    portfolios = np.max([*levels, 3 * np.eye(len(snapshot))], axis=0)
+    return 1 - 2 * squareform(pdist(portfolios, "cityblock")) / (3 * len(snapshot))
+
+
 _treaty = partial(
     pair_variable,
     source="alliances",
@@ -119,9 +133,21 @@ _treaty = partial(
     reads=Reads(relationships=(ALLIED_WITH.name, NONAGGRESSION_WITH.name)),
     matrices=_obligations,
 )
-VARIABLES = (
+_TERMS = (
     _treaty("allied", "flag", "A treaty promises more than non-aggression"),
     *(_treaty(duty.name, "flag", f"{duty.meaning}, by either state") for duty in OBLIGATIONS),
     _treaty("defends", "flag", "State 1 owes state 2 defence", symmetric=False),
 )
-TIE = Tie("alliance", VARIABLES, order=2)
+TIE = Tie("alliance", _TERMS, order=2)
+VARIABLES = (
+    *_TERMS,
+    derived(
+        "alliance_similarity",
+        "Signorino and Ritter's S of the two alliance portfolios, unweighted, over all states",
+        *_TERMS[:2],
+        values=_portfolio_similarity,
+        kind="float",
+        unit="−1 to 1",
+        listed="all",
+    ),
+)

@@ -20,7 +20,7 @@ def codebook(panel: Panel, missing: Counter[str]) -> pa.Table:
         about, names = column.about, sorted(column.sources)
         loaded = [panel.sources[name] for name in names if name in panel.sources]
         covered = bool(names) and len(loaded) == len(names)
-        dated = covered and all("first_year" in source for source in loaded)
+        limiting = [panel.sources[name] for name in column.limiting_sources if name in panel.sources]
         rows.append(
             {
                 "column": about.name,
@@ -29,8 +29,12 @@ def codebook(panel: Panel, missing: Counter[str]) -> pa.Table:
                 "source": "; ".join(panel.sources.get(name, {}).get("title", name) for name in names)
                 or "your own edits",
                 "version": "; ".join(source["version"] for source in loaded) if covered or not names else "not loaded",
-                "first_year": max(source["first_year"] for source in loaded) + column.lagged if dated else None,
-                "last_year": min(source["last_year"] for source in loaded) + column.lagged if dated else None,
+                "first_year": max(source["first_year"] for source in limiting) + column.lagged
+                if covered and limiting
+                else None,
+                "last_year": min(source["last_year"] for source in limiting) + column.lagged
+                if covered and limiting
+                else None,
                 "share_missing": round(missing[about.name] / max(panel.rows, 1), 6),
                 "edited": int(about.name in panel.edited),
             }

@@ -48,7 +48,12 @@ INDICATOR_COLUMNS = {
     "SP.POP.TOTL": Property("population", "float", "Population, by the World Bank", "people"),
     "EN.GHG.CO2.PC.CE.AR5": Property("co2_per_capita", "float", "CO2 emitted per head", "tonnes"),
 }
-"""The default World Bank series, and their names on `StateYear`."""
+"""The World Bank series that describe a country by default, and their names on `StateYear`."""
+CURRENT_GDP = "NY.GDP.PCAP.CD"
+DEFAULT_SERIES = INDICATOR_COLUMNS | {
+    CURRENT_GDP: Property("ny_gdp_pcap_cd", "float", "GDP per head", "current US dollars")
+}
+"""With the one from which `gdp` is computed."""
 
 
 STATE = Node(

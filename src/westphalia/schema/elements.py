@@ -32,6 +32,8 @@ class Property:
     """A user's column that comes from a fit to all years at once."""
     is_code: bool = False
     """Its numbers name things, and are no amounts."""
+    every_year: bool = False
+    """It has values outside the years that its source covers."""
 
 
 @dataclass(frozen=True)

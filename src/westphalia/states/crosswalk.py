@@ -131,6 +131,15 @@ def from_gleditsch_ward(code: int, year: int) -> int | None:
     return UNIFIED[code] if code in UNIFIED and year >= 1990 else _GLEDITSCH_WARD.get(code, code)
 
 
+def to_gleditsch_ward(ccode: int, year: int) -> int:
+    """In 1990 a state and the one that it became share a code. Serbia has its own from 2006."""
+    if ccode == 345 and year < 2006:
+        return ccode
+    if ccode in UNIFIED.values() and year >= 1990:
+        return next(earlier for earlier, later in UNIFIED.items() if later == ccode)
+    return next((code for code, same in _GLEDITSCH_WARD.items() if same == ccode), ccode)
+
+
 def coded(rows: pd.DataFrame, on: str) -> pd.DataFrame:
     """The rows that have a coding in their `year`, joined to it by `ccode` or by `iso3`."""
     joined = rows.merge(pd.DataFrame(CODINGS), on=on)

@@ -76,6 +76,6 @@ class StateNetwork(TemporalNetwork):
         return (
             set(reads.columns) <= set(tables[schema.STATE_YEAR.name].column_names)
             and set(reads.years) <= set(of_years)
-            and set(reads.relationships) <= set(tables)
+            and {*reads.relationships, *reads.nodes} <= set(tables)
             and set(reads.series) <= set(self.history.added)
         )

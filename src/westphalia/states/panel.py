@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.network.as_of import existed
 from westphalia.network.panel import pair_columns
@@ -33,11 +34,19 @@ class Described:
     sources: Collection[str]
     lagged: bool = False
 
+    @property
+    def limiting_sources(self) -> Collection[str]:
+        """Those outside whose years it is missing."""
+        return ["states"] if self.about.every_year else self.sources
+
 
 def describe(variable: Variable, *, lag: bool) -> Described:
     """A variable as a panel's column. A category is written as text."""
     kind = "text" if variable.kind == "category" else variable.kind
-    about = Property(variable.name, kind, variable.meaning, variable.unit)
+    reads = reads_of([variable])
+    unlimited = {declared.name for declared in schema.STATE_YEAR.properties if declared.every_year}
+    every_year = bool(reads.columns) and reads == Reads(tuple(name for name in reads.columns if name in unlimited))
+    about = Property(variable.name, kind, variable.meaning, variable.unit, every_year=every_year)
     return Described(about, sources_of(variable), lagged=lag and variable.role == "covariate")
 
 
@@ -129,7 +138,9 @@ def dyad_panel(history: History, columns: Sequence[Variable], design: Design, pa
     described = [Described(key, ["states"]) for key in DYAD_KEYS]
     described += [describe(column, lag=design.lag) for column in columns]
     used = {"states"}.union(*map(sources_of, (*columns, *design.filters)))
-    notes = coverage_notes(history, used, network.years)
+    notes = coverage_notes(
+        history, [*described, *(describe(column, lag=False) for column in design.filters)], network.years
+    )
     contiguity = history.coverage.get("contiguity")
     if (design.relevant or "relevant" in names) and contiguity and network.years.last > contiguity.last:
         notes.append(f"After {contiguity.last}, relevance carries that year's contiguity forward.")
@@ -171,10 +182,14 @@ def as_arrow(values: NDArray[Any], variable: Variable) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(typed.dtype), len(typed), [valid, pa.py_buffer(typed)])
 
 
-def coverage_notes(history: History, sources: Collection[str], years: Years) -> list[str]:
+def coverage_notes(history: History, columns: Sequence[Described], years: Years) -> list[str]:
+    sources = {source for column in columns for source in column.sources}
+    limiting = {source for column in columns for source in column.limiting_sources}
     covered = {name: history.coverage.get(name) for name in sorted(sources)}
     short = [
-        f"{name} {span}" for name, span in covered.items() if span and not (years.first in span and years.last in span)
+        f"{name} {span}"
+        for name, span in covered.items()
+        if span and name in limiting and not (years.first in span and years.last in span)
     ]
     absent = [name for name, span in covered.items() if not span]
     notes = [f"Values are missing, not 0, outside a source's years: {', '.join(short)}."] if short else []

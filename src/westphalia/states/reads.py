@@ -23,6 +23,8 @@ class Reads:
     """The countries and their borders."""
     years: tuple[str, ...] = ()
     """Properties of `Year`."""
+    nodes: tuple[str, ...] = ()
+    """Further labels, with all their properties."""
     variables: tuple[str, ...] = ()
     """Names that only the graph can resolve, as they may come from a user's data."""
     with_months: tuple[str, ...] = ()
@@ -49,6 +51,7 @@ class Reads:
         declared += [schema.YEAR[name] for name in self.years]
         owners = {column.owner for column in declared if column.owner}
         owners.update(owner for name in self.relationships for owner in schema.relationship(name).owners)
+        owners.update(owner for label in self.nodes for owner in schema.node(label).owners)
         owners.update(f"worldbank:{code}" for code in self.indicators)
         if self.needs_states:
             owners.update(schema.STATE_YEAR.owners)

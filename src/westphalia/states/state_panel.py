@@ -74,7 +74,7 @@ def state_panel(history: History, columns: Sequence[Column], design: Design) -> 
             arrays.append(part)
             described.append(Described(about, [owner] if owner else [], lagged))
     used = {source for column in described for source in column.sources}
-    notes = coverage_notes(history, used, network.years)
+    notes = coverage_notes(history, described, network.years)
     if earlier.null_count:
         notes.append(f"No year before, so no covariates: {count(earlier.null_count, 'row')}.")
     whole = pa.table(arrays, [column.about.name for column in described])

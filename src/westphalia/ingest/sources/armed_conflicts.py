@@ -1,7 +1,8 @@
-"""UCDP/PRIO armed conflicts with states on both sides. They are another outcome than disputes, and never extend them.
+"""UCDP/PRIO armed conflicts between and within states. They are another outcome than disputes, and never extend them.
 
 A state may be a primary party or send troops in support. That includes backing rebels, which is how Russia faces
 Ukraine from 2014 to 2021. Codes are Gleditsch and Ward's, and a cell may list several. Side A is not the attacker.
+A civil conflict, internationalised or not, counts for the state whose government is side A; a colonial war for none.
 """
 
 import re
@@ -17,15 +18,16 @@ from westphalia import schema
 from westphalia.ingest.columns import Text, read_table, refuse, refuse_repeats, whole
 from westphalia.ingest.source import Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
 from westphalia.ingest.spells import with_dates
+from westphalia.network.variable import Values, combined
 from westphalia.references import Reference, article, dataset
 from westphalia.schema.elements import Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
 from westphalia.states.reads import Reads
 from westphalia.states.snapshot import StateSnapshot, highest
-from westphalia.states.variables import Matrices, pair_variable
+from westphalia.states.variables import GraphVariable, Matrices, pair_variable
 
-INTERSTATE = 2
+INTERSTATE, CIVIL = 2, (3, 4)
 PARTIES = ("gwno_a", "gwno_a_2nd", "gwno_b", "gwno_b_2nd")
 SAME = ["conflict", "start_ccode", "end_ccode", "interstate", "supporters", "intensity"]
 """A spell lasts as long as these stay as they are."""
@@ -73,6 +75,19 @@ IN_ARMED_CONFLICT_WITH = Relationship(
         Property("intensity", "integer", "The conflict's, in each of these years: 1 from 25 deaths, 2 from 1,000"),
     ),
 )
+HAD_CIVIL_CONFLICT = Relationship(
+    name="HAD_CIVIL_CONFLICT",
+    meaning="Its government fought a UCDP/PRIO conflict within the state in that year.",
+    owners=("armed_conflicts",),
+    start=schema.STATE,
+    end=schema.YEAR,
+    key=("conflict",),
+    properties=(
+        IN_ARMED_CONFLICT_WITH["conflict"],
+        Property("intensity", "integer", "1 from 25 deaths in the year, 2 from 1,000"),
+        Property("internationalized", "flag", "Another state sent troops to either side"),
+    ),
+)
 
 
 def read(files: Files) -> Dataset:
@@ -98,15 +113,27 @@ def read(files: Files) -> Dataset:
     spells = spells.assign(ongoing=spells["to_year"] == coverage.last, supporters=spells["supporters"].map(list))
     table = Table(IN_ARMED_CONFLICT_WITH, with_dates(spells.drop(columns="run")))
     version = file.version.replace("_", ".")
-    return Dataset([table], version, coverage, len(rows), references=_references(version))
+    return Dataset(
+        [table, Table(HAD_CIVIL_CONFLICT, _civil(rows))], version, coverage, len(rows), references=_references(version)
+    )
+
+
+def _states(cell: str, year: int) -> set[int]:
+    codes = map(int, re.findall(r"\d+", cell.removesuffix(".0")))
+    return {crosswalk.from_gleditsch_ward(code, year) or code for code in codes}
+
+
+def _civil(rows: pd.DataFrame) -> pd.DataFrame:
+    conflicts = [
+        (ccode, row.year, row.conflict_id, row.intensity_level, row.type_of_conflict == CIVIL[1])
+        for row in rows[rows["type_of_conflict"].isin(CIVIL)].itertuples()
+        for ccode in sorted(_states(row.gwno_a, row.year))
+    ]
+    return pd.DataFrame(conflicts, columns=["start_ccode", "end_year", "conflict", "intensity", "internationalized"])
 
 
 def _opponents(row: Any) -> Iterator[tuple[Any, ...]]:
-    def states(cell: str) -> set[int]:
-        codes = map(int, re.findall(r"\d+", cell.removesuffix(".0")))
-        return {crosswalk.from_gleditsch_ward(code, row.year) or code for code in codes}
-
-    a, with_a, b, with_b = (states(getattr(row, column)) for column in PARTIES)
+    a, with_a, b, with_b = (_states(getattr(row, column), row.year) for column in PARTIES)
     for pair in sorted({tuple(sorted(pair)) for pair in product(a | with_a, b | with_b) if pair[0] != pair[1]}):
         supporters = tuple(ccode for ccode in pair if ccode not in a | b)
         yield row.conflict_id, *pair, row.type_of_conflict == INTERSTATE, supporters, row.intensity_level, row.year
@@ -142,6 +169,26 @@ def _in_conflict(snapshot: StateSnapshot) -> Matrices:
     }
 
 
+def _civil_intensity(snapshot: StateSnapshot) -> Values:
+    conflicts = snapshot.history.arrays(HAD_CIVIL_CONFLICT.name)
+    of_year = conflicts["end_year"] == snapshot.year
+    intensity = np.zeros(len(snapshot) + 1)  # The last place takes the states that are no members.
+    np.fmax.at(intensity, snapshot.positions(conflicts["start_ccode"][of_year]), conflicts["intensity"][of_year])
+    return intensity[:-1] + snapshot.blank("armed_conflicts").diagonal()
+
+
+CIVIL_INTENSITY = GraphVariable(
+    name="civil_intensity",
+    meaning="Of its worst civil conflict: 0 none, 1 from 25 deaths, 2 from 1,000",
+    level="unit",
+    kind="integer",
+    source="armed_conflicts",
+    role="outcome",
+    theme="conflict",
+    listed="by name",
+    reads=Reads(relationships=(HAD_CIVIL_CONFLICT.name,)),
+    values=_civil_intensity,
+)
 _outcome = partial(
     pair_variable,
     source="armed_conflicts",
@@ -154,6 +201,8 @@ VARIABLES = (
     _outcome("ucdp_conflict", "flag", "The two are opposed primary parties of a UCDP interstate conflict"),
     _outcome("ucdp_involved", "flag", "They have troops on opposite sides of a UCDP conflict, if only in support"),
     _outcome("ucdp_intensity", "integer", "Of ucdp_conflict: 0 none, 1 from 25 deaths, 2 from 1,000", listed="all"),
+    combined("civil_conflict", "Its government fights a UCDP civil conflict", np.sign, CIVIL_INTENSITY, kind="flag"),
+    CIVIL_INTENSITY,
 )
 
 
@@ -175,6 +224,6 @@ SOURCE = Source(
         )
     },
     read=read,
-    elements=[IN_ARMED_CONFLICT_WITH],
+    elements=[IN_ARMED_CONFLICT_WITH, HAD_CIVIL_CONFLICT],
     variables=VARIABLES,
 )

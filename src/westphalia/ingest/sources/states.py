@@ -6,6 +6,7 @@ as Yugoslavia and as Serbia; a state-year takes the label of its last day, and i
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from westphalia import schema
@@ -29,7 +30,8 @@ from westphalia.schema.elements import Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
 from westphalia.states.names import name_in
-from westphalia.states.variables import state_variable
+from westphalia.states.reads import Reads
+from westphalia.states.variables import GraphVariable, state_variable
 from westphalia.words import some
 
 REGIONS = {
@@ -130,6 +132,18 @@ MAJOR = state_variable(
     listed="default",
 )
 EITHER_MAJOR = replace(transforms.extreme(MAJOR, "max"), name="either_major", meaning="At least one is a major power")
+GWCODE = GraphVariable(
+    name="gwcode",
+    meaning="Gleditsch and Ward's code, which UCDP uses",
+    level="unit",
+    kind="integer",
+    source="states",
+    role="known",
+    is_code=True,
+    listed="by name",
+    reads=Reads(),
+    values=lambda snapshot: np.array([crosswalk.to_gleditsch_ward(ccode, snapshot.year) for ccode in snapshot.units]),
+)
 
 
 SOURCE = Source(
@@ -163,6 +177,6 @@ SOURCE = Source(
     },
     read=read,
     elements=[CODED_AS],
-    variables=[MAJOR, EITHER_MAJOR],
+    variables=[MAJOR, EITHER_MAJOR, GWCODE],
     needs=(),
 )

@@ -3,14 +3,19 @@
 The download is the authors' R package, for its edition with COW codes. Its other edition and the website's maps are
 read too; they have Gleditsch-Ward codes and lack microstates. The first and last day of the data are limits, not
 events. Dependencies that never became states are left out. A state-year takes the capital of its last territory in that
-year.
+year, and `capitals` fills the years before and after. Distances between territories are measured on the full outlines.
 """
+
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from westphalia import schema
 from westphalia.ingest import maps
+from westphalia.ingest.capitals import for_every_year
 from westphalia.ingest.columns import corrected, refuse
 from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source, Terms
 from westphalia.ingest.spells import dated_spells, each_year
@@ -19,6 +24,7 @@ from westphalia.references import article
 from westphalia.schema.elements import Node, Property, Relationship
 from westphalia.schema.table import Table
 from westphalia.states import crosswalk
+from westphalia.states.history import History
 from westphalia.states.reads import Reads
 from westphalia.states.snapshot import StateSnapshot
 from westphalia.states.variables import pair_variable
@@ -52,11 +58,14 @@ TERRITORY = Node(
     meaning="The land that a state or dependency held over a period, de facto.",
     owners=("territories",),
     key=("id",),
+    inseparable=("others", "distances"),
     own_properties=(
         Property("id", "text", "The unit's code and the first day"),
         Property("name", "text", "The unit's name"),
         Property("area", "float", "Area", "km²"),
         Property("outline", "text", "WKT in longitude and latitude, simplified to 0.05 degrees"),
+        Property("others", "texts", "The ids of the territories that come after it and were held in one of its years"),
+        Property("distances", "floats", "The shortest distance to each of `others`", "km"),
     ),
 )
 HELD = Relationship(
@@ -68,8 +77,8 @@ HELD = Relationship(
     properties=schema.DATED_SPELL,
 )
 CAPITALS = (
-    Property("capital", "text", "The capital at the end of the year", owner="territories"),
-    Property("capital_location", "point", "Where the capital is", "degrees", owner="territories"),
+    Property("capital", "text", "The capital at the end of the year", owner="territories", every_year=True),
+    Property("capital_location", "point", "Where the capital is", "degrees", owner="territories", every_year=True),
 )
 
 
@@ -110,10 +119,12 @@ def read(files: Files) -> Dataset:
             "name": kept["country_name"],
             "area": (kept.to_crs(EQUAL_AREA).area / 1e6).round(1),
             "outline": kept.simplify(TOLERANCE).to_wkt(rounding_precision=3),
+            **_distances_between(held, kept.geometry.to_numpy()),
         }
     )
     capitals = each_year(held.join(kept[CAPITAL])).rename(columns={"start_ccode": "ccode"})
     capitals = corrected(capitals.drop_duplicates(["ccode", "year"], keep="last").reset_index(drop=True), ERRATA)
+    capitals = for_every_year(capitals[["ccode", "year", *CAPITAL]], coverage)
     capitals = capitals.assign(capital=capitals["capname"], capital_location=capitals[CAPITAL[1:]].to_numpy().tolist())
     tables = (
         Table(TERRITORY, territories),
@@ -129,6 +140,39 @@ def read(files: Files) -> Dataset:
     )
 
 
+def _distances_between(held: pd.DataFrame, shapes: NDArray[Any]) -> dict[str, list[Any]]:
+    """The columns `others` and `distances`, for every two territories of different states that share a year."""
+    from westphalia.ingest.proximity import shortest_arcs  # It imports Numba.
+
+    ccodes, starts, ends = (held[name].to_numpy() for name in ("start_ccode", "from_year", "to_year"))
+    shares_a_year = (starts[:, None] <= ends) & (starts <= ends[:, None])
+    first, second = np.nonzero(np.triu(shares_a_year & (ccodes[:, None] != ccodes)))
+    distances = (EARTH_RADIUS_KM * shortest_arcs(shapes, first, second)).round()
+    cuts = np.searchsorted(first, np.arange(1, len(held)))
+    return {"others": np.split(held["end_id"].to_numpy(object)[second], cuts), "distances": np.split(distances, cuts)}
+
+
+def _all_distances(history: History) -> tuple[pd.Index, Values]:
+    """The territories' ids, and their distances with a last row and column of NaN for one that is not known."""
+    territories = history.arrays(TERRITORY.name)
+    ids = pd.Index(territories["id"])
+    matrix = np.full((len(ids) + 1,) * 2, np.nan)
+    for place, (others, distances) in enumerate(zip(territories["others"], territories["distances"], strict=True)):
+        if others is not None and distances is not None and len(others) == len(distances):
+            places = ids.get_indexer(others)
+            matrix[place, places] = matrix[places, place] = distances
+    matrix[-1] = matrix[:, -1] = np.nan
+    return ids, matrix
+
+
+def _min_distance(snapshot: StateSnapshot) -> Values:
+    """Between the last territories that the two held in the year. An id ends in its first day."""
+    (ids, distances), held = snapshot.history.derive(_all_distances), snapshot.spells(HELD.name)
+    order, places = np.argsort(held["end_id"]), np.full(len(snapshot), -1)
+    places[held["i"][order]] = ids.get_indexer(held["end_id"][order])
+    return distances[np.ix_(places, places)]
+
+
 def _capital_distance(snapshot: StateSnapshot) -> Values:
     """Along a great circle, by the haversine formula."""
     places = [(np.nan, np.nan) if place is None else place for place in snapshot.column("capital_location")]
@@ -138,17 +182,23 @@ def _capital_distance(snapshot: StateSnapshot) -> Values:
     return (2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine.clip(max=1)))).round(1)
 
 
-DISTANCE = pair_variable(
-    "capital_distance",
-    "float",
-    "Great-circle distance between the capitals",
-    "km",
-    source="territories",
-    role="covariate",
-    theme="geography",
-    is_distance=True,
-    reads=Reads(columns=("capital_location",)),
-    values=_capital_distance,
+_distance = partial(
+    pair_variable, kind="float", unit="km", source="territories", role="covariate", theme="geography", is_distance=True
+)
+VARIABLES = (
+    _distance(
+        name="capital_distance",
+        meaning="Great-circle distance between the capitals",
+        reads=Reads(columns=("capital_location",)),
+        values=_capital_distance,
+    ),
+    _distance(
+        name="min_distance",
+        meaning="Shortest great-circle distance between the territories, without colonies; 0 where they touch",
+        reads=Reads(relationships=(HELD.name,), nodes=(TERRITORY.name,)),
+        values=_min_distance,
+        listed="all",
+    ),
 )
 
 
@@ -181,6 +231,6 @@ SOURCE = Source(
     read=read,
     elements=[TERRITORY, HELD],
     properties={schema.STATE_YEAR.name: CAPITALS},
-    variables=[DISTANCE],
+    variables=VARIABLES,
     errata=ERRATA,
 )

@@ -12,9 +12,10 @@ import pandas as pd
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Number, read_table, refuse, whole
 from westphalia.ingest.source import Dataset, File, Files, Release, Source
+from westphalia.ingest.sources.worldbank import GDP
 from westphalia.ingest.spells import pair
 from westphalia.network import transforms
-from westphalia.network.variable import combined
+from westphalia.network.variable import Values, combined
 from westphalia.references import article, dataset
 from westphalia.states.variables import series_variable
 
@@ -50,10 +51,29 @@ def read(files: Files) -> Dataset:
     return Dataset([FLOW.table(pd.concat(flows))], file.version, coverage, len(rows))
 
 
+def _dependence(flow: Values, gdp: Values) -> Values:
+    return 1e6 * (flow + flow.T) / np.where(gdp > 0, gdp, np.nan)[:, None]
+
+
+DEPENDENCE = combined(
+    "trade_share",
+    "Trade with state 2 over state 1's GDP, both in current dollars",
+    _dependence,
+    FLOW,
+    GDP,
+    unit="share",
+    listed="all",
+)
 VARIABLES = (
     combined(TRADE, "Trade in both directions; missing if either is", lambda flow: flow + flow.T, FLOW, symmetric=True),
     combined("exports", "What state 1 sells to state 2", np.asarray, FLOW, listed="all"),
     combined("imports", "What state 1 buys from state 2", np.transpose, FLOW, listed="all"),
+    replace(
+        transforms.extreme(DEPENDENCE, "min"),
+        name="trade_dependence",
+        meaning="The lower of the two states' trade_share",
+    ),
+    DEPENDENCE,
     replace(transforms.extreme(FLOW, "min"), meaning="Exports, the lower of the two", listed="by name"),
     replace(transforms.extreme(FLOW, "max"), meaning="Exports, the higher of the two", listed="by name"),
 )

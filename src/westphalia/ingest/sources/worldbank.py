@@ -10,6 +10,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import pycountry
 
@@ -19,7 +20,7 @@ from westphalia.ingest import maps
 from westphalia.ingest.columns import Number, Text, parse, refuse, refuse_repeats
 from westphalia.ingest.sheet import Sheet, normalised, read_sheet
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source, Terms
-from westphalia.network.variable import Variable
+from westphalia.network.variable import Variable, combined
 from westphalia.references import dataset
 from westphalia.schema.elements import Node, Property, Relationship
 from westphalia.schema.table import Table
@@ -66,7 +67,7 @@ MEASURED = Relationship(
 def column_of(code: str) -> Property:
     """The series' name on `StateYear`: a word for the default ones, and otherwise the code in lower case."""
     plain = code.lower().replace(".", "_")
-    return schema.INDICATOR_COLUMNS.get(code) or Property(plain, "float", f"World Bank series {code}")
+    return schema.DEFAULT_SERIES.get(code) or Property(plain, "float", f"World Bank series {code}")
 
 
 def read(code: str, files: Files) -> Dataset:
@@ -74,7 +75,7 @@ def read(code: str, files: Files) -> Dataset:
     sheet = read_sheet(file.path, LABELS)
     _refuse_retired(code, sheet)
     years = [name for name in sheet.cells if re.fullmatch(r"\d{4}", name)]
-    low, high = RANGES.get(column.unit, (0, math.inf)) if code in schema.INDICATOR_COLUMNS else (-math.inf, math.inf)
+    low, high = RANGES.get(column.unit, (0, math.inf)) if code in schema.DEFAULT_SERIES else (-math.inf, math.inf)
     rows = parse(sheet, LABELS | dict.fromkeys(years, Number(low, high, optional=True)))
     rows = rows.assign(iso3=rows["country_code"].str.upper(), name=rows["country_name"])
     refuse(file.name, rows["indicator_code"].str.upper() != code, "indicator_code", f"it is not {code}")
@@ -132,14 +133,20 @@ def _recency(file: RawFile) -> str:
     return vintage
 
 
-def _variables(code: str) -> list[Variable]:
-    """Those of a default series. Any other describes itself when it is loaded."""
-    if code not in schema.INDICATOR_COLUMNS:
-        return []
-    series = from_property(
-        replace(column_of(code), owner=f"worldbank:{code}"), role="covariate", theme="wealth", listed="all"
-    )
-    return [series, weak_link(series, "The lower GDP per head")] if series.name == "gdp_per_capita" else [series]
+def _stored(code: str) -> Variable:
+    listed = "by name" if code == schema.CURRENT_GDP else "all"
+    owned = replace(column_of(code), owner=f"worldbank:{code}")
+    return from_property(owned, role="covariate", theme="wealth", listed=listed)
+
+
+_STORED = {code: _stored(code) for code in schema.DEFAULT_SERIES}
+GDP = combined(
+    "gdp", "GDP: that per head times the population", np.multiply, _STORED[schema.CURRENT_GDP], _STORED["SP.POP.TOTL"]
+)
+_COMPUTED = {
+    "NY.GDP.PCAP.KD": [weak_link(_STORED["NY.GDP.PCAP.KD"], "The lower GDP per head")],
+    schema.CURRENT_GDP: [GDP],
+}
 
 
 def source(code: str) -> Source:
@@ -169,6 +176,7 @@ def source(code: str) -> Source:
         },
         read=partial(read, code),
         elements=[INDICATOR, MEASURED],
-        variables=_variables(code),
+        # Any other series describes itself when it is loaded.
+        variables=[_STORED[code], *_COMPUTED.get(code, ())] if code in _STORED else [],
         needs=(),
     )

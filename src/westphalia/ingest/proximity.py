@@ -1,0 +1,78 @@
+"""The shortest distance between shapes on the globe, from the points of their outlines.
+
+An outline's points are grouped by cells. A point is compared with another cell's points only if that cell's centre
+and radius leave room for a shorter distance than the best so far.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+STEP = 0.2
+"""Degrees between the points that a long straight edge gets."""
+CELL = 1.5
+"""Degrees."""
+Floats = NDArray[np.float64]
+Places = NDArray[np.int64]
+
+
+def shortest_arcs(shapes: NDArray[Any], first: Places, second: Places) -> Floats:
+    """(pairs,): in radians, between the shapes at these places. Shapes that touch are at 0."""
+    outlines = shapely.segmentize(shapes, STEP)
+    degrees, shape = shapely.get_coordinates(outlines, return_index=True)
+    cell = (shape * 1000 + (degrees[:, 0] + 180) // CELL) * 1000 + (degrees[:, 1] + 90) // CELL
+    order = np.argsort(cell, kind="stable")
+    longitude, latitude = np.radians(degrees[order]).T
+    points = np.column_stack(
+        [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
+    )
+    point_starts = np.flatnonzero(np.diff(cell[order], prepend=-1, append=-1))
+    sizes, starts = np.diff(point_starts), point_starts[:-1]
+    centres = np.add.reduceat(points, starts) / sizes[:, None]
+    radii = np.maximum.reduceat(np.linalg.norm(points - centres.repeat(sizes, axis=0), axis=1), starts)
+    cell_starts = np.searchsorted(shape[order][starts], np.arange(len(shapes) + 1))
+    chords = _shortest_chords(points, point_starts, centres, radii, cell_starts, first, second)
+    close = np.flatnonzero(chords < np.radians(STEP))
+    shapely.prepare(shapes)
+    chords[close[shapely.intersects(shapes[first[close]], shapes[second[close]])]] = 0
+    return 2 * np.arcsin((chords / 2).clip(max=1))
+
+
+@numba.njit(cache=True, inline="always")
+def _chord(points: Floats, one: int, others: Floats, other: int) -> float:
+    x, y, z = points[one, 0] - others[other, 0], points[one, 1] - others[other, 1], points[one, 2] - others[other, 2]
+    return (x * x + y * y + z * z) ** 0.5
+
+
+@numba.njit(cache=True, fastmath=True)
+def _shortest_chords(
+    points: Floats,
+    point_starts: Places,
+    centres: Floats,
+    radii: Floats,
+    cell_starts: Places,
+    first: Places,
+    second: Places,
+) -> Floats:
+    """Straight through a globe of radius 1. A shape's cells, and a cell's points, run from its start to the next."""
+    chords = np.empty(len(first))
+    for pair in range(len(first)):
+        cells = range(cell_starts[first[pair]], cell_starts[first[pair] + 1])
+        other_cells = range(cell_starts[second[pair]], cell_starts[second[pair] + 1])
+        best = 2.0
+        for one in cells:
+            for other in other_cells:
+                best = min(best, _chord(points, point_starts[one], points, point_starts[other]))
+        for one in cells:
+            for other in other_cells:
+                if _chord(centres, one, centres, other) - radii[one] - radii[other] >= best:
+                    continue
+                for a in range(point_starts[one], point_starts[one + 1]):
+                    if _chord(points, a, centres, other) - radii[other] < best:
+                        for b in range(point_starts[other], point_starts[other + 1]):
+                            best = min(best, _chord(points, a, points, b))
+        chords[pair] = best
+    return chords
