@@ -14,17 +14,20 @@ PAIR = ["ccode1", "ccode2"]
 DYAD_YEAR = [*PAIR, "year"]
 EPISODE = ["dispute", *PAIR]
 OTHER_SEATS = {
-    145: (1886, 2019),  # La Paz against Sucre
+    145: (1848, 2024),  # La Paz against Sucre
+    160: (1854, 1860),  # Paraná against Buenos Aires
     220: (1941, 1942),  # Paris against Vichy
+    235: (1816, 1821),  # Lisbon against Rio de Janeiro
     339: (1914, 1920),  # Durrës against Vlorë
     360: (1916, 1917),  # Iași against Bucharest
     368: (1918, 1921),  # Vilnius against Kaunas
-    516: (2019, 2019),  # Bujumbura against Gitega
-    640: (1886, 1922),  # Istanbul against Ankara
+    516: (2019, 2024),  # Bujumbura against Gitega
+    640: (1816, 1922),  # Istanbul against Ankara
     705: (1997, 1998),  # Astana against Almaty
-    986: (2006, 2019),  # Melekeok against Koror
+    740: (1860, 1869),  # Edo against Kyoto
+    986: (2006, 2024),  # Melekeok against Koror
 }
-OTHER_POINTS = {140: (1960, 2019), 522: (1977, 2019), 616: (1956, 2019), 670: (1927, 2019), 986: (1994, 2005)}
+OTHER_POINTS = {140: (1960, 2024), 522: (1977, 2024), 616: (1825, 2024), 670: (1927, 2024), 986: (1994, 2005)}
 """Brasília, Djibouti, Tunis, Riyadh and Koror."""
 
 
@@ -217,7 +220,6 @@ class Comparison:
         before = capitals.groupby("ccode")["capital"].shift()
         moves = capitals[before.notna() & (capitals["capital"] != before)]
         causes = {
-            "years not covered": ours.isna() & ~rows["year"].between(1886, 2019),
             "rounding": (ours - theirs).abs() <= 25 + 0.005 * theirs,
             "year of a move": with_any(moves),
             "another seat": listed(OTHER_SEATS),

@@ -65,7 +65,7 @@ def test_the_distance_follows_the_capital(directed):
     assert directed.loc[[(220, 260, 1985), (220, 255, 2000)], "capital_distance"].tolist() == pytest.approx(
         [400, 878], abs=2
     )
-    assert directed.query("1886 <= year <= 2019")["capital_distance"].notna().all()
+    assert directed["capital_distance"].notna().all()
 
 
 def test_ukraine_has_a_ucdp_conflict_with_russia_that_is_no_dispute(directed):

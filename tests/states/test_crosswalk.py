@@ -33,3 +33,8 @@ def test_in_any_year_codes_and_states_pair_one_to_one():
 def test_every_code_is_an_iso_code_or_kosovos():
     codes = {coding.iso3 for coding in crosswalk.CODINGS}
     assert codes - {country.alpha_3 for country in pycountry.countries} == {"XKX"}
+
+
+def test_a_gwcode_leads_back_to_its_state():
+    for ccode in crosswalk.CURRENT:
+        assert crosswalk.from_gleditsch_ward(crosswalk.to_gleditsch_ward(ccode, 2010), 2010) == ccode

@@ -1,7 +1,9 @@
+from dataclasses import replace
 from datetime import date
 from itertools import permutations
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -153,6 +155,28 @@ def test_a_users_series_goes_before_a_column_of_ours_that_a_later_release_gave_t
     mine = Series("war_onset", "float", "Mine", owner="user:mine", symmetric=True)
     (chosen,) = ColumnCatalogue(CATALOGUE.properties, {mine.name: mine}).dyad_columns(["war_onset"], directed=False)
     assert chosen.meaning == "Mine"
+
+
+def test_alliance_similarity_is_one_less_twice_the_distance_of_the_portfolios_over_its_maximum():
+    treaties = [spell(1, 2, 2005, 2005, defense=True), spell(2, 3, 2005, 2005, consultation=True)]
+    world = history([*TWO, member(3, 2000, 2005)], ALLIED_WITH=treaties)
+    # The portfolios are (3, 3, 0), (3, 3, 1) and (0, 1, 3).
+    assert column(world, "alliance_similarity", years=2005) == pytest.approx([1 - 2 / 9, 1 - 16 / 9, 1 - 14 / 9])
+
+
+def test_trade_dependence_is_the_lower_share_of_gdp():
+    world = history(TWO, columns=lambda ccode, _: {"ny_gdp_pcap_cd": 100.0 * ccode, "population": 1e6})
+    flows = [(1, 2, 3.0), (2, 1, 7.0)]
+    rows = [
+        {"start_ccode": a, "end_ccode": b, "name": "trade", "years": [2005], "values": [flow]} for a, b, flow in flows
+    ]
+    world = replace(world, tables={**world.tables, "DYAD_SERIES": pa.Table.from_pylist(rows)})
+    assert column(world, "trade_dependence", years="2004:") == [None, 0.05]
+
+
+def test_a_fatal_dispute_of_several_years_ends_the_years_since_one():
+    world = history(TWO, IN_DISPUTE_WITH=[dispute(1, 2001, 2003, fatality=3)])
+    assert column(world, "years_since_fatal_onset") == [0, 1, 0, 1, 2, 3]
 
 
 def test_a_misspelt_column_gets_a_suggestion():
