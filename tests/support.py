@@ -175,7 +175,8 @@ def setting(row, column, value):
 
 
 def read_source(source, folder, store, check_sizes=False):
-    consulted = {f"{other.name}.{role}": file for other in source.consults for role, file in other.files.items()}
+    others = (*source.consults, *source.annotates)
+    consulted = {f"{other.name}.{role}": file for other in others for role, file in other.files.items()}
     found = {role: raw for role, file in {**source.files, **consulted}.items() if (raw := find(file, folder, store))}
     if not check_sizes:
         found = {role: replace(raw, release=replace(raw.release, rows=0)) for role, raw in found.items()}

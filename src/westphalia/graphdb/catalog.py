@@ -8,7 +8,7 @@ from westphalia.graphdb.cypher import KEEP
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import DRAFT
 from westphalia.schema import networks
-from westphalia.schema.elements import Property, Row, Series
+from westphalia.schema.elements import Element, Property, Row, Series
 from westphalia.states.years import Years
 
 
@@ -53,6 +53,18 @@ def added_columns(loaded: Mapping[str, Row]) -> dict[str, Property]:
 
 def added_series(loaded: Mapping[str, Row]) -> dict[str, Series]:
     return {name: column for name, column in added_columns(loaded).items() if isinstance(column, Series)}
+
+
+def unclaimed(transaction: Transaction) -> set[str]:
+    """The labels and relationship types that are not ours yet, as their source was never loaded."""
+    loaded = sources(transaction)
+    return {
+        name for name, element in schema.by_name().items() if element.once_loaded and element.owners[0] not in loaded
+    }
+
+
+def is_unclaimed(transaction: Transaction, element: Element) -> bool:
+    return element.once_loaded and element.name in unclaimed(transaction)
 
 
 def users_own(transaction: Transaction) -> list[str]:

@@ -31,8 +31,21 @@ def quoted(name: str) -> str:
 def pattern(element: Element) -> str:
     """Matches all of the element as `x`; a relationship's ends are `a` and `b`."""
     if isinstance(element, Relationship):
-        return f"(a:{element.start.name})-[x:{element.name}]->(b:{element.end.name})"
-    return f"(x:{element.name})"
+        return f"{_node('a', element.start)}-[x:{element.name}]->{_node('b', element.end)}"
+    assert isinstance(element, Node)
+    return _node("x", element)
+
+
+def is_ours(variable: str, node: Node) -> str:
+    """The condition that `pattern` puts on a node."""
+    keyed = [f"{variable}.{name} IS NOT NULL" for name in node.key if node.once_loaded]
+    return " AND ".join([f"{variable}:{node.name}", *keyed])
+
+
+def _node(variable: str, node: Node) -> str:
+    return (
+        f"({variable}:{node.name} WHERE {is_ours(variable, node)})" if node.once_loaded else f"({variable}:{node.name})"
+    )
 
 
 def address(element: Element) -> list[str]:

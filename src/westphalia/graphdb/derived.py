@@ -17,7 +17,7 @@ from westphalia.edits.corrections import LABELS, Followed, follow, rules_of
 from westphalia.edits.memberships import implied_ties
 from westphalia.edits.merge import Key
 from westphalia.errors import WestphaliaError
-from westphalia.graphdb import cypher, ledger
+from westphalia.graphdb import catalog, cypher, ledger
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
@@ -89,6 +89,8 @@ class Writes:
 def _within_rows(element: Element, transaction: Transaction) -> Writes:
     """Years and dates, an episode's hostility, and labels."""
     writes, names = Writes(element), [declared.name for declared in element.properties]
+    if catalog.is_unclaimed(transaction, element):
+        return writes
     live = "true" if isinstance(element, Relationship) else f"NOT x:{RETIRED}"
     suspects = stored_rows(transaction, element, f"{live} AND ({_disagreeing(element)})", names, words=_WORDS)
     published = _published_rows(transaction, element, suspects)

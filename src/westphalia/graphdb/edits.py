@@ -152,6 +152,8 @@ def sweep(journal: Journal) -> None:
     results = [relationship for relationship in schema.relationships() if relationship.result]
     runs = catalog.runs(journal.transaction) if labels else {}
     for node in (node for node in schema.nodes() if node.name in labels):
+        if catalog.is_unclaimed(journal.transaction, node):
+            continue
         analyses = [declared.owner for declared in node.results]
         analyses += [owner for each in results if node in (each.start, each.end) for owner in each.owners]
         row = {
@@ -166,7 +168,7 @@ def sweep(journal: Journal) -> None:
             "analyses": analyses,
         }
         journal.unwind(
-            f"MATCH (x:{RETIRED}:{node.name}) WHERE size(labels(x)) = 2 "
+            f"MATCH (x:{RETIRED}) WHERE {cypher.is_ours('x', node)} AND size(labels(x)) = 2 "
             "AND all(name IN keys(x) WHERE name IN row.bare) "
             "AND NOT EXISTS { (x)-[r]-() WHERE r.run_id IS NULL OR row.results[type(r)] IS NULL "
             "OR any(name IN keys(r) WHERE NOT name IN row.results[type(r)]) } "

@@ -10,7 +10,7 @@ waits until it has caught up with that. This covers what another process has jus
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Self, TypeVar
 
@@ -268,20 +268,24 @@ class Graph:
                     migrate(transaction)
             transaction.run("MATCH (m:Westphalia) SET m.schema_version = $version", version=schema.VERSION)
 
+    def make_unique(self, keys: Mapping[str, Sequence[str]]) -> None:
+        """Give these labels a constraint on their keys, unless they have it."""
+        with self.session(write=True) as session:
+            present = set(session.run("SHOW CONSTRAINTS YIELD name").value())
+        if missing := [label for label in keys if f"westphalia_{label}" not in present]:
+            with self.transaction(write=True) as transaction:
+                for label in missing:
+                    key = ", ".join(f"n.{quoted(name)}" for name in keys[label])
+                    transaction.run(
+                        f"CREATE CONSTRAINT westphalia_{label} IF NOT EXISTS FOR (n:{label}) REQUIRE ({key}) IS UNIQUE"
+                    )
+
     def _claim(self) -> None:
         """Give the database its constraints and indexes, and mark an empty one as ours."""
         unmarked = self._version() is None
-        keys = {node.name: node.key for node in schema.nodes()} | {MARKER: ("schema_version",)}
+        keys = {node.name: node.key for node in schema.nodes() if not node.once_loaded}
+        self.make_unique(keys | {MARKER: ("schema_version",)})
         with self.session(write=True) as session:
-            present = set(session.run("SHOW CONSTRAINTS YIELD name").value())
-            if missing := [label for label in keys if f"westphalia_{label}" not in present]:
-                with self.transaction(write=True) as transaction:
-                    for label in missing:
-                        key = ", ".join(f"n.{quoted(name)}" for name in keys[label])
-                        transaction.run(
-                            f"CREATE CONSTRAINT westphalia_{label} IF NOT EXISTS "
-                            f"FOR (n:{label}) REQUIRE ({key}) IS UNIQUE"
-                        )
             for name in _SERIES_INDEXES.keys() - session.run("SHOW INDEXES YIELD name").value():
                 indexed = f"FOR ()-[x:DYAD_SERIES]-() ON x.{_SERIES_INDEXES[name]}"
                 session.run(f"CREATE INDEX {name} IF NOT EXISTS {indexed}").consume()

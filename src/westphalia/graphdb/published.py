@@ -32,6 +32,7 @@ def trace(
         series += tables[schema.DYAD_SERIES.name]["name"].unique().to_pylist()
     owners = {*reads.owners, *(added[name].owner for name in (*named, *series) if name in added)}
     owners.update(schema.STATE_YEAR[name].owner for name in named if name in schema.STATE_YEAR)
+    owners.update(*(schema.by_name()[name].owners for name in tables if schema.by_name()[name].once_loaded))
     owners.update(*(loaded[name].get("consults", ()) for name in owners & loaded.keys()))
     unedited, edits = {}, []
     for name, table in tables.items():

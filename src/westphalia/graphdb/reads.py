@@ -16,7 +16,7 @@ from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY, in_order
 from westphalia.network.catalogue import possible_stems
 from westphalia.network.variable import Variable
 from westphalia.schema.elements import BY_HAND, Element, Kind, Node, Property, Series
-from westphalia.states.catalogue import ColumnCatalogue
+from westphalia.states.catalogue import ColumnCatalogue, columns_by_name
 from westphalia.states.history import IDENTITY, History
 from westphalia.states.reads import Reads
 from westphalia.states.state_index import StateIndex
@@ -50,11 +50,18 @@ def properties_of(
     """
     declared, runs = {known.name: known for known in element.properties}, catalog.runs(transaction)
     ours = {name for name, known in declared.items() if not known.result or known.owner in runs}
+    described = catalog.added_columns(catalog.sources(transaction)) if element is schema.STATE_YEAR else {}
+    ours |= {
+        name
+        for name, column in columns_by_name().items()
+        if name in described and described[name].owner == column.owner
+    }
     ours |= {*(known.name for known in element.address), ROW_KEY, DERIVED, DERIVED_TIES}
     in_use = set(transaction.run("CALL db.propertyKeys()").value())
     candidates = (in_use if among is None else in_use.intersection(among)) - ours
+    if catalog.is_unclaimed(transaction, element):
+        return declared
     found = _kinds_of(transaction, element, candidates, ours if among is None else None) if candidates else {}
-    described = catalog.added_columns(catalog.sources(transaction)) if element is schema.STATE_YEAR else {}
     added = {name: known for name, known in described.items() if not isinstance(known, Series)}
     # The values have the last word on the type, since a user may have put 0.5 into a column of whole numbers.
     return (declared | added) | {
@@ -119,6 +126,8 @@ def read_table(
     `where` speaks of `a`, `x` and `b`. For series it should start with `x.name`, which is indexed.
     """
     wanted = list({known.name: known for known in (*element.address, *properties)}.values())
+    if catalog.is_unclaimed(transaction, element):
+        return values.to_table(element, wanted, [])
     own = [known for known in wanted if known.name in element or known not in element.address]
     columns = [] if isinstance(element, Node) else cypher.address(element)
     columns += [values.expression(known, f"held.{cypher.quoted(known.name)}") for known in own]
@@ -149,7 +158,7 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
         known = (
             {p.name: p for p in schema.STATE_YEAR.properties}
             if declared
-            else properties_of(transaction, schema.STATE_YEAR, reads.columns)
+            else columns_by_name() | properties_of(transaction, schema.STATE_YEAR, reads.columns)
         )
         for name in set(reads.columns) - set(known):
             raise unknown("StateYear property", name, properties_of(transaction, schema.STATE_YEAR))
@@ -159,7 +168,8 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
     for relationship in map(schema.relationship, reads.relationships):
         # Yearly slices need no months or days, and those are most of what a spell holds.
         finer = ("_date", "_precision", *(() if relationship.name in reads.with_months else ("_month",)))
-        yearly = [known for known in relationship.properties if not known.name.endswith(finer)]
+        is_whole = relationship.name in reads.with_days
+        yearly = [known for known in relationship.properties if is_whole or not known.name.endswith(finer)]
         tables[relationship.name] = checked(relationship, whole(transaction, relationship, yearly))
     for node in map(schema.node, reads.nodes):
         tables[node.name] = whole(transaction, node, node.properties)

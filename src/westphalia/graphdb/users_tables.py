@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from westphalia import schema
 from westphalia.graphdb import catalog
-from westphalia.graphdb.cypher import quoted
+from westphalia.graphdb.cypher import is_ours, quoted
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
-from westphalia.schema.elements import BY_HAND, Kind, Property, Relationship
+from westphalia.schema.elements import BY_HAND, Kind, Node, Property, Relationship
 from westphalia.schema.table import ARROW_TYPES
 from westphalia.schema.users_table import UsersTable
 
@@ -50,21 +50,40 @@ class _Column:
 
 def read_users_tables(transaction: Transaction) -> Iterator[UsersTable]:
     """Each has to be read before the next is asked for. One of our types counts where it joins other labels."""
-    users = set(catalog.users_own(transaction))
+    unclaimed = catalog.unclaimed(transaction)
+    users = {*catalog.users_own(transaction), *unclaimed}
+    nodes = [node for node in schema.nodes() if node.name not in unclaimed]
     for label in sorted(transaction.run("CALL db.labels()").value()):
-        if label in users or isinstance(schema.by_name().get(label), Relationship):
-            yield _nodes(transaction, label)
+        ours = schema.by_name().get(label)
+        if label in users or isinstance(ours, Relationship):
+            yield _nodes(transaction, nodes, label, "true")
+        elif isinstance(ours, Node) and _has_strays(transaction, ours):
+            yield _nodes(transaction, nodes, label, f"NOT ({is_ours('x', ours)})")
     for name in sorted(transaction.run("CALL db.relationshipTypes()").value()):
         ours = schema.by_name().get(name)
-        if isinstance(ours, Relationship):
-            if _joins_other_labels(transaction, ours):
-                yield _relationships(transaction, name, f"NOT (a:{ours.start.name} AND b:{ours.end.name})")
+        if isinstance(ours, Relationship) and name not in unclaimed:
+            if _has_strays(transaction, ours) or _joins_other_labels(transaction, ours):
+                yield _relationships(transaction, nodes, name, _has_other_ends(ours))
         elif ours or name in users:
-            yield _relationships(transaction, name, "true")
+            yield _relationships(transaction, nodes, name, "true")
 
 
-def _our_labels() -> str:
-    return "|".join(node.name for node in schema.nodes())
+def _is_any(variable: str, nodes: Sequence[Node]) -> str:
+    return " OR ".join(is_ours(variable, node) for node in nodes)
+
+
+def _has_other_ends(element: Relationship) -> str:
+    return f"NOT ({is_ours('a', element.start)} AND {is_ours('b', element.end)})"
+
+
+def _has_strays(transaction: Transaction, element: Node | Relationship) -> bool:
+    """Nodes without our key under a label that users share with us, or their relationships of one of our types."""
+    if isinstance(element, Node):
+        is_shared, strays = element.once_loaded, f"(x:{element.name}) WHERE NOT ({is_ours('x', element)})"
+    else:
+        is_shared = element.start.once_loaded or element.end.once_loaded
+        strays = f"(a)-[:{element.name}]->(b) WHERE {_has_other_ends(element)}"
+    return is_shared and bool(transaction.run(f"MATCH {strays} RETURN 1 LIMIT 1").value())
 
 
 def _joins_other_labels(transaction: Transaction, element: Relationship) -> bool:
@@ -74,16 +93,16 @@ def _joins_other_labels(transaction: Transaction, element: Relationship) -> bool
     return len(transaction.run(" UNION ".join(counts)).value()) > 1
 
 
-def _nodes(transaction: Transaction, label: str) -> UsersTable:
+def _nodes(transaction: Transaction, ours: Sequence[Node], label: str, where: str) -> UsersTable:
     """A node of ours that was given the label has just its key here, as its properties are in our own table."""
-    match = f"MATCH (x:{quoted(label)})"
+    match = f"MATCH (x:{quoted(label)}) WHERE {where}"
     key = _Column(Property("node_key", "text", "The node. A restore gives it another key"), "elementId(x)")
-    columns = [key, *_our_keys(transaction, match, "x", "")]
-    match += f" WITH x, CASE WHEN x:{_our_labels()} THEN {{}} ELSE properties(x) END AS held"
+    columns = [key, *_our_keys(transaction, ours, match, "x", "")]
+    match += f" WITH x, CASE WHEN {_is_any('x', ours)} THEN {{}} ELSE properties(x) END AS held"
     return _table(transaction, label, f"A node with your label {label}.", match, columns)
 
 
-def _relationships(transaction: Transaction, name: str, where: str) -> UsersTable:
+def _relationships(transaction: Transaction, ours: Sequence[Node], name: str, where: str) -> UsersTable:
     match = f"MATCH (a)-[x:{quoted(name)}]->(b) WHERE {where}"
     key = Property("relationship_key", "text", "The relationship. A restore gives it another key")
     columns = [_Column(key, "elementId(x)")]
@@ -94,16 +113,16 @@ def _relationships(transaction: Transaction, name: str, where: str) -> UsersTabl
             _Column(
                 Property(f"{side}_node_key", "text", f"Its {side}, as in your labels' tables"), f"elementId({node})"
             ),
-            *_our_keys(transaction, match, node, f"{side}_"),
+            *_our_keys(transaction, ours, match, node, f"{side}_"),
         ]
     match += " WITH a, x, b, properties(x) AS held"
     return _table(transaction, name, f"A relationship of your type {name}.", match, columns)
 
 
-def _our_keys(transaction: Transaction, match: str, node: str, prefix: str) -> Iterator[_Column]:
+def _our_keys(transaction: Transaction, ours: Sequence[Node], match: str, node: str, prefix: str) -> Iterator[_Column]:
     """The key properties of those of our labels that occur as `node`."""
     labels = transaction.run(f"{match} UNWIND labels({node}) AS label RETURN DISTINCT label").value()
-    occurring = [element for element in schema.nodes() if element.name in labels]
+    occurring = [element for element in ours if element.name in labels]
     for name in dict.fromkeys(name for element in occurring for name in element.key):
         keyed = [element for element in occurring if name in element.key]
         value = f"CASE WHEN {node}:{'|'.join(element.name for element in keyed)} THEN {node}.{name} END"

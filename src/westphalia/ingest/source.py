@@ -146,13 +146,17 @@ class Source(Declarations):
     """The sources without which none of its rows has a place in the graph."""
     consults: tuple["Source", ...] = ()
     """Sources that it is reconciled with. `read` also gets their loaded files, under `<source>.<role>`."""
+    annotates: tuple["Source", ...] = ()
+    """Sources to whose nodes it adds. `read` gets their files in the same way, if they are loaded."""
     optional: bool = False
     """It is loaded when asked for by name, and kept up to date from then on."""
 
     @property
     def builds_on(self) -> list[str]:
         """The sources whose nodes it writes to or whose files it reads. It is merged again when they change."""
-        return sorted({"states", *self.needs, *(other.name for other in self.consults)} - {self.name})
+        return sorted(
+            {"states", *self.needs, *(other.name for other in (*self.consults, *self.annotates))} - {self.name}
+        )
 
     @property
     def consulted(self) -> list[str]:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from westphalia import ingest, schema, source_code, states
@@ -16,12 +16,13 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import load_tables
+from westphalia.graphdb.names import columns_in_use, elements_in_use, renaming
 from westphalia.ingest import discover
 from westphalia.ingest.source import Dataset, Files, RawFile, Source
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.pipeline.supply import Supply
 from westphalia.references import Reference
-from westphalia.schema.elements import Row
+from westphalia.schema.elements import Element, Node, Row
 from westphalia.settings import Settings, without_secrets
 from westphalia.words import count
 
@@ -107,7 +108,7 @@ class Loader:
     def _consulted(self, source: Source, loaded: Mapping[str, Row]) -> dict[str, RawFile]:
         """The files that the sources which it consults were last loaded from."""
         files = {}
-        for other in source.consults:
+        for other in (*source.consults, *source.annotates):
             for role, file in self._supply.kept(other, loaded).items():
                 if not file.path.is_file():
                     raise WestphaliaError(f"This home lacks {file.name}. Run `westphalia load {other.name}` first.")
@@ -119,19 +120,29 @@ class Loader:
         needed = [*source.needs, *(other.name for other in source.consults)]
         if absent := [name for name in dict.fromkeys(needed) if name not in loaded]:
             return Outcome("blocked", f"needs {', '.join(absent)}")
+        if source.name not in loaded and (
+            users := self._graph.read(partial(elements_in_use, elements=source.elements))
+        ):
+            return _given_way(users)
+        taken = (
+            self._graph.read(partial(columns_in_use, columns=source.columns_by_name)) if source.columns_by_name else {}
+        )
         checksums = [files[role].sha256 for role in sorted(files)]
         sha256 = checksums[0] if len(files) == 1 else _hash(*checksums)
         versions = [files[role].version for role in sorted(files)]
         upstream = [loaded[name]["fingerprint"] for name in source.builds_on if name in loaded]
-        fingerprint = _hash(sha256, *versions, _code_that_reads(source.module), *upstream)
+        fingerprint = _hash(sha256, *versions, _code_that_reads(source.module), *upstream, *taken)
         if fingerprint == last.get("fingerprint") and not restore:
             return Outcome("unchanged", last["version"], Changes())
         discover.check_same_release(files)
         kept = self._supply.kept(source, loaded)
         vetted = {role: self._vetted(file, kept.get(role)) for role, file in files.items()}
         dataset = source.read(vetted | self._consulted(source, loaded))
+        dataset = _without_columns(dataset, taken)
         if last.get("title") == source.title and last["sha256"] != sha256 and not self._accept:
             _hold_back(source, dataset, last)
+        if nodes := {node.name: node.key for node in source.elements if isinstance(node, Node) and node.once_loaded}:
+            self._graph.make_unique(nodes)
         with self._graph.journal() as journal:
             result = load_tables(journal, source.name, dataset.tables, restore=restore)
             notes = [*dataset.notes, *result.notes]
@@ -171,6 +182,25 @@ class Loader:
             "licence": source.terms.text,
             "consults": source.consulted,
         }
+
+
+def _given_way(elements: Sequence[Element]) -> Outcome:
+    names = " and ".join(element.name for element in elements)
+    notes = (
+        f'Rename your {element.name} with `westphalia query --write "{renaming(element)}"`.' for element in elements
+    )
+    return Outcome("skipped", f"you have your own {names}", notes=tuple(notes))
+
+
+def _without_columns(dataset: Dataset, taken: Mapping[str, str]) -> Dataset:
+    """`taken` says for each of these columns of states how the user can free its name."""
+    tables = list(dataset.tables)
+    for at, table in enumerate(tables):
+        if dropped := [column.name for column in table.extra if column.name in taken]:
+            free = tuple(column for column in table.extra if column.name not in taken)
+            tables[at] = replace(table, frame=table.frame.drop(columns=dropped), extra=free)
+    notes = (f"Left out {name}, as you have a column of that name. To get it, {how}." for name, how in taken.items())
+    return replace(dataset, tables=tables, notes=[*dataset.notes, *notes])
 
 
 def described(dataset: Dataset, references: Sequence[Reference]) -> Row:

@@ -59,8 +59,10 @@ def _read_contents(
         catalog.sources(transaction),
         catalog.runs(transaction),
     )
-    files = {}
+    files, unclaimed = {}, catalog.unclaimed(transaction)
     for name, element in schema.by_name().items():
+        if name in unclaimed:
+            continue
         parts: Iterable[pa.Table] = (
             [tables[name]] if name in tables else read_each_series(transaction, available.series)
         )
@@ -69,7 +71,7 @@ def _read_contents(
         elif isinstance(element, Relationship) or element is schema.STATE_YEAR:
             parts = map(partial(checked, element), parts)
         files[name] = write_graph_file(parts, scratch / f"{name}.parquet")
-    users_files = write_users_files(read_users_tables(transaction), scratch)
+    users_files = write_users_files(read_users_tables(transaction), scratch, files)
     for name in network_nodes(transaction):
         stored = read_stored(transaction, name)
         results = {**stored.results, PREDICTED_TIE: read_predictions(transaction, stored)}

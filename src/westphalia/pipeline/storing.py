@@ -13,7 +13,7 @@ from westphalia.pipeline import registry
 from westphalia.schema.elements import BY_HAND, Property, Row, Series, family
 from westphalia.schema.table import Table
 from westphalia.settings import Settings
-from westphalia.states.catalogue import DYAD_KEYS, ColumnCatalogue, built_in_ties
+from westphalia.states.catalogue import DYAD_KEYS, ColumnCatalogue, built_in_ties, is_ours
 
 P = TypeVar("P", bound=Property)
 RESERVED = {"all", "default", "start_ccode", "end_ccode", *(key.name for key in DYAD_KEYS)}
@@ -76,7 +76,9 @@ def _refuse_clashes(table: Table, available: ColumnCatalogue, source: str) -> No
     rest = ColumnCatalogue(others(available.properties, table.extra), others(available.series, table.series))
     taken = dict.fromkeys([*RESERVED, *(tie.name for tie in built_in_ties())], "a built-in column")
     taken |= {stored.name: whose(stored.owner, stored.meaning) for stored in rest.properties.values()}
-    taken |= {column.name: whose(column.source, column.meaning) for column in rest.listed_columns}
+    # A user's column goes before one of ours that does not come by default.
+    listed = [column for column in rest.listed_columns if column.listed == "default" or not is_ours(column)]
+    taken |= {column.name: whose(column.source, column.meaning) for column in listed}
     for each in table.added:
         suffixes = ["", "1", "2"]
         if isinstance(each, Series):

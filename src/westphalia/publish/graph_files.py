@@ -13,7 +13,6 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from westphalia import schema
 from westphalia.output import parquet
 from westphalia.schema.elements import Property
 from westphalia.schema.users_table import UsersTable
@@ -49,13 +48,13 @@ def write_graph_file(parts: Iterable[pa.Table], path: Path) -> GraphFile:
         return GraphFile(path, pq.read_metadata(path).num_rows, hashlib.file_digest(file, "sha256").hexdigest())
 
 
-def write_users_files(tables: Iterable[UsersTable], folder: Path) -> list[UsersFile]:
+def write_users_files(tables: Iterable[UsersTable], folder: Path, our_stems: Iterable[str]) -> list[UsersFile]:
     written = [
         (table, write_graph_file(table.parts, folder / f"{OWN_TABLE}{number}.parquet"))
         for number, table in enumerate(tables)
     ]
     uses = Counter(table.name.casefold() for table, _ in written)
-    ours = {name.casefold() for name in schema.by_name()}
+    ours = {name.casefold() for name in our_stems}
     files = []
     for table, file in written:
         stem = _stem(table, is_shared=uses[table.name.casefold()] > 1)

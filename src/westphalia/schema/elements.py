@@ -67,6 +67,8 @@ class Element:
     """Properties that mean nothing apart, so that the user's version of one keeps the others too."""
     result: bool = False
     """An analysis creates it, and replaces it when it runs again."""
+    once_loaded: bool = False
+    """Users may have their own of this name. It is theirs until its source is loaded, as is a node without its key."""
 
     if TYPE_CHECKING:
 

@@ -49,6 +49,11 @@ def built_in() -> Catalogue:
     return Catalogue([*of_pairs, *others], "state", "year")
 
 
+def columns_by_name() -> dict[str, Property]:
+    """The `StateYear` properties that a source writes unless a user has their name."""
+    return {column.name: column for part in _parts() for column in part.columns_by_name}
+
+
 def built_in_ties() -> list[Tie]:
     ties = (tie for part in _parts() for tie in part.ties)
     return sorted(ties, key=lambda tie: tie.order)
@@ -57,13 +62,18 @@ def built_in_ties() -> list[Tie]:
 def reads_for(names: Iterable[str]) -> Reads:
     """What a `StateNetwork` needs to have these variables. A name that may be a user's is resolved in the graph."""
     catalogue, names = built_in(), list(dict.fromkeys(names))
-    ours = reads_of(catalogue[name] for name in names if name in catalogue)
+    ours = reads_of(catalogue[name] for name in names if name in catalogue and not _may_be_absent(catalogue[name]))
     return Reads.union([Reads(("name",), variables=tuple(name for name in names if name not in _reserved())), ours])
 
 
 def is_ours(column: Variable) -> bool:
     """It is one of the dyad columns that a source declares, and not a user's of the same name."""
     return any(column is declared for declared in built_in().declared("pair"))
+
+
+def _may_be_absent(variable: Variable) -> bool:
+    """A user's variable of the same name must not wait for our source."""
+    return any(schema.relationship(name).once_loaded for name in reads_of([variable]).relationships)
 
 
 def _reserved() -> set[str]:
@@ -83,20 +93,27 @@ class ColumnCatalogue:
     @cached_property
     def variables(self) -> Catalogue:
         """The built-in ones and the user's. A user's goes before one of ours that has since been given its name."""
-        of_states = {variable.name for variable in built_in().declared("unit")}
+        of_states = {variable.name: variable.source for variable in built_in().declared("unit")}
         of_pairs = {variable.name: variable for variable in built_in().declared("pair")}
         added: list[Variable] = []
+        taken = set()
         for stored in self.properties.values():
-            is_declared = stored.result or (schema.STATE_YEAR.is_fact(stored.name) and stored.name in of_states)
+            is_fact = schema.STATE_YEAR.is_fact(stored.name) or stored.owner == of_states.get(stored.name)
+            is_declared = stored.result or (is_fact and stored.name in of_states)
             if stored.kind in NUMERIC and stored.name not in schema.STATE_YEAR.key and not is_declared:
                 added.append(from_property(stored, role="covariate"))
+            if not (is_fact or stored.result):
+                taken.add(stored.name)
         for series in self.series.values():
             variable = of_pairs.get(series.name)
             if not (variable and (series.owner == variable.source or series.name in _reserved())):
                 variable = from_series(series, role="covariate")
             if isinstance(variable, GraphVariable) and variable.stored:
                 added += [variable] if variable.symmetric else [variable, transforms.reverse(variable, "state")]
-        return built_in().with_variables(*added)
+        # Ours would hide a user's column of states if that holds text, or if ours is of pairs, which are found first.
+        taken -= _reserved()
+        ours = [variable for variable in built_in().declared() if variable.name not in taken]
+        return Catalogue([*ours, *added], "state", "year")
 
     @property
     def measurements(self) -> list[Variable]:

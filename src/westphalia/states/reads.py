@@ -29,6 +29,8 @@ class Reads:
     """Names that only the graph can resolve, as they may come from a user's data."""
     with_months: tuple[str, ...] = ()
     """Those of `relationships` whose months are wanted too."""
+    with_days: tuple[str, ...] = ()
+    """Those whose months and dates are."""
 
     @staticmethod
     def union(parts: Iterable["Reads"]) -> "Reads":

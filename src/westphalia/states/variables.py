@@ -42,7 +42,7 @@ class GraphVariable(Variable):
         A symmetric series has one row for a pair, in either order.
         """
         if not isinstance(self.stored, Series):
-            return Table(schema.STATE_YEAR, rows[["ccode", "year", self.name]])
+            return state_table(rows, [self])
         rows = rows.rename(columns=ENDS)
         if self.symmetric:
             rows = pd.concat([rows, rows.rename(columns={"start_ccode": "end_ccode", "end_ccode": "start_ccode"})])
@@ -64,9 +64,21 @@ class Declarations:
     """Its kinds of edge in a snapshot. A series is one without being listed."""
 
     def properties_on(self, label: str) -> list[Property]:
-        of_states = [variable for variable in self.variables if variable.level == "unit"]
-        stored = [variable.stored for variable in of_states if isinstance(variable, GraphVariable) and variable.stored]
-        return [*(stored if label == schema.STATE_YEAR.name else ()), *self.properties.get(label, ())]
+        stored = self._state_columns(by_name=False) if label == schema.STATE_YEAR.name else ()
+        return [*stored, *self.properties.get(label, ())]
+
+    @property
+    def columns_by_name(self) -> list[Property]:
+        """Of `StateYear`. A user may have such a name, so it is the source's only if its `Source` node says so."""
+        return self._state_columns(by_name=True)
+
+    def _state_columns(self, *, by_name: bool) -> list[Property]:
+        return [
+            variable.stored
+            for variable in self.variables
+            if isinstance(variable, GraphVariable) and variable.stored and variable.level == "unit"
+            if (variable.listed == "by name") == by_name
+        ]
 
 
 def state_variable(
@@ -75,6 +87,12 @@ def state_variable(
     """A number that the source writes on `StateYear`. `declared` are further fields of `Variable`, such as `theme`."""
     stored = Property(name, cast(Any, kind), meaning, unit, owner=source)
     return from_property(stored, **{"role": role, "listed": "all"} | declared)
+
+
+def state_table(rows: pd.DataFrame, variables: Sequence[GraphVariable]) -> Table:
+    """For the graph, from `ccode`, `year` and a column for each of these `state_variable`s."""
+    frame = rows[["ccode", "year", *(variable.name for variable in variables)]]
+    return Table(schema.STATE_YEAR, frame, extra=tuple(Declarations(variables=variables).columns_by_name))
 
 
 def series_variable(
