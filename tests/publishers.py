@@ -25,6 +25,8 @@ from cryptography.x509.oid import AuthorityInformationAccessOID, ExtendedKeyUsag
 from westphalia.demo.packing import zipped
 
 FIRST_DATAVERSE_ID = 14098429
+UNNAMED = {"duke.box.com": "icbdy", "YUS575": "dataverse_files.zip"}
+"""The files whose addresses do not name them."""
 
 
 class Publisher(ThreadingHTTPServer):
@@ -54,6 +56,8 @@ class Publisher(ThreadingHTTPServer):
         """What the request is for, and the body, which is None if there is no such file."""
         name = urlsplit(address).path.rpartition("/")[2]
         estimates = dict(enumerate(sorted(self.folder.glob("Idealpoint*"), key=_year), FIRST_DATAVERSE_ID))
+        if shared := next((file for part, file in UNNAMED.items() if part in address), None):
+            return shared, self._file(shared)
         if ":persistentId" in address:
             names = {1: "AgreementScores.csv", 2: "IdealpointestimatesAll_Jun2099.csv"}
             names |= {number: path.name for number, path in estimates.items()}

@@ -51,6 +51,8 @@ def official_downloads(downloads, others):
     }
     editions = {f"cshapes/inst/extdata/{path.name}": path.read_bytes() for path in others.glob("cshapes/*.xz")}
     bare = ["state_year_formatv3.zip", "Inter-StateWarData_v4.0.csv", "ne_50m_admin_0_countries.zip"]
+    bare += ["events.zip", "tss_rivalries.rda", "cw_gdppop.rda", "country-position-nuclear-weapons.csv"]
+    crises = pd.concat(pd.read_csv(path, dtype=str) for path in sorted(others.glob("icb/icbdy_*")))
     return {
         **{name: file(name) for name in [*bare, "electoral-democracy-index.csv"]},
         **series,
@@ -67,6 +69,9 @@ def official_downloads(downloads, others):
         "IdealpointestimatesFP_2026FP.csv": as_csv(votes),
         "cshapes_2.0.tar.gz": tarred(editions),
         "EEZ.zip": shapefile,
+        "icbdy_v16.csv": as_csv(crises),
+        "1March_Archigos_4.1.txt": as_csv(pd.read_csv(downloads / "archigos_4.1.csv", dtype=str), sep="\t"),
+        "dataverse_files.zip": archive("", "PLAD_April_2024.xls"),
     }
 
 

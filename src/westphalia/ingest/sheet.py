@@ -92,7 +92,7 @@ def decode(path: Path, encoding: str = "cp1252") -> charset_normalizer.CharsetMa
 
 
 def _readings(path: Path, encoding: str) -> Iterator[tuple[str, Callable[[], Rows]]]:
-    """Each way to take the file as rows: every sheet of a workbook, or the text at every separator."""
+    """Each way to take the file as rows: every sheet or data frame in it, or the text at every separator."""
     if path.suffix.lower() in {".xls", ".xlsx"}:
         try:
             with CalamineWorkbook.from_path(path) as book:
@@ -101,6 +101,13 @@ def _readings(path: Path, encoding: str) -> Iterator[tuple[str, Callable[[], Row
             raise WestphaliaError(f"{path.name} is not a whole workbook ({error}).") from None
         for sheet in sheets:
             yield "", partial(_cell_rows, sheet.to_python(skip_empty_area=False))
+        return
+    if path.suffix.lower() in {".rda", ".dta"}:
+        from westphalia.ingest.typed_files import typed_pages
+
+        for page in typed_pages(path):
+            cells = [[column.header, *column.spelled()] for column in page.below(0, 0).columns]
+            yield "", partial(map, list, zip(*cells, strict=True))
         return
     if (decoding := decode(path, encoding)) is None:
         raise WestphaliaError(f"{path.name} is not text. Save it as CSV in UTF-8.")

@@ -11,6 +11,7 @@ from westphalia.ingest.columns import refuse
 
 START = ["from_year", "start_month", "start_date", "start_precision"]
 END = ["to_year", "end_month", "end_date", "end_precision", "ongoing"]
+DATE_SPELLINGS = ("%Y-%m-%d", "%d%b%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%b-%d-%Y", "%d-%B-%Y", "%B-%d-%Y")
 Parts = tuple[str, str, str]
 """The names of a year, a month and a day column."""
 
@@ -40,6 +41,17 @@ def dated_spells(
     ).pipe(with_dates)
     refuse(name, spells["start_date"] > spells["end_date"], end[0], "the spell ends before it starts")
     return spells
+
+
+def parsed_dates(name: str, cells: pd.Series) -> pd.Series:
+    """A column of the file `name` that spells all its dates in one of the usual ways, with a year of four digits."""
+    days = cells.str.replace(r"[ T]00:00(:00)?Z?$", "", regex=True).str.replace(r"[\s,./-]+", "-", regex=True)
+    readings = [pd.to_datetime(days, format=spelling, errors="coerce") for spelling in DATE_SPELLINGS]
+    best, second = sorted(readings, key=pd.Series.count, reverse=True)[:2]
+    refuse(name, best.isna(), str(cells.name), "it is no date in the form of the others, such as 1982-04-02")
+    if second.notna().all():
+        refuse(name, best != second, str(cells.name), "the day or the month may come first. Write dates as 1982-04-02")
+    return best.astype("datetime64[s]")
 
 
 def with_dates(spells: pd.DataFrame) -> pd.DataFrame:

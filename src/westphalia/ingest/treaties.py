@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from westphalia import schema
+from westphalia.ingest import alliance_names
 from westphalia.ingest.spells import span
 from westphalia.network.conversions import Tie
 from westphalia.network.variable import Values, derived
@@ -36,7 +37,13 @@ ALLIANCE = Node(
     meaning="A treaty. It has every obligation that any member ever had under it.",
     owners=("alliances",),
     key=("source", "id"),
-    own_properties=(PACT[0], Property("id", "integer", "The source's number"), *schema.DATED_SPELL, *OBLIGATIONS),
+    own_properties=(
+        PACT[0],
+        Property("id", "integer", "The source's number"),
+        Property("name", "text", "What it is known as; only the best known have one"),
+        *schema.DATED_SPELL,
+        *OBLIGATIONS,
+    ),
 )
 SIGNED = Relationship(
     name="SIGNED",
@@ -73,6 +80,7 @@ def treaty_tables(source: str, members: pd.DataFrame, pairs: pd.DataFrame) -> tu
     """
     duties = [duty.name for duty in OBLIGATIONS if duty.name in members]
     alliances = span(members, ["alliance"]).join(members.groupby("alliance")[duties].max())
+    alliances["name"] = alliances.index.map(alliance_names.of(source))
     signed = members.rename(columns={"ccode": "start_ccode", "alliance": "end_id"}).assign(end_source=source)
     pairs = pairs.assign(source=source)
     pact = (pairs["nonaggression"] == 1) & (pairs[duties].sum(axis=1) == 1)

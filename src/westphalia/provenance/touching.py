@@ -12,7 +12,7 @@ from westphalia.provenance.checksums import ColumnChecksums, row_hashes
 from westphalia.states.panel import Panel
 from westphalia.states.years import Years
 
-_KEYS = ("ccode", "ccode1", "ccode2", "year")
+_KEYS = ("ccode", "ccode1", "ccode2", "year", "leader_id", "took_office")
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,10 @@ def may_touch(edit: UserEdit, years: Years, *, looks_back: bool) -> bool:
     if edit.years is None:
         return True
     if edit.years.first > years.last:
-        return False
+        return edit.element == "ACTED_AGAINST"  # Its deaths make an earlier onset fatal.
     # Peace years count the disputes and memberships of all earlier years, and relevance carries borders forward.
-    is_remembered = edit.element in {"IN_DISPUTE_WITH", "CONTIGUOUS"} or (
+    # An event decides whether a later one is an onset, and a spell in office how long the next has lasted.
+    is_remembered = edit.element in {"IN_DISPUTE_WITH", "CONTIGUOUS", "ACTED_AGAINST", "LED"} or (
         edit.element == schema.STATE_YEAR.name
         and (edit.change != "changed" or bool({"start_date", "end_date"} & edit.values.keys()))
     )

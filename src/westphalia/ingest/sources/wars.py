@@ -13,8 +13,10 @@ import pandas as pd
 from westphalia import schema
 from westphalia.ingest import cow
 from westphalia.ingest.columns import CCODE, Columns, Text, corrected, read_table, refuse, refuse_repeats, whole
+from westphalia.ingest.dispute_names import lent_names
 from westphalia.ingest.source import Dataset, Erratum, File, Files, Release, Source
 from westphalia.ingest.sources import dyadic_disputes
+from westphalia.ingest.sources.disputes import DISPUTE
 from westphalia.ingest.spells import START, couples, dated_spells, overlap, pair
 from westphalia.references import Reference
 from westphalia.schema.elements import Property, Relationship
@@ -54,6 +56,7 @@ AT_WAR_WITH = Relationship(
         *schema.DATED_SPELL,
     ),
 )
+WAR_NAMES = Property("war_names", "texts", "The COW wars that it became", owner="wars")
 
 
 def read(files: Files) -> Dataset:
@@ -80,8 +83,9 @@ def read(files: Files) -> Dataset:
     episodes = dyadic_disputes.published_episodes(files["dyadic_disputes.dyads"])
     # A state that stands alone faces everyone on the other side.
     alone = rows.groupby(["warnum", "side"])["ccode"].nunique().groupby("warnum").min() == 1
-    table = Table(AT_WAR_WITH, _faced(opposed.assign(faced=opposed["war"].map(alone)), episodes))
-    return Dataset([table], file.version, coverage, len(rows))
+    pairs = _faced(opposed.assign(faced=opposed["war"].map(alone)), episodes)
+    names = lent_names(WAR_NAMES, pairs, episodes[episodes["hostility"] == WAR])
+    return Dataset([Table(AT_WAR_WITH, pairs), names], file.version, coverage, len(rows))
 
 
 def _opponents(name: str, periods: pd.DataFrame) -> pd.DataFrame:
@@ -148,7 +152,9 @@ SOURCE = Source(
     },
     read=read,
     elements=[AT_WAR_WITH],
+    properties={DISPUTE.name: [WAR_NAMES]},
     variables=VARIABLES,
     errata=ERRATA,
+    needs=("states", "disputes"),
     consults=(dyadic_disputes.SOURCE,),
 )
