@@ -18,6 +18,12 @@ TOTALS = [
     ("fact_pair_dispute", "to_year", PAIRED, "()-[x:IN_DISPUTE_WITH]->()", "x.to_year"),
     ("fact_alliance", "defends", "", "(a)-[x:ALLIED_WITH]-()", "toInteger(a.ccode IN x.defenders)"),
     ("fact_membership", "from_year", "", "()-[x:MEMBER_OF]->()", "x.from_year"),
+    ("fact_crisis", "from_year", "", "(x:Crisis)", "x.from_year"),
+    ("fact_pair_crisis", "to_year", PAIRED, "()-[x:IN_CRISIS_WITH]->()", "x.to_year"),
+    ("fact_event", "deaths_min", "WHERE acted = 0", "()-[x:ACTED_AGAINST {directed: true}]->()", "x.target_deaths_min"),
+    ("fact_rivalry", "to_year", PAIRED, "()-[x:RIVAL_OF]->()", "x.to_year"),
+    ("dim_leader", "born", "", "(x:Leader)", "x.born"),
+    ("fact_leader_year", "year", "WHERE leaves_office = 1", "()-[x:LED {ongoing: false}]->()", "x.to_year"),
     ("fact_indicator", "value", "", "()-[x:MEASURED]->()", "x.value"),
     (
         "fact_forecast",

@@ -64,8 +64,27 @@ class PanelCalls(Calls):
         options = PanelOptions("states", years, as_names(columns), as_names(countries) or (), codes, lag)
         return _frame(*read_panel(self._graph, options))
 
+    def leaders(
+        self,
+        years: YearsLike = None,
+        *,
+        lag: bool = False,
+        columns: Names | None = None,
+        countries: Names = (),
+        codes: str | None = None,
+    ) -> pd.DataFrame:
+        """A row per spell in office and year, as `westphalia panel leaders` writes it.
+
+        `columns` adds those of the state, and `lag` takes them from the year before.
+        """
+        options = PanelOptions("leaders", years, as_names(columns), as_names(countries) or (), codes, lag)
+        return _frame(*read_panel(self._graph, options))
+
     def snapshot(self, year: int, attributes: Names | None = None, series: Names | None = None) -> StateSnapshot:
-        """The year's states and ties: by default with every numeric `StateYear` property and every dyadic series."""
+        """The year's states and ties: by default with every numeric `StateYear` property and every dyadic series.
+
+        `attributes` may name any column of states, such as `nuclear`, and `series` any of pairs, such as `rivalry`.
+        """
         return self.snapshots((year, year), attributes, series)[0]
 
     def snapshots(

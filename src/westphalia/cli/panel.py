@@ -16,6 +16,7 @@ from westphalia.words import count
 class Unit(StrEnum):
     DYADS = "dyads"
     STATES = "states"
+    LEADERS = "leaders"
     PAIRS = "pairs"
     UNITS = "units"
 
@@ -51,7 +52,7 @@ def panel(
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:
-    """Write a dyad-year or state-year panel with its codebook, BibTeX and manifest. What is not covered is missing.
+    """Write dyad-years, state-years or leader-years, with codebook, BibTeX and manifest. Not covered is missing.
 
     Example: westphalia panel dyads --years 1946:2014 --relevant --lag --columns all --out dyads.dta
     """
@@ -63,7 +64,7 @@ def panel(
 
     check_target(out)
     options = PanelOptions(
-        unit="states" if unit in {Unit.STATES, Unit.UNITS} else "dyads",
+        unit="leaders" if unit is Unit.LEADERS else "states" if unit in {Unit.STATES, Unit.UNITS} else "dyads",
         years=years,
         columns=listed(columns) or None,
         countries=country or (),
@@ -82,8 +83,10 @@ def panel(
         return
     if on and replace(options, years=None, columns=None, lag=False, directed=False) != PanelOptions(options.unit):
         raise WestphaliaError("With --on, the rows and columns are chosen by --years, --columns, --lag and --directed.")
+    if on and unit is Unit.LEADERS:
+        raise WestphaliaError("Only the states have leaders. With --on, a row is one of `pairs` or `units`.")
     if not (unit or on):
-        raise WestphaliaError("Say what a row is, `panel dyads` or `panel states`, or pass --replay.")
+        raise WestphaliaError("Say what a row is, `panel dyads`, `panel states` or `panel leaders`, or pass --replay.")
     with Graph(load_settings(home)) as graph:
         if on:
             rows: Literal["pairs", "units"] = "units" if options.unit == "states" else "pairs"

@@ -11,12 +11,14 @@ from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.published import trace
 from westphalia.graphdb.reads import read_catalogue, read_history, read_index
+from westphalia.network.conversions import Tie
 from westphalia.provenance import Provenance, manifest
 from westphalia.provenance.touching import Effect, effect_of_edits, may_touch
 from westphalia.schema.elements import Row
-from westphalia.states.catalogue import built_in_ties, reads_for
+from westphalia.states.catalogue import built_in_ties, is_ours, reads_for
 from westphalia.states.history import History
 from westphalia.states.identify import identify_argument
+from westphalia.states.leader_panel import LEADER_READS, leader_panel
 from westphalia.states.network import StateNetwork
 from westphalia.states.panel import Design, Panel, dyad_panel
 from westphalia.states.reads import Reads
@@ -31,7 +33,7 @@ from westphalia.words import count, some
 class PanelOptions:
     """All that a user chooses of a panel. The last five are for dyads only."""
 
-    unit: Literal["dyads", "states"]
+    unit: Literal["dyads", "states", "leaders"]
     years: YearsLike = None
     columns: Sequence[str] | None = None
     countries: Sequence[str] = ()
@@ -84,7 +86,7 @@ def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
 
 
 def _read(transaction: Transaction, options: PanelOptions) -> _Read:
-    available = read_catalogue(transaction, options.columns or None)
+    available = read_catalogue(transaction, options.columns or (["year"] if options.unit == "leaders" else None))
     sources = catalog.with_results(catalog.sources(transaction), catalog.runs(transaction))
     design = Design(
         years=options.years,
@@ -104,6 +106,10 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
         raise WestphaliaError(
             "--directed, --relevant, --reduced, --drop-joiners and --drop-ongoing are for `panel dyads`."
         )
+    elif options.unit == "leaders":
+        properties = choose_state_columns(available, options.columns or ["year"])
+        names = [column.name for column in properties]
+        reads, build = Reads.union([state_reads(properties), LEADER_READS]), partial(leader_panel, columns=properties)
     else:
         properties = choose_state_columns(available, options.columns)
         names = [column.name for column in properties]
@@ -154,11 +160,14 @@ def read_snapshots(
         available = read_catalogue(transaction, attributes)
         of_states = [variable.name for variable in available.measurements] if attributes is None else attributes
         of_pairs = list(available.series) if series is None else series
-        if absent := [name for name in of_pairs if name not in available.series]:
-            raise unknown("series", absent[0], available.series)
-        ties = reads_of(attribute for tie in built_in_ties() for attribute in tie.attributes)
-        reads = Reads.union([reads_for(of_states), Reads(series=tuple(of_pairs)), ties])
-        return StateNetwork(read_history(transaction, reads), of_states)
+        computed = {variable.name: variable for variable in available.variables.declared("pair") if is_ours(variable)}
+        if absent := [name for name in of_pairs if name not in available.series and name not in computed]:
+            raise unknown("series", absent[0], [*available.series, *computed])
+        stored = Reads(series=tuple(name for name in of_pairs if name in available.series))
+        more_ties = [Tie(name, (computed[name],)) for name in of_pairs if name not in available.series]
+        ties = reads_of(attribute for tie in (*built_in_ties(), *more_ties) for attribute in tie.attributes)
+        history = read_history(transaction, Reads.union([reads_for(of_states), stored, ties]))
+        return StateNetwork(history, of_states, more_ties)
 
     network = read_facts(graph, read).between(years)
     return [network.snapshot(position) for position in network.positions]

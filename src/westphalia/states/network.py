@@ -26,7 +26,9 @@ class StateNetwork(TemporalNetwork):
 
     snapshot_type = StateSnapshot
 
-    def __init__(self, history: History, attributes: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, history: History, attributes: Sequence[str] | None = None, more_ties: Sequence[Tie] = ()
+    ) -> None:
         """`attributes` are a snapshot's node features; by default all the states' numbers that are no results."""
         self.history = history
         series = {name: stored for name, stored in history.added.items() if isinstance(stored, Series)}
@@ -45,7 +47,7 @@ class StateNetwork(TemporalNetwork):
             members=[np.searchsorted(history.ccodes, states["ccode"][of_year]) for of_year in rows],
             names=[states["name"][of_year] for of_year in rows],
             variables=variables,
-            ties=ties,
+            ties=[*ties, *more_ties],
         )
 
     @property

@@ -6,10 +6,18 @@ import pyarrow as pa
 
 from westphalia.output import parquet
 from westphalia.publish.contents import Contents
-from westphalia.publish.star import about, dimensions, dyads, facts, results, users
+from westphalia.publish.star import about, dimensions, dyads, facts, politics, results, users
 from westphalia.publish.star.rows import Layout, Rows, as_arrow
 
-LAYOUTS = (*dimensions.LAYOUTS, facts.LAYOUTS[0], dyads.LAYOUT, *facts.LAYOUTS[1:], *results.LAYOUTS, *about.LAYOUTS)
+LAYOUTS = (
+    *dimensions.LAYOUTS,
+    facts.LAYOUTS[0],
+    dyads.LAYOUT,
+    *facts.LAYOUTS[1:],
+    *politics.LAYOUTS,
+    *results.LAYOUTS,
+    *about.LAYOUTS,
+)
 DICTIONARY = about.COLUMNS.name
 
 

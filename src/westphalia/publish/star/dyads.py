@@ -30,6 +30,8 @@ from westphalia.states.variables import reads_of
 
 PART_ROWS = 100_000
 ONLY_FOR_MODELS = {"peace_years_squared", "peace_years_cubed"}
+WITH_ALL_COLUMNS = {"mic", "icb", "rivalries"}
+"""The sources whose columns are here although a default panel lacks them."""
 KEYS = {"ccode1": "ccode", "ccode2": "partner_ccode", "year": "year", "name1": "state", "name2": "partner"}
 MEANINGS = {
     "state": "The state's name in that year",
@@ -41,7 +43,9 @@ Columns = Mapping[str, Variable]
 
 
 def dyad_years(contents: Contents) -> Rows:
-    columns = _named(contents.catalogue.dyad_columns(None, directed=True))
+    listed = filter(is_ours, contents.catalogue.listed_columns)
+    more = [column for column in listed if column.source in WITH_ALL_COLUMNS]
+    columns = _named([*contents.catalogue.dyad_columns(None, directed=True), *more])
     of_states = {
         name: column for name, column in columns.items() if name.startswith(OWN) and reads_of([column]).columns
     }

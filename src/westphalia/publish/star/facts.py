@@ -1,11 +1,13 @@
 """What was observed. A fact about a pair is there in both directions, so that one filter on the state finds it."""
 
 import polars as pl
+import pyarrow as pa
 
 from westphalia import schema
 from westphalia.publish.contents import Contents
 from westphalia.publish.star.rows import Layout, Rows, both_ways, labelled, named, scalars, with_key
 from westphalia.states import labels
+from westphalia.states.leaders import leaders_at_entry
 
 FIRST_YEAR = "The year in which it began; joins dim_year"
 
@@ -26,13 +28,18 @@ def disputes(contents: Contents) -> Rows:
 
 def participants(contents: Contents) -> Rows:
     frame, meanings = scalars(contents, schema.relationship("PARTY_TO"))
-    frame = frame.rename({"start_ccode": "ccode", "end_id": "dispute"})
+    led = leaders_at_entry(contents.history).query("is_certain").set_index("party").reindex(range(len(frame)))
+    frame = frame.rename({"start_ccode": "ccode", "end_id": "dispute"}).with_columns(
+        pl.Series(name, pa.array(led[name], pa.string(), from_pandas=True)) for name in ("leader_id", "leader")
+    )
     frame = _with_levels(frame).with_columns(is_first=pl.struct("ccode", "dispute").is_first_distinct())
     return Rows(
         with_key(named(contents, frame), "participation_key", "dispute", "ccode", "from_year"),
         meanings
         | {
             "dispute": "MID number; joins fact_dispute",
+            "leader_id": "Who led the state on the day that it entered, if that is certain; joins dim_leader",
+            "leader": "That leader's name",
             "is_first": "The state's first spell in this dispute. Filter on it to count each participant once",
         },
     )
