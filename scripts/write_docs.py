@@ -13,7 +13,8 @@ from westphalia.pipeline import registry
 from westphalia.publish import star
 from westphalia.schema.elements import Element, Relationship, family
 from westphalia.settings import Settings
-from westphalia.states.catalogue import DYAD_KEYS, built_in
+from westphalia.states import leader_panel, leaders
+from westphalia.states.catalogue import DYAD_KEYS, built_in, columns_by_name
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -81,6 +82,29 @@ def dyad_columns() -> str:
     return table(["Column", "Meaning", "Role", "Comes"], keys + rest)
 
 
+def state_columns() -> str:
+    rows = [
+        (
+            f"`{column.name}`",
+            f"{column.meaning} ({column.unit})" if column.unit else column.meaning,
+            f"`{column.source}`" + (", with hindsight" if column.hindsight else ""),
+            "on `StateYear`" if column.name in columns_by_name() else "computed",
+        )
+        for column in built_in().declared("unit")
+        if column.listed == "by name" and not column.descriptive
+    ]
+    return table(["Column", "Meaning", "Source", "Is"], rows)
+
+
+def leader_columns() -> str:
+    columns = (*leaders.COLUMNS.values(), *leader_panel.DISPUTES)
+    rows = (
+        (f"`{column.name}`", f"{column.meaning} ({column.unit})" if column.unit else column.meaning)
+        for column in columns
+    )
+    return table(["Column", "Meaning"], rows)
+
+
 def star_tables() -> str:
     layouts = sorted((*star.LAYOUTS, star.about.COLUMNS), key=lambda layout: "dfba".index(layout.name[0]))
     return table(["Table", "One row is", "Key"], ((f"`{each.name}`", each.grain, f"`{each.key}`") for each in layouts))
@@ -92,6 +116,8 @@ PARTS = {
     "relationships": lambda: "\n".join(map(element, schema.relationships())),
     "sources": sources,
     "dyad_columns": dyad_columns,
+    "state_columns": state_columns,
+    "leader_columns": leader_columns,
 }
 
 

@@ -23,8 +23,8 @@ def at_home(real_home, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_cookbook_has_an_answer_to_each_of_eighteen_questions():
-    assert len(RECIPES) == len(blocks("docs/cookbook.md", "cypher")) == 18
+def test_the_cookbook_has_an_answer_to_each_of_its_questions():
+    assert len(RECIPES) == len(blocks("docs/cookbook.md", "cypher")) == 22
 
 
 @pytest.mark.parametrize(
