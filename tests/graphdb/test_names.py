@@ -23,11 +23,9 @@ AS_THEY_ARE = """
 
 @pytest.fixture
 def states(space):
-    """Few years, to be quick, and none of the constraints that an earlier test's loads made."""
+    """Few years, to be quick."""
     space.load("states")
     space.outside("MATCH (y:StateYear) WHERE y.year < 2018 DETACH DELETE y")
-    for label in ("Leader", "Crisis"):
-        space.outside(f"DROP CONSTRAINT westphalia_{label} IF EXISTS")
 
 
 def published(space):
@@ -38,6 +36,8 @@ def published(space):
 
 @pytest.mark.usefixtures("states")
 def test_a_source_gives_way_to_a_users_labels_and_types_until_they_are_renamed(space):
+    for label in ("Leader", "Crisis"):  # An earlier test may have loaded their sources.
+        space.outside(f"DROP CONSTRAINT westphalia_{label} IF EXISTS")
     space.outside(THEIRS)
     before = space.outside(AS_THEY_ARE)
     outcomes = space.load("leaders", "icb", "rivalries", "gdp")
