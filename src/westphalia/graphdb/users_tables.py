@@ -15,6 +15,7 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.cypher import is_ours, quoted
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
+from westphalia.graphdb.names import elements_in_use
 from westphalia.schema.elements import BY_HAND, Kind, Node, Property, Relationship
 from westphalia.schema.table import ARROW_TYPES
 from westphalia.schema.users_table import UsersTable
@@ -51,7 +52,8 @@ class _Column:
 def read_users_tables(transaction: Transaction) -> Iterator[UsersTable]:
     """Each has to be read before the next is asked for. One of our types counts where it joins other labels."""
     unclaimed = catalog.unclaimed(transaction)
-    users = {*catalog.users_own(transaction), *unclaimed}
+    in_use = elements_in_use(transaction, list(schema.by_name().values()))  # A constraint alone lists a label too.
+    users = {*catalog.users_own(transaction), *(element.name for element in in_use)}
     nodes = [node for node in schema.nodes() if node.name not in unclaimed]
     for label in sorted(transaction.run("CALL db.labels()").value()):
         ours = schema.by_name().get(label)
@@ -61,7 +63,7 @@ def read_users_tables(transaction: Transaction) -> Iterator[UsersTable]:
             yield _nodes(transaction, nodes, label, f"NOT ({is_ours('x', ours)})")
     for name in sorted(transaction.run("CALL db.relationshipTypes()").value()):
         ours = schema.by_name().get(name)
-        if isinstance(ours, Relationship) and name not in unclaimed:
+        if isinstance(ours, Relationship) and name not in users:
             if _has_strays(transaction, ours) or _joins_other_labels(transaction, ours):
                 yield _relationships(transaction, nodes, name, _has_other_ends(ours))
         elif ours or name in users:
