@@ -16,7 +16,7 @@ from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY, in_order
 from westphalia.network.catalogue import possible_stems
 from westphalia.network.variable import Variable
 from westphalia.schema.elements import BY_HAND, Element, Kind, Node, Property, Series
-from westphalia.states.catalogue import ColumnCatalogue, columns_by_name
+from westphalia.states.catalogue import ColumnCatalogue, columns_once_loaded
 from westphalia.states.history import IDENTITY, History
 from westphalia.states.reads import Reads
 from westphalia.states.state_index import StateIndex
@@ -53,7 +53,7 @@ def properties_of(
     described = catalog.added_columns(catalog.sources(transaction)) if element is schema.STATE_YEAR else {}
     ours |= {
         name
-        for name, column in columns_by_name().items()
+        for name, column in columns_once_loaded().items()
         if name in described and described[name].owner == column.owner
     }
     ours |= {*(known.name for known in element.address), ROW_KEY, DERIVED, DERIVED_TIES}
@@ -158,7 +158,7 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
         known = (
             {p.name: p for p in schema.STATE_YEAR.properties}
             if declared
-            else columns_by_name() | properties_of(transaction, schema.STATE_YEAR, reads.columns)
+            else columns_once_loaded() | properties_of(transaction, schema.STATE_YEAR, reads.columns)
         )
         for name in set(reads.columns) - set(known):
             raise unknown("StateYear property", name, properties_of(transaction, schema.STATE_YEAR))

@@ -125,7 +125,9 @@ class Loader:
         ):
             return _given_way(users)
         taken = (
-            self._graph.read(partial(columns_in_use, columns=source.columns_by_name)) if source.columns_by_name else {}
+            self._graph.read(partial(columns_in_use, columns=source.columns_once_loaded))
+            if source.columns_once_loaded
+            else {}
         )
         checksums = [files[role].sha256 for role in sorted(files)]
         sha256 = checksums[0] if len(files) == 1 else _hash(*checksums)

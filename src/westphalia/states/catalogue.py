@@ -49,9 +49,9 @@ def built_in() -> Catalogue:
     return Catalogue([*of_pairs, *others], "state", "year")
 
 
-def columns_by_name() -> dict[str, Property]:
+def columns_once_loaded() -> dict[str, Property]:
     """The `StateYear` properties that a source writes unless a user has their name."""
-    return {column.name: column for part in _parts() for column in part.columns_by_name}
+    return {column.name: column for part in _parts() for column in part.columns_once_loaded}
 
 
 def built_in_ties() -> list[Tie]:

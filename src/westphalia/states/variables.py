@@ -35,6 +35,8 @@ class GraphVariable(Variable):
     reads: Reads
     stored: Property | None = None
     """The `StateYear` property or the series that holds it as it is."""
+    once_loaded: bool = False
+    """Users may have a `StateYear` property of this name, so it is the source's only if its `Source` node says so."""
 
     def table(self, rows: pd.DataFrame) -> Table:
         """For the graph, from a column of its name and the keys: `ccode` and `year`, or `ccode1`, `ccode2` and `year`.
@@ -64,20 +66,20 @@ class Declarations:
     """Its kinds of edge in a snapshot. A series is one without being listed."""
 
     def properties_on(self, label: str) -> list[Property]:
-        stored = self._state_columns(by_name=False) if label == schema.STATE_YEAR.name else ()
+        stored = self._state_columns(once_loaded=False) if label == schema.STATE_YEAR.name else ()
         return [*stored, *self.properties.get(label, ())]
 
     @property
-    def columns_by_name(self) -> list[Property]:
-        """Of `StateYear`. A user may have such a name, so it is the source's only if its `Source` node says so."""
-        return self._state_columns(by_name=True)
+    def columns_once_loaded(self) -> list[Property]:
+        """Those of its `StateYear` properties that are `once_loaded`."""
+        return self._state_columns(once_loaded=True)
 
-    def _state_columns(self, *, by_name: bool) -> list[Property]:
+    def _state_columns(self, *, once_loaded: bool) -> list[Property]:
         return [
             variable.stored
             for variable in self.variables
             if isinstance(variable, GraphVariable) and variable.stored and variable.level == "unit"
-            if (variable.listed == "by name") == by_name
+            if variable.once_loaded == once_loaded
         ]
 
 
@@ -92,7 +94,7 @@ def state_variable(
 def state_table(rows: pd.DataFrame, variables: Sequence[GraphVariable]) -> Table:
     """For the graph, from `ccode`, `year` and a column for each of these `state_variable`s."""
     frame = rows[["ccode", "year", *(variable.name for variable in variables)]]
-    return Table(schema.STATE_YEAR, frame, extra=tuple(Declarations(variables=variables).columns_by_name))
+    return Table(schema.STATE_YEAR, frame, extra=tuple(Declarations(variables=variables).columns_once_loaded))
 
 
 def series_variable(

@@ -38,7 +38,9 @@ def read(files: Files) -> Dataset:
     return Dataset([state_table(states, VARIABLES)], f"through {coverage.last}", coverage, len(rows))
 
 
-_estimate = partial(state_variable, source="gdp", role="covariate", theme="wealth", hindsight=True, listed="by name")
+_estimate = partial(
+    state_variable, source="gdp", role="covariate", theme="wealth", hindsight=True, listed="by name", once_loaded=True
+)
 VARIABLES = [
     variable
     for _, _, name, meaning, unit in ESTIMATES

@@ -65,7 +65,9 @@ def _before_unification(coded: pd.DataFrame) -> pd.DataFrame:
     return coded.assign(ccode=earlier)[coded["year"] == 1990].dropna(subset="ccode")
 
 
-_nuclear = partial(state_variable, source="nuclear", role="covariate", theme="arms", hindsight=True, listed="by name")
+_nuclear = partial(
+    state_variable, source="nuclear", role="covariate", theme="arms", hindsight=True, listed="by name", once_loaded=True
+)
 VARIABLES = (
     _nuclear("nuclear", "flag", "It possesses nuclear weapons"),
     _nuclear("nuclear_status", "integer", "Nuclear weapons: 0 not considered, 1 considered, 2 pursued, 3 possessed"),
