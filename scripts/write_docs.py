@@ -14,7 +14,7 @@ from westphalia.publish import star
 from westphalia.schema.elements import Element, Relationship, family
 from westphalia.settings import Settings
 from westphalia.states import leader_panel, leaders
-from westphalia.states.catalogue import DYAD_KEYS, built_in, columns_once_loaded
+from westphalia.states.catalogue import DYAD_KEYS, built_in
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -88,7 +88,7 @@ def state_columns() -> str:
             f"`{column.name}`",
             f"{column.meaning} ({column.unit})" if column.unit else column.meaning,
             f"`{column.source}`" + (", with hindsight" if column.hindsight else ""),
-            "on `StateYear`" if column.name in columns_once_loaded() else "computed",
+            "on `StateYear`" if getattr(column, "stored", None) else "computed",
         )
         for column in built_in().declared("unit")
         if column.listed == "by name" and not column.descriptive
