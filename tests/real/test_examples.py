@@ -6,7 +6,7 @@ import shlex
 import duckdb
 import pytest
 
-from tests.support import ROOT, run
+from tests.support import LONG, ROOT, run
 
 RECIPES = re.findall(
     r"## (.+)\n\n```cypher\n((?s:.*?))```\n\nFirst row: (.+)", (ROOT / "docs/cookbook.md").read_text(encoding="utf-8")
@@ -43,6 +43,21 @@ def test_the_dangerous_dyads_page_gives_its_table():
     )
     assert run(*refresh).stdout == "Nothing changed.\n"
     assert blocks(page, "text")[0] in run(*fit).stdout
+
+
+@pytest.mark.usefixtures("at_home")
+@pytest.mark.parametrize("page", ["docs/bremer.md", pytest.param("docs/liberal-peace.md", marks=LONG)])
+def test_a_classic_study_gives_its_table(page):
+    _, *loads, fit = (
+        shlex.split(line.removeprefix("uv run westphalia"))
+        for line in blocks(page, "sh")[0].replace("\\\n", "").splitlines()
+    )
+    try:
+        assert not any(run(*load).returncode for load in loads)
+        assert blocks(page, "text")[0] in run(*fit).stdout
+    finally:
+        for _, source in loads:
+            run("remove", source)
 
 
 @pytest.mark.usefixtures("at_home")
