@@ -17,6 +17,7 @@ NAMES = (
     "embeddings",
     "networks",
     "estimators",
+    "ame",
     "sar",
     "signed",
     "forecast",
