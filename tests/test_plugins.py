@@ -63,7 +63,7 @@ def test_a_source_in_one_file_of_another_package_reaches_panel_codebook_bi_table
     assert codebook["source"] == "State Visits"
     assert "visits2027" in panel.attrs["bibtex"]
     with duckdb.connect(space.home / "exports/westphalia.duckdb", read_only=True) as database:
-        total = database.sql("SELECT sum(visits) FROM fact_dyad_year WHERE is_primary").fetchone()[0]
+        total = database.sql("SELECT sum(visits) FROM fact_dyad_year WHERE is_primary").fetchall()[0][0]
     assert total == pairs["visits"].sum()
     assert pd.read_parquet(tmp_path / "states.parquet")["hub"].between(0, 1).all()
     onsets = (

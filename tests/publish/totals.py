@@ -23,7 +23,14 @@ TOTALS = [
     ("fact_event", "deaths_min", "WHERE acted = 0", "()-[x:ACTED_AGAINST {directed: true}]->()", "x.target_deaths_min"),
     ("fact_rivalry", "to_year", PAIRED, "()-[x:RIVAL_OF]->()", "x.to_year"),
     ("dim_leader", "born", "", "(x:Leader)", "x.born"),
-    ("fact_leader_year", "year", "WHERE leaves_office = 1", "()-[x:LED {ongoing: false}]->()", "x.to_year"),
+    (
+        "fact_leader_year",
+        "year",
+        "WHERE leaves_office = 1",
+        "()-[x:LED {ongoing: false}]->()<-[:OF]-(y:StateYear) "
+        "WHERE y.year = x.to_year AND x.start_date <= y.end_date AND y.start_date <= x.end_date",
+        "x.to_year",
+    ),
     ("fact_indicator", "value", "", "()-[x:MEASURED]->()", "x.value"),
     (
         "fact_forecast",
