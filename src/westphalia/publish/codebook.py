@@ -21,6 +21,7 @@ def codebook(panel: Panel, missing: Counter[str]) -> pa.Table:
         loaded = [panel.sources[name] for name in names if name in panel.sources]
         covered = bool(names) and len(loaded) == len(names)
         limiting = [panel.sources[name] for name in column.limiting_sources if name in panel.sources]
+        dated = covered and bool(limiting) and all("first_year" in source for source in limiting)
         rows.append(
             {
                 "column": about.name,
@@ -29,12 +30,8 @@ def codebook(panel: Panel, missing: Counter[str]) -> pa.Table:
                 "source": "; ".join(panel.sources.get(name, {}).get("title", name) for name in names)
                 or "your own edits",
                 "version": "; ".join(source["version"] for source in loaded) if covered or not names else "not loaded",
-                "first_year": max(source["first_year"] for source in limiting) + column.lagged
-                if covered and limiting
-                else None,
-                "last_year": min(source["last_year"] for source in limiting) + column.lagged
-                if covered and limiting
-                else None,
+                "first_year": max(source["first_year"] for source in limiting) + column.lagged if dated else None,
+                "last_year": min(source["last_year"] for source in limiting) + column.lagged if dated else None,
                 "share_missing": round(missing[about.name] / max(panel.rows, 1), 6),
                 "edited": int(about.name in panel.edited),
             }
