@@ -27,8 +27,8 @@ TOTALS = [
         "fact_leader_year",
         "year",
         "WHERE leaves_office = 1",
-        "(l)-[x:LED {ongoing: false}]->()<-[:OF]-(y:StateYear) "
-        "WHERE y.year = x.to_year AND x.start_date <= y.end_date AND y.start_date <= x.end_date "
+        "(l)-[x:LED {ongoing: false}]->()<-[:OF]-(y:StateYear), (s:Source {name: 'leaders'}) "
+        "WHERE s.first_year <= y.year = x.to_year AND x.start_date <= y.end_date AND y.start_date <= x.end_date "
         "AND NOT EXISTS { (l)-[n:LED {continues: true}]->() WHERE n.start_date > x.start_date }",
         "x.to_year",
     ),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from scipy.stats import chi2
 
 from westphalia.errors import WestphaliaError
 from westphalia.methods.autoregression import LATENT, TOPOLOGICAL, tables
@@ -19,7 +20,7 @@ from westphalia.methods.autoregression.mcmc import fit, sample_fast, sample_nuts
 from westphalia.methods.autoregression.model import Model
 from westphalia.methods.autoregression.predictive_check import predictive_check
 from westphalia.methods.autoregression.priors import UNCOMPILED, log_prior
-from westphalia.methods.autoregression.sandwich import robust_errors
+from westphalia.methods.autoregression.sandwich import RUNS, robust_errors
 from westphalia.methods.threads import one_blas_thread
 from westphalia.network.temporal import Keys
 
@@ -86,8 +87,10 @@ def test_planted_effects_are_recovered(likelihood):
     assert len(checked.periods.query("low <= observed <= high")) > 17
     # The rows are independent, so the sandwich has to find the posterior's own spread. That of a period's
     # terms rests on 20 values, and is too noisy to say so.
-    ratios = robust_errors(fitted)["se"] / terms["sd"]
-    assert ratios.drop(["period_sd", "intercept", *TOPOLOGICAL]).between(0.8, 1.4).all()
+    ratios = (robust_errors(fitted)["se"] / terms["sd"]).drop(["period_sd", "intercept", *TOPOLOGICAL])
+    assert 0.9 < ratios.median() < 1.2
+    # It is never less than the jackknife over a few runs of periods, whose chance excess is bounded thus.
+    assert ratios.between(0.8, np.sqrt(chi2.ppf(0.999, RUNS - 1) / (RUNS - 1))).all()
 
 
 @pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda likelihood: likelihood.name)

@@ -105,7 +105,8 @@ def test_training_starts_with_the_chosen_periods_and_histories_reach_further_bac
 
 def test_a_users_model_sees_just_the_inputs_that_were_named():
     period = shown_to_a_model(inputs=["signal", "mood", "team"])[0][-1]
-    assert list(period.table()) == ["signal", "same_team", "min_mood", "max_mood"]
+    of_units = {f"{side}_{name}" for side in ("min", "max") for name in ("mood", "team=blue", "team=red")}
+    assert set(period.table()) == {"signal", "same_team", *of_units}
     assert list(period.before.pairs) == ["signal", "same_team"]
 
 
