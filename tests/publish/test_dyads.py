@@ -50,3 +50,12 @@ def test_a_wide_table_that_is_made_in_slices_equals_the_panel_in_parquet_and_in_
         ]
         joined = database.sql("FROM fact_dyad_year ORDER BY year, ccode, partner_ccode").to_arrow_table()
     pd.testing.assert_frame_equal(joined.to_pandas(), published)
+
+
+def test_trade_dependence_is_published_once_trade_is_loaded(space):
+    space.load("states", "trade", "worldbank:NY.GDP.PCAP.CD", "worldbank:SP.POP.TOTL")
+    assert space.do(Job(publish=True))["publish"].state == "done"
+    published = pd.read_parquet(space.home / "exports/tables/fact_dyad_year.parquet")["trade_dependence"]
+    panel = space.api.dyads(columns=["trade_dependence"], directed=True)
+    np.testing.assert_array_equal(published, panel["trade_dependence"].astype(float))
+    assert published.gt(0).any()

@@ -44,6 +44,18 @@ def test_a_pair_is_there_in_both_directions_with_each_sides_own_values(demo, exp
     assert dyads.query("hostility == 5")["hostility_label"].unique().tolist() == ["war"]
 
 
+def test_the_computed_columns_equal_the_panels(demo, exports):
+    of_states = ["gwcode", "gdp", "civil_conflict", "civil_intensity"]
+    of_dyads = ["min_distance", "alliance_similarity"]
+    for name, columns, panel in (
+        ("fact_state_year", of_states, demo.states(columns=of_states)),
+        ("fact_dyad_year", of_dyads, demo.dyads(columns=of_dyads, directed=True)),
+    ):
+        published = table(exports, name)[columns].astype(float)
+        pd.testing.assert_frame_equal(published, panel[columns].astype(float))
+        assert published.nunique().min() > 1
+
+
 def test_a_year_that_is_not_covered_is_flagged_and_has_no_zeros(exports):
     covered = table(exports, "dim_year").set_index("year")["covers_dyadic_disputes"]
     known = table(exports, "fact_dyad_year").groupby("year")["mid_onset"].count() > 0
@@ -53,7 +65,7 @@ def test_a_year_that_is_not_covered_is_flagged_and_has_no_zeros(exports):
 
 def test_a_users_columns_are_published_whatever_their_names(space):
     space.load("states")
-    space.api.add(pd.DataFrame({"ccode": [2], "year": [2000], "grain": [1.5]}), "mine", codes="cow")
+    space.api.add(pd.DataFrame({"ccode": [2], "year": [2000], "grain": [1.5], "gdp": [7.0]}), "mine", codes="cow")
     space.outside(
         "MATCH (s:StateYear {ccode: 2}) SET s.state = '=1+1', s.Year = [1, 2], s.`a \"b'` = true, s.bloc = 'x'"
     )
@@ -61,6 +73,7 @@ def test_a_users_columns_are_published_whatever_their_names(space):
     with duckdb.connect(space.home / "exports/westphalia.duckdb", read_only=True) as database:
         row = database.sql("FROM fact_state_year WHERE ccode = 2 AND year = 2000").df().iloc[0]
     assert row[["state_own", "Year_own", "a \"b'", "grain", "bloc"]].tolist() == ["=1+1", "1 2", 1, 1.5, "x"]
+    assert row["gdp"] == 7
     assert pd.read_csv(space.home / "exports/csv/fact_state_year.csv")["state_own"].dropna().unique() == ["'=1+1"]
     assert table(space.home / "exports", "fact_dyad_year").query("state_grain == 1.5")["ccode"].unique() == [2]
     space.do(PUBLISH)

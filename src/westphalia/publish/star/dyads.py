@@ -32,6 +32,8 @@ PART_ROWS = 100_000
 ONLY_FOR_MODELS = {"peace_years_squared", "peace_years_cubed"}
 WITH_ALL_COLUMNS = {"mic", "icb", "rivalries"}
 """The sources whose columns are here although a default panel lacks them."""
+ONCE_LOADED = {"min_distance", "alliance_similarity", "trade_dependence"}
+"""Columns that are here as soon as the graph has their source."""
 KEYS = {"ccode1": "ccode", "ccode2": "partner_ccode", "year": "year", "name1": "state", "name2": "partner"}
 MEANINGS = {
     "state": "The state's name in that year",
@@ -43,8 +45,11 @@ Columns = Mapping[str, Variable]
 
 
 def dyad_years(contents: Contents) -> Rows:
-    listed = filter(is_ours, contents.catalogue.listed_columns)
-    more = [column for column in listed if column.source in WITH_ALL_COLUMNS]
+    more = [
+        column
+        for column in filter(is_ours, contents.catalogue.listed_columns)
+        if column.source in WITH_ALL_COLUMNS or (column.name in ONCE_LOADED and column.source in contents.sources)
+    ]
     columns = _named([*contents.catalogue.dyad_columns(None, directed=True), *more])
     of_states = {
         name: column for name, column in columns.items() if name.startswith(OWN) and reads_of([column]).columns

@@ -5,15 +5,24 @@ import pyarrow as pa
 
 from westphalia import schema
 from westphalia.publish.contents import Contents
-from westphalia.publish.star.rows import Layout, Rows, both_ways, labelled, named, scalars, with_key
+from westphalia.publish.star.rows import Layout, Rows, both_ways, labelled, meaning_of, named, scalars, with_key
 from westphalia.states import labels
 from westphalia.states.leaders import leaders_at_entry
+from westphalia.states.panel import Design
+from westphalia.states.state_panel import state_panel
 
 FIRST_YEAR = "The year in which it began; joins dim_year"
+COMPUTED = ("gwcode", "gdp", "civil_conflict", "civil_intensity")
+"""Of state-years, and stored nowhere. Each gives way to a user's property of its name."""
 
 
 def state_years(contents: Contents) -> Rows:
     frame, meanings = scalars(contents, schema.STATE_YEAR)
+    taken = {name.lower() for name in contents.catalogue.properties}
+    variables = [contents.catalogue.variables.find(name, "unit") for name in COMPUTED if name not in taken]
+    computed = state_panel(contents.history, variables, Design())
+    frame = frame.hstack([column for part in computed.parts() for column in pl.DataFrame(part)])
+    meanings |= {column.about.name: meaning_of(column.about) for column in computed.columns}
     return Rows(
         frame.rename({"name": "state"}).with_columns(state_year_key=pl.col("ccode") * 10_000 + pl.col("year")),
         meanings | {"state": meanings["name"], "iso3": schema.STATE_YEAR["iso3"].meaning},
