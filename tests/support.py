@@ -28,6 +28,7 @@ from westphalia.pipeline.plan import Job, plan
 from westphalia.pipeline.steps import execute
 from westphalia.schema.table import ARROW_TYPES
 from westphalia.settings import load_settings
+from westphalia.states.catalogue import columns_once_loaded
 from westphalia.states.history import History
 from westphalia.states.years import Years
 
@@ -198,7 +199,8 @@ def history(members, coverage=None, columns=None, **spells):
     ]
     tables = {}
     for element in (schema.STATE_YEAR, *(r for r in schema.relationships() if r.start is schema.STATE)):
-        fields = {known.name: ARROW_TYPES[known.kind] for known in (*element.address, *element.properties)}
+        loaded = columns_once_loaded().values() if element is schema.STATE_YEAR else ()
+        fields = {known.name: ARROW_TYPES[known.kind] for known in (*element.address, *element.properties, *loaded)}
         rows = state_years if element is schema.STATE_YEAR else spells.get(element.name, [])
         tables[element.name] = pa.Table.from_pylist(rows, pa.schema(fields))
     everything = dict.fromkeys(

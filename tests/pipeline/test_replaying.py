@@ -104,7 +104,7 @@ def test_a_frames_manifest_replays_too(space, tmp_path):
         ("ccode,year\n", "is not a manifest"),
         ('{"format": 99, "command": "panel"}', "newer Westphalia"),
         ('{"format": 1, "command": "sar"}', "manifest of `sar`, not of a panel"),
-        ('{"format": 1, "command": "panel", "options": {"unit": "planets"}}', r"damaged: .*options\.unit"),
+        ('{"format": 1, "command": "panel", "options": {"unit": "planets"}}', r"damaged: .*options\.states\.unit"),
     ],
 )
 def test_a_file_that_is_no_panels_manifest_is_refused_in_words(tmp_path, content, message):

@@ -70,6 +70,9 @@ def test_a_databank_export_is_added_without_dependencies_or_other_territories(sp
     assert "'ABW' (2000–2020): not a member" in result.stdout
     serbia = space.api.states("2007:2008", countries="Serbia", columns="sp_pop_totl")
     assert serbia["sp_pop_totl"].notna().tolist() == [False, True]
+    own = space.api.states(columns="ny_gdp_pcap_cd")
+    space.load("worldbank:NY.GDP.PCAP.CD", folder=downloads)
+    assert space.api.states(columns="ny_gdp_pcap_cd").equals(own)
 
 
 def test_cow_alliances_pass_with_their_errata(downloads, tmp_path):

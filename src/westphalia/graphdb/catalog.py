@@ -51,6 +51,12 @@ def added_columns(loaded: Mapping[str, Row]) -> dict[str, Property]:
     }
 
 
+def columns_claimed(transaction: Transaction, columns: Mapping[str, Property]) -> set[str]:
+    """Those that their own source has written. Any other of these names is free, or a user's."""
+    added = added_columns(sources(transaction))
+    return {name for name, column in columns.items() if name in added and added[name].owner == column.owner}
+
+
 def added_series(loaded: Mapping[str, Row]) -> dict[str, Series]:
     return {name: column for name, column in added_columns(loaded).items() if isinstance(column, Series)}
 

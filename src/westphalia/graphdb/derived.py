@@ -27,6 +27,7 @@ from westphalia.graphdb.published import as_published
 from westphalia.graphdb.reads import read_table
 from westphalia.provenance.checksums import differing_rows
 from westphalia.schema.elements import Element, Relationship, Row
+from westphalia.states.catalogue import columns_once_loaded
 
 _TIES = ("ALLIED_WITH", "NONAGGRESSION_WITH")
 _MALFORMED = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
@@ -168,14 +169,16 @@ def _members(transaction: Transaction, treaty: int) -> tuple[str | None, dict[Ke
 def _indicators(transaction: Transaction) -> Writes:
     """A state-year's World Bank values are those of its country, where that had the same territory."""
     writes, element = Writes(schema.STATE_YEAR), schema.STATE_YEAR
-    series = f"MATCH (i:Indicator) WHERE NOT i:{RETIRED} AND i.column IS :: STRING NOT NULL"
-    columns = transaction.run(f"{series} RETURN DISTINCT i.column").value()
+    series = f"MATCH (i:Indicator) WHERE NOT i:{RETIRED} AND i.column IS :: STRING NOT NULL AND NOT i.column IN $users"
+    users = list(columns_once_loaded().keys() - catalog.columns_claimed(transaction, columns_once_loaded()))
+    columns = transaction.run(f"{series} RETURN DISTINCT i.column", users=users).value()
     measured: dict[Key, Row] = defaultdict(dict)
     for column, rows in transaction.run(
         f"{series} CALL (i) {{ "
         "MATCH (i)<-[m:MEASURED]-(:Country)<-[coding:CODED_AS {same_territory: true}]-(s:State) "
         "WHERE coding.from_year <= m.year <= coding.to_year AND m.value = m.value "  # Neither null nor NaN.
-        "RETURN collect([s.ccode, m.year, m.value]) AS rows } RETURN i.column, rows"
+        "RETURN collect([s.ccode, m.year, m.value]) AS rows } RETURN i.column, rows",
+        users=users,
     ):
         for ccode, year, value in rows:
             measured[ccode, year][column] = value

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Discriminator, Tag, ValidationError
 
 from westphalia.errors import WestphaliaError
 from westphalia.files import read_record
@@ -55,11 +56,17 @@ class _Output(BaseModel):
     columns: dict[str, str]
 
 
+def _subject(options: object) -> str:
+    return "network" if isinstance(options, dict) and "on" in options else "states"
+
+
 class _Manifest(BaseModel, arbitrary_types_allowed=True):
     """What a replay reads of one."""
 
     westphalia: str
-    options: NetworkPanelOptions | PanelOptions
+    options: Annotated[
+        Annotated[NetworkPanelOptions, Tag("network")] | Annotated[PanelOptions, Tag("states")], Discriminator(_subject)
+    ]
     sources: dict[str, _Source]
     your_tables: dict[str, _Table]
     results: dict[str, str]

@@ -134,9 +134,10 @@ def _recency(file: RawFile) -> str:
 
 
 def _stored(code: str) -> Variable:
-    listed = "by name" if code == schema.CURRENT_GDP else "all"
     owned = replace(column_of(code), owner=f"worldbank:{code}")
-    return from_property(owned, role="covariate", theme="wealth", listed=listed)
+    if code == schema.CURRENT_GDP:  # A user's export from DataBank gives a column the same name.
+        return from_property(owned, role="covariate", theme="wealth", listed="by name", once_loaded=True)
+    return from_property(owned, role="covariate", theme="wealth", listed="all")
 
 
 _STORED = {code: _stored(code) for code in schema.DEFAULT_SERIES}

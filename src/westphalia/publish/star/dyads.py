@@ -26,6 +26,7 @@ from westphalia.states import labels
 from westphalia.states.catalogue import is_ours
 from westphalia.states.history import History
 from westphalia.states.panel import Design, describe, dyad_panel
+from westphalia.states.reads import Reads
 from westphalia.states.variables import reads_of
 
 PART_ROWS = 100_000
@@ -147,8 +148,8 @@ def _spool_series(
     batches: dict[str, list[int]] = defaultdict(list)
     types, numbers, floats = {}, itertools.count(), pa.schema({"value": pa.float64()})
     with pa.ipc.new_file(str(path), floats, options=pa.ipc.IpcWriteOptions(compression="lz4")) as spool:
-        for series, made_of_them in together.items():
-            for part in _slices(_with_series(contents, series), made_of_them, size):
+        for made_of_them in together.values():
+            for part in _slices(_with_series(contents, reads_of(made_of_them.values())), made_of_them, size):
                 for name in made_of_them:
                     spool.write_batch(pa.record_batch([part[name].combine_chunks().cast(pa.float64())], floats))
                     batches[name].append(next(numbers))
@@ -156,14 +157,12 @@ def _spool_series(
     return batches, types
 
 
-def _with_series(contents: Contents, names: Sequence[str]) -> History:
+def _with_series(contents: Contents, reads: Reads) -> History:
     """Each series has row groups of its own, so the others are not read."""
     with contents.graph_files[schema.DYAD_SERIES.name].path.open("rb") as file:
-        series = pq.read_table(file, filters=[("name", "in", names)])
-    declared = [
-        name for name in contents.history.tables[schema.STATE_YEAR.name].column_names if name in schema.STATE_YEAR
-    ]
-    states = contents.history.tables[schema.STATE_YEAR.name].select(declared)
+        series = pq.read_table(file, filters=[("name", "in", reads.series)])
+    states = contents.history.tables[schema.STATE_YEAR.name]
+    states = states.select([name for name in states.column_names if name in schema.STATE_YEAR or name in reads.columns])
     tables = {**contents.history.tables, schema.STATE_YEAR.name: states, schema.DYAD_SERIES.name: series}
     return History(tables, contents.history.coverage)
 
