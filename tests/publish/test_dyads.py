@@ -52,8 +52,11 @@ def test_a_wide_table_that_is_made_in_slices_equals_the_panel_in_parquet_and_in_
     pd.testing.assert_frame_equal(joined.to_pandas(), published)
 
 
-def test_trade_dependence_is_published_once_trade_is_loaded(space):
-    space.load("states", "trade", "worldbank:NY.GDP.PCAP.CD", "worldbank:SP.POP.TOTL")
+def test_trade_dependence_is_published_once_trade_and_gdp_are_loaded(space):
+    space.load("states", "trade")
+    assert space.do(Job(publish=True))["publish"].state == "done"
+    assert "trade_dependence" not in pq.read_schema(space.home / "exports/tables/fact_dyad_year.parquet").names
+    space.load("worldbank:NY.GDP.PCAP.CD", "worldbank:SP.POP.TOTL")
     assert space.do(Job(publish=True))["publish"].state == "done"
     published = pd.read_parquet(space.home / "exports/tables/fact_dyad_year.parquet")["trade_dependence"]
     panel = space.api.dyads(columns=["trade_dependence"], directed=True)

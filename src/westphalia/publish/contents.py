@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from westphalia.network.variable import Variable
 from westphalia.publish.graph_files import GraphFile, UsersFile
 from westphalia.schema.elements import Row
 from westphalia.states.catalogue import ColumnCatalogue
 from westphalia.states.history import History
+from westphalia.states.variables import NUMERIC, reads_of
 
 
 @dataclass(frozen=True)
@@ -30,3 +32,8 @@ class Contents:
     def has_states(self) -> bool:
         """A home may hold nothing but a user's own networks. It then has their tables, and no report."""
         return "states" in self.sources
+
+    def can_compute(self, variable: Variable) -> bool:
+        """The state-years have the numbers that it is made from, some of which come only with their source."""
+        held = self.catalogue.properties
+        return all(name in held and held[name].kind in NUMERIC for name in reads_of([variable]).columns)

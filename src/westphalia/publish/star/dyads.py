@@ -50,6 +50,7 @@ def dyad_years(contents: Contents) -> Rows:
         column
         for column in filter(is_ours, contents.catalogue.listed_columns)
         if column.source in WITH_ALL_COLUMNS or (column.name in ONCE_LOADED and column.source in contents.sources)
+        if contents.can_compute(column)
     ]
     columns = _named([*contents.catalogue.dyad_columns(None, directed=True), *more])
     of_states = {

@@ -20,7 +20,7 @@ def state_years(contents: Contents) -> Rows:
     frame, meanings = scalars(contents, schema.STATE_YEAR)
     taken = {name.lower() for name in contents.catalogue.properties}
     variables = [contents.catalogue.variables.find(name, "unit") for name in COMPUTED if name not in taken]
-    computed = state_panel(contents.history, variables, Design())
+    computed = state_panel(contents.history, [each for each in variables if contents.can_compute(each)], Design())
     frame = frame.hstack([column for part in computed.parts() for column in pl.DataFrame(part)])
     meanings |= {column.about.name: meaning_of(column.about) for column in computed.columns}
     return Rows(
