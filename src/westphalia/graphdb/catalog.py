@@ -51,9 +51,8 @@ def added_columns(loaded: Mapping[str, Row]) -> dict[str, Property]:
     }
 
 
-def columns_claimed(transaction: Transaction, columns: Mapping[str, Property]) -> set[str]:
+def columns_claimed(added: Mapping[str, Property], columns: Mapping[str, Property]) -> set[str]:
     """Those that their own source has written. Any other of these names is free, or a user's."""
-    added = added_columns(sources(transaction))
     return {name for name, column in columns.items() if name in added and added[name].owner == column.owner}
 
 

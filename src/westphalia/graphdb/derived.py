@@ -170,7 +170,8 @@ def _indicators(transaction: Transaction) -> Writes:
     """A state-year's World Bank values are those of its country, where that had the same territory."""
     writes, element = Writes(schema.STATE_YEAR), schema.STATE_YEAR
     series = f"MATCH (i:Indicator) WHERE NOT i:{RETIRED} AND i.column IS :: STRING NOT NULL AND NOT i.column IN $users"
-    users = list(columns_once_loaded().keys() - catalog.columns_claimed(transaction, columns_once_loaded()))
+    added, shared_names = catalog.added_columns(catalog.sources(transaction)), columns_once_loaded()
+    users = list(shared_names.keys() - catalog.columns_claimed(added, shared_names))
     columns = transaction.run(f"{series} RETURN DISTINCT i.column", users=users).value()
     measured: dict[Key, Row] = defaultdict(dict)
     for column, rows in transaction.run(

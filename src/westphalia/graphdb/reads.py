@@ -51,7 +51,7 @@ def properties_of(
     declared, runs = {known.name: known for known in element.properties}, catalog.runs(transaction)
     ours = {name for name, known in declared.items() if not known.result or known.owner in runs}
     described = catalog.added_columns(catalog.sources(transaction)) if element is schema.STATE_YEAR else {}
-    ours |= catalog.columns_claimed(transaction, columns_once_loaded()) if described else set()
+    ours |= catalog.columns_claimed(described, columns_once_loaded())
     ours |= {*(known.name for known in element.address), ROW_KEY, DERIVED, DERIVED_TIES}
     in_use = set(transaction.run("CALL db.propertyKeys()").value())
     candidates = (in_use if among is None else in_use.intersection(among)) - ours
