@@ -1,4 +1,4 @@
-"""Numbers and lists in sentences."""
+"""Numbers, probabilities and lists in sentences."""
 
 from collections.abc import Sequence
 
@@ -12,3 +12,17 @@ def some(items: Sequence[object], most: int = 10) -> str:
     """The first few items, and how many more there are."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + rest
+
+
+def percent(probability: float) -> str:
+    """A probability as people read it. No forecast is certain, so it is never 100%, nor 0%.
+
+    Example:
+        >>> [percent(probability) for probability in (0, 0.042, 0.374, 1)]
+        ['<0.1%', '4.2%', '37%', '>99%']
+    """
+    if probability < 0.001:
+        return "<0.1%"
+    if probability >= 0.99:
+        return ">99%"
+    return f"{probability:.1%}" if probability < 0.0995 else f"{probability:.0%}"
