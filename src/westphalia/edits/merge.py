@@ -97,16 +97,17 @@ def count_changes(edits: Iterable[Edit], key: Iterable[str]) -> Changes:
     return Changes(added, revised, removed)
 
 
-def reconcile_series(edit: Edit, current: Row) -> tuple[Row, list[str]]:
-    """A revised `DYAD_SERIES`, merged year by year, so that one corrected year does not hold back all the others."""
+def reconcile_series(edit: Edit, current: Row, periods: str = "years") -> tuple[Row, list[str]]:
+    """A revised series, merged period by period, so that one corrected value does not hold back all the others."""
     before, after, mine = (
-        dict(zip(map(str, row["years"]), row["values"], strict=True))
+        dict(zip(map(str, row[periods]), row["values"], strict=True))
         for row in (edit.before or {}, edit.after or {}, current)
     )
     updates, kept = reconcile(Edit(edit.key, before, after), mine)
-    merged = sorted((int(year), value) for year, value in (mine | updates).items() if value is not None)
-    conflict = any(mine.get(year) != after.get(year) for year in kept)
-    return {"years": [year for year, _ in merged], "values": [value for _, value in merged]}, ["values"] * conflict
+    merged = sorted((int(period), value) for period, value in (mine | updates).items() if value is not None)
+    conflict = any(mine.get(period) != after.get(period) for period in kept)
+    series = {periods: [period for period, _ in merged], "values": [value for _, value in merged]}
+    return series, ["values"] * conflict
 
 
 def reconcile(

@@ -1,14 +1,17 @@
 """What the graph says about itself: the loaded sources and the runs."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 from westphalia import schema
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.cypher import KEEP
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import DRAFT
 from westphalia.schema import networks
 from westphalia.schema.elements import Element, Property, Row, Series
+from westphalia.schema.months import MonthCoverage, MonthlySeries
 from westphalia.states.years import Years
 
 
@@ -58,6 +61,37 @@ def columns_claimed(added: Mapping[str, Property], columns: Mapping[str, Propert
 
 def added_series(loaded: Mapping[str, Row]) -> dict[str, Series]:
     return {name: column for name, column in added_columns(loaded).items() if isinstance(column, Series)}
+
+
+def monthly_series(loaded: Mapping[str, Row]) -> dict[str, MonthlySeries]:
+    """The monthly series of the loaded sources, each with its owner and its coverage."""
+    series = {}
+    for name, source in loaded.items():
+        observed = dict(zip(source.get("months", ()), source.get("days_observed", ()), strict=True))
+        coverage = MonthCoverage(observed, source.get("provisional_from"))
+        for described in json.loads(source.get("monthly_series") or "[]"):
+            series[described["name"]] = MonthlySeries(**described | {"owner": name, "coverage": coverage})
+    return series
+
+
+def describe_months(series: Sequence[MonthlySeries], coverage: MonthCoverage | None) -> Row:
+    """What a `Source` node says of its monthly series. None removes what an earlier load said."""
+    if not series:
+        return dict.fromkeys(("monthly_series", "months", "days_observed", "provisional_from"))
+    if coverage is None:
+        raise WestphaliaError(f"The monthly series {series[0].name} comes without the `months` that it covers.")
+    months = sorted(map(int, coverage.observed))
+    return {
+        "monthly_series": json.dumps([asdict(described) | {"coverage": None} for described in series]),
+        "months": months,
+        "days_observed": [float(coverage.observed[month]) for month in months],
+        "provisional_from": coverage.provisional_from and int(coverage.provisional_from),
+    }
+
+
+def series_of(loaded: Mapping[str, Row], element: Element) -> Mapping[str, Series | MonthlySeries]:
+    """What the loaded sources store in `DYAD_SERIES`, or in `MONTHLY_SERIES`."""
+    return monthly_series(loaded) if element is schema.MONTHLY_SERIES else added_series(loaded)
 
 
 def unclaimed(transaction: Transaction) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,6 +11,7 @@ from westphalia.errors import WestphaliaError
 from westphalia.graphdb.values import describe
 from westphalia.provenance.checksums import differing_rows
 from westphalia.schema.elements import Element, Series
+from westphalia.schema.months import MonthlySeries
 
 Faults = Iterator[tuple[pa.ChunkedArray, str]]
 """Each the rows that have a fault, and the fault in words, where `{name}` stands for the row's value of `name`."""
@@ -28,19 +30,19 @@ def checked(element: Element, table: pa.Table) -> pa.Table:
     return table
 
 
-def checked_series(table: pa.Table, series: Mapping[str, Series]) -> pa.Table:
-    """Rows of `DYAD_SERIES`. An undirected series is stored in both directions, and the two have to agree."""
-    checked(schema.DYAD_SERIES, table)
+def checked_series(element: Element, table: pa.Table, series: Mapping[str, Series | MonthlySeries]) -> pa.Table:
+    """Rows of yearly or monthly series. An undirected one is stored in both directions, and the two have to agree."""
+    checked(element, table)
     ends = ["start_ccode", "end_ccode"]
     for name in table["name"].unique().drop_null().to_pylist():
         if name in series and series[name].symmetric:
-            rows = table.filter(pc.field("name") == name).select([*ends, "years", "values"])
+            rows = table.filter(pc.field("name") == name).select([*ends, element.periods, "values"])
             mirror = rows.select([1, 0, 2, 3]).rename_columns(rows.column_names)
             if not rows.equals(mirror.sort_by([(end, "ascending") for end in ends])):
                 odd = pa.concat_tables(differing_rows(rows, mirror)).slice(0, 1).to_pylist()
                 if odd:
                     raise WestphaliaError(
-                        f"The {describe(schema.DYAD_SERIES, odd[0] | {'name': name})} is undirected, but differs "
+                        f"The {describe(element, odd[0] | {'name': name})} is undirected, but differs "
                         "from its mirror. Set both directions, by matching it without an arrow."
                     )
     return table
@@ -60,14 +62,23 @@ def _faults(element: Element, table: pa.Table) -> Faults:
     for first, last in (("from_year", "to_year"), ("start_date", "end_date")):
         if {first, last} <= columns and first in element:
             yield pc.greater(table[first], table[last]), f"has its {first} {{{first}}} after its {last} {{{last}}}"
-    if element is schema.DYAD_SERIES:
-        years, values = (pc.list_value_length(table[name]).fill_null(0) for name in ("years", "values"))
-        yield pc.not_equal(years, values), "does not have one of `values` for each of `years`"
+    if element.periods:
+        periods, values = (pc.list_value_length(table[name]).fill_null(0) for name in (element.periods, "values"))
+        yield pc.not_equal(periods, values), f"does not have one of `values` for each of `{element.periods}`"
+    if element is schema.MONTHLY_SERIES:
+        yield _has_no_month(table["months"]), "has a number among its `months` that is not YYYYMM"
     if element.name == "IN_DISPUTE_WITH" and {"hostility", "hostility_by_year"} <= columns:
         yield (
             _contradicts_its_years(table),
             "has the hostility {hostility} and the hostility_by_year {hostility_by_year}",
         )
+
+
+def _has_no_month(lists: pa.ChunkedArray) -> pa.ChunkedArray:
+    years, months = np.divmod(pc.list_flatten(lists).to_numpy(), 100)
+    is_wrong = (months < 1) | (months > 12) | (years < 1000) | (years > LAST_YEAR)
+    rows = pc.list_parent_indices(lists).to_numpy()[is_wrong]
+    return pa.chunked_array([np.isin(np.arange(len(lists)), rows)], pa.bool_())
 
 
 def _contradicts_its_years(episodes: pa.Table) -> pa.ChunkedArray:

@@ -3,7 +3,7 @@
 A refresh with nothing to do would otherwise read the same spells once per analysis, and all of them again to publish.
 An outside client's edit during the job is seen by the next one, as it would be had it come a moment later.
 
-The dyadic series are left out, since a user can add any number of them. They are read one at a time.
+The series are left out, since a user can add any number of them. They are read one at a time.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -24,7 +24,7 @@ from westphalia.states.catalogue import ColumnCatalogue
 
 class Whole(NamedTuple):
     tables: dict[str, pa.Table]
-    """Every label and relationship type of the schema but `DYAD_SERIES`, with the user's properties too."""
+    """Every label and relationship type of the schema but the series, with the user's properties too."""
     available: ColumnCatalogue
 
 
@@ -56,9 +56,8 @@ class Copy:
         return self._whole
 
 
-def read_each_series(transaction: Transaction, names: Collection[str]) -> Iterator[pa.Table]:
-    """`DYAD_SERIES` for one of the names at a time, and at last for the rows that an edit left without any of them."""
-    element = schema.DYAD_SERIES
+def read_each_series(transaction: Transaction, element: Element, names: Collection[str]) -> Iterator[pa.Table]:
+    """The rows for one of the names at a time, and at last those that an edit left without any of them."""
     properties = list(properties_of(transaction, element).values())
     for name in sorted(names):
         yield read_table(transaction, element, properties, "x.name = $name", name=name)
@@ -68,7 +67,7 @@ def read_each_series(transaction: Transaction, names: Collection[str]) -> Iterat
 def _read_whole(transaction: Transaction) -> Whole:
     available, tables = read_catalogue(transaction), {}
     for name, element in schema.by_name().items():
-        if element is not schema.DYAD_SERIES:
+        if not element.periods:
             properties = available.properties if element is schema.STATE_YEAR else properties_of(transaction, element)
             tables[name] = read_table(transaction, element, list(properties.values()))
     return Whole(tables, available)

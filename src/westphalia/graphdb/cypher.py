@@ -12,8 +12,6 @@ from westphalia.schema.elements import Element, Node, Relationship, Row
 BATCH = 10_000
 KEEP = "WITH x MATCH (m:Westphalia) MERGE (m)-[:KEEPS]->(x)"
 """Ties a bookkeeping node `x` to the marker, so that a user who deletes all unconnected nodes does not delete it."""
-USING_SERIES_INDEX = "USING INDEX x:DYAD_SERIES(name)"
-"""The planner's statistics lag behind a large write, and without this it would then scan every series."""
 
 
 class Rows(list[Any]):
@@ -34,6 +32,11 @@ def pattern(element: Element) -> str:
         return f"{_node('a', element.start)}-[x:{element.name}]->{_node('b', element.end)}"
     assert isinstance(element, Node)
     return _node("x", element)
+
+
+def using_series_index(element: Element) -> str:
+    """The planner's statistics lag behind a large write, and without this it would then scan every series."""
+    return f"USING INDEX x:{element.name}(name)"
 
 
 def is_ours(variable: str, node: Node) -> str:

@@ -90,8 +90,8 @@ class Merge:
         )
         claimed = [name for name, override in earlier.items() if override.yours == as_json(current.get(name))]
         updates, kept = reconcile(edit, current, claimed, _inseparable(element, edit, current))
-        if kept and element is schema.DYAD_SERIES and edit.before and after and _aligned(current):
-            updates, kept = reconcile_series(edit, current)
+        if kept and element.periods and edit.before and after and _aligned(current, element.periods):
+            updates, kept = reconcile_series(edit, current, element.periods)
         self._found += [
             Override(self._owner, key, name, (current | updates).get(name), after.get(name)) for name in kept
         ]
@@ -125,8 +125,8 @@ def _inseparable(element: Element, edit: Edit, current: Row) -> Collection[str]:
     return element.inseparable
 
 
-def _aligned(series: Row) -> bool:
-    return 0 < len(series.get("years", ())) == len(series.get("values", ()))
+def _aligned(series: Row, periods: str) -> bool:
+    return 0 < len(series.get(periods, ())) == len(series.get("values", ()))
 
 
 def _write(journal: Journal, element: Element, writes: _Writes, creates: bool) -> None:

@@ -38,7 +38,12 @@ log = logging.getLogger(__name__)
 Transaction = neo4j.Transaction
 T = TypeVar("T")
 MARKER = "Westphalia"
-_SERIES_INDEXES = {"westphalia_series": "name", "westphalia_retired_series": "retired"}
+_SERIES_INDEXES = {
+    "westphalia_series": "FOR ()-[x:DYAD_SERIES]-() ON x.name",
+    "westphalia_retired_series": "FOR ()-[x:DYAD_SERIES]-() ON x.retired",
+    "westphalia_monthly_series": "FOR ()-[x:MONTHLY_SERIES]-() ON x.name",
+    "westphalia_retired_monthly_series": "FOR ()-[x:MONTHLY_SERIES]-() ON x.retired",
+}
 
 
 class ServerStoppedError(WestphaliaError):
@@ -287,8 +292,7 @@ class Graph:
         self.make_unique(keys | {MARKER: ("schema_version",)})
         with self.session(write=True) as session:
             for name in _SERIES_INDEXES.keys() - session.run("SHOW INDEXES YIELD name").value():
-                indexed = f"FOR ()-[x:DYAD_SERIES]-() ON x.{_SERIES_INDEXES[name]}"
-                session.run(f"CREATE INDEX {name} IF NOT EXISTS {indexed}").consume()
+                session.run(f"CREATE INDEX {name} IF NOT EXISTS {_SERIES_INDEXES[name]}").consume()
                 session.run("CALL db.awaitIndexes()").consume()
             if unmarked:
                 session.run(

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from westphalia import schema
 from westphalia.edits.merge import Key
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
@@ -51,9 +50,10 @@ def recall(
     for name, parquet in parts:
         tables[name].append(pq.ParquetFile(pa.BufferReader(parquet)).read())
     whole = {name: _joined(element, own) for name, own in tables.items()}
-    if element is schema.DYAD_SERIES and names is not None:
+    if element.periods and names is not None:
         return {
-            name: table.filter(pc.field("name").isin(pa.array(names, pa.string()))) for name, table in whole.items()
+            name: table.filter(pc.field("name").isin(pa.array(list(names), pa.string())))
+            for name, table in whole.items()
         }
     return whole
 

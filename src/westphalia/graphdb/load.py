@@ -15,7 +15,7 @@ from westphalia.graphdb import catalog, cypher, ledger
 from westphalia.graphdb.edits import RETIRED, Merge, sweep
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
-from westphalia.schema.elements import Element, Node, Relationship, Series
+from westphalia.schema.elements import Element, Node, Property, Relationship
 from westphalia.schema.table import SeriesTable, Table
 from westphalia.words import count, some
 
@@ -57,22 +57,27 @@ def load_tables(journal: Journal, owner: str, tables: Sequence[Table], *, restor
     relationships = [table.element for table in tables if isinstance(table.element, Relationship)]
     if others := [element.name for element in relationships if not element.is_created_by(owner)]:
         raise WestphaliaError(f"{owner} gives a table of {others[0]}, and is not among its `owners`.")
-    taken = catalog.added_columns(catalog.sources(journal.transaction))
-    for column in (each.name for table in tables for each in table.added):
-        if column in taken and taken[column].owner != owner:
-            raise WestphaliaError(f"The column {column} already belongs to {taken[column].owner}. Remove that first.")
+    loaded = catalog.sources(journal.transaction)
+    _refuse_taken(owner, [column for table in tables for column in table.added], catalog.added_columns(loaded))
+    _refuse_taken(owner, [series for table in tables for series in table.monthly], catalog.monthly_series(loaded))
     earlier = ledger.elements_of(journal.transaction, owner)
     load = _Load(journal, owner, restore)
     for element in schema.by_name().values():  # Nodes come before the relationships between them.
         if element.name not in given and element.name not in earlier:
             continue
-        if element is schema.DYAD_SERIES:
-            had = [name for name, column in taken.items() if column.owner == owner and isinstance(column, Series)]
-            load.series(given.get(element.name), had)
+        if element.periods:
+            had = [name for name, series in catalog.series_of(loaded, element).items() if series.owner == owner]
+            load.series(element, given.get(element.name), had)
         else:
             load.element(element, given.get(element.name))
     sweep(journal)
     return load.loaded
+
+
+def _refuse_taken(owner: str, columns: Sequence[Property], taken: Mapping[str, Property]) -> None:
+    for name in (column.name for column in columns):
+        if name in taken and taken[name].owner != owner:
+            raise WestphaliaError(f"The column {name} already belongs to {taken[name].owner}. Remove that first.")
 
 
 @dataclass
@@ -95,11 +100,11 @@ class _Load:
         if table:
             ledger.record(self.journal, element, self.owner, new[self.owner])
 
-    def series(self, table: Table | None, had: Sequence[str]) -> None:
+    def series(self, element: Element, table: Table | None, had: Sequence[str]) -> None:
         """One at a time, so that memory does not grow with their number."""
-        element, transaction = schema.DYAD_SERIES, self.journal.transaction
+        transaction = self.journal.transaction
         assert table is None or isinstance(table, SeriesTable)
-        given = {series.name for series in table.series} if table else set()
+        given = set(table.names) if table else set()
         superseded = ledger.parts_of(transaction, element, self.owner)
         for name in sorted(given.union(had)):
             old, new = ledger.recall(transaction, element, self.owner, [name]), {}

@@ -66,7 +66,9 @@ def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
     effect = Effect(0, [])
     if edits:
         try:
-            unedited = read.build(History(read.provenance.unedited, read.history.coverage, read.history.added))
+            unedited = read.build(
+                History(read.provenance.unedited, read.history.coverage, read.history.added, read.history.monthly)
+            )
         except WestphaliaError:  # It has only years or states that the user added.
             effect = Effect(panel.rows, [column.about.name for column in panel.columns])
         else:

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from westphalia import schema
 from westphalia.edits.corrections import Followed
 from westphalia.edits.merge import Key
 from westphalia.graphdb import cypher
@@ -31,7 +30,7 @@ def present(
     transaction: Transaction, element: Element, keys: Collection[Key], names: Collection[str]
 ) -> dict[Key, Stored]:
     """What the graph holds for these keys: all of a relationship's properties, and `names` of a node's."""
-    if element is schema.DYAD_SERIES:  # By its two indexes. A retired series has lost its name.
+    if element.periods:  # By its two indexes. A retired series has lost its name.
         rows = stored_rows(transaction, element, "x.retired = true")
         rows |= stored_rows(transaction, element, "x.name IN $series", series=list({key[-1] for key in keys}))
     else:

@@ -31,14 +31,21 @@ def trace(
     if reads.variables and schema.DYAD_SERIES.name in tables:  # Only the graph knew which these stand for.
         series += tables[schema.DYAD_SERIES.name]["name"].unique().to_pylist()
     owners = {*reads.owners, *(added[name].owner for name in (*named, *series) if name in added)}
+    described = catalog.monthly_series(loaded).values()
+    monthly = {series.name: series.owner for series in described if {series.name, series.watched_as} & {*reads.monthly}}
+    owners.update(monthly.values())
     owners.update(schema.STATE_YEAR[name].owner for name in named if name in schema.STATE_YEAR)
     owners.update(*(schema.by_name()[name].owners for name in tables if schema.by_name()[name].once_loaded))
     owners.update(*(loaded[name].get("consults", ()) for name in owners & loaded.keys()))
+    chosen: dict[str, Collection[str]] = {
+        schema.DYAD_SERIES.name: series,
+        schema.MONTHLY_SERIES.name: monthly,
+        "MEASURED": reads.indicators,
+    }
     unedited, edits = {}, []
     for name, table in tables.items():
         element = schema.by_name()[name]
-        chosen = {schema.DYAD_SERIES.name: series, "MEASURED": reads.indicators}.get(name)
-        unedited[name] = as_published(transaction, element, table, chosen)
+        unedited[name] = as_published(transaction, element, table, chosen.get(name))
         for column in {"ccode", "start_ccode", "end_ccode"}.intersection(table.column_names if ccodes else ()):
             unedited[name] = unedited[name].filter(pc.field(column).isin(ccodes))
         if unedited[name].equals(table):
@@ -62,7 +69,7 @@ def as_published(
     """
     if element.result:
         return table
-    names = table.column_names if element is schema.STATE_YEAR else chosen if element is schema.DYAD_SERIES else None
+    names = table.column_names if element is schema.STATE_YEAR else chosen if element.periods else None
     by_owner = ledger.recall(transaction, element, names=names)
     created = {owner: rows for owner, rows in by_owner.items() if element.is_created_by(owner)}
     if element.combine:
@@ -70,14 +77,16 @@ def as_published(
         combined = (dict(zip(address, key, strict=False)) | row for key, row in ledger.keyed(element, created).items())
         created = {"": pa.Table.from_pylist(list(combined), table.schema)}
     published = pa.concat_tables([table.slice(0, 0), *(_shaped(rows, table.schema) for rows in created.values())])
-    added = catalog.added_columns(catalog.sources(transaction))
+    loaded = catalog.sources(transaction)
     if isinstance(element, Node):
+        added = catalog.added_columns(loaded)
         unowned = [name for name in table.column_names if not element.is_fact(name) and name not in added]
         others = [rows for owner, rows in by_owner.items() if not element.is_created_by(owner)]
         for rows in (*others, table.select([*element.key, *unowned])):
             published = _with_columns(published, rows, element.key)
-    elif element is schema.DYAD_SERIES:
-        published = pa.concat_tables([published, table.filter(~pc.field("name").isin(pa.array(added, pa.string())))])
+    elif element.periods:
+        owned = pa.array(catalog.series_of(loaded, element), pa.string())
+        published = pa.concat_tables([published, table.filter(~pc.field("name").isin(owned))])
     elif chosen is not None:
         published = published.filter(pc.field("end_code").isin(pa.array(chosen, pa.string())))
     return ledger.in_order(element, published)
@@ -120,10 +129,13 @@ def _described(element: Element, edit: Edit, stored: Stored | None) -> UserEdit:
     before, after = edit.before or {}, edit.after or {}
     values = {name: after.get(name) for name in edit.changed} if edit.after is not None else {}
     years = list(_years({**address, **before}, {**address, **after}))
-    if element is schema.DYAD_SERIES:
-        old, new = (dict(zip(row.get("years", ()), row.get("values", ()), strict=False)) for row in (before, after))
-        years = [year for year in old | new if old.get(year) != new.get(year)]
-        values = {str(year): new.get(year) for year in years} if after else {}
+    if element.periods:
+        old, new = (
+            dict(zip(row.get(element.periods, ()), row.get("values", ()), strict=False)) for row in (before, after)
+        )
+        periods = [period for period in old | new if old.get(period) != new.get(period)]
+        values = {str(period): new.get(period) for period in periods} if after else {}
+        years = [month // 100 for month in periods] if element is schema.MONTHLY_SERIES else periods
     is_made_by_hand = not isinstance(element, Node) and element.key and stored and not stored.has_row_key
     # What looks added may be a publisher's row, under a corrected key or kept after it was withdrawn.
     if edit.before is None and not is_made_by_hand:

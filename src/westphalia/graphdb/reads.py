@@ -1,6 +1,6 @@
 """Reading labels and relationship types as typed tables. What is retired is left out."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY, in_order
 from westphalia.network.catalogue import possible_stems
 from westphalia.network.variable import Variable
 from westphalia.schema.elements import BY_HAND, Element, Kind, Node, Property, Series
+from westphalia.schema.months import MonthlySeries
 from westphalia.states.catalogue import ColumnCatalogue, columns_once_loaded
 from westphalia.states.history import IDENTITY, History
 from westphalia.states.reads import Reads
@@ -88,14 +89,21 @@ def read_catalogue(transaction: Transaction, columns: Collection[str] | None = N
     among = None
     if columns is not None and not {"all", "default"}.intersection(columns):
         among = set().union(*map(possible_stems, columns))
-    series = {name: Series(name, "float", BY_HAND) for name in series_names(transaction)}
+    series = {name: Series(name, "float", BY_HAND) for name in series_names(transaction, schema.DYAD_SERIES)}
     series |= catalog.added_series(loaded)
     return ColumnCatalogue(properties_of(transaction, schema.STATE_YEAR, among), series, list(loaded))
 
 
-def series_names(transaction: Transaction) -> list[str]:
-    """The names in `DYAD_SERIES`, at the cost of one look into the index for each."""
-    following = f"{_match(schema.DYAD_SERIES, by_name=True)} AND x.name > $last RETURN x.name ORDER BY x.name LIMIT 1"
+def read_monthly_series(transaction: Transaction) -> dict[str, MonthlySeries]:
+    """Those of the loaded sources, then those that were made by hand."""
+    described = catalog.monthly_series(catalog.sources(transaction))
+    by_hand = [name for name in series_names(transaction, schema.MONTHLY_SERIES) if name not in described]
+    return described | {name: MonthlySeries(name, "float", BY_HAND) for name in by_hand}
+
+
+def series_names(transaction: Transaction, element: Element) -> list[str]:
+    """The names of the yearly or the monthly series, at the cost of one look into the index for each."""
+    following = f"{_match(element, by_name=True)} AND x.name > $last RETURN x.name ORDER BY x.name LIMIT 1"
     names = [""]
     while found := transaction.run(following, last=names[-1]).value():
         names += found
@@ -170,12 +178,12 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
     for node in map(schema.node, reads.nodes):
         tables[node.name] = whole(transaction, node, node.properties)
     if reads.series:
-        series = read_table(
-            transaction, schema.DYAD_SERIES, schema.DYAD_SERIES.properties, "x.name IN $names", names=list(reads.series)
-        )
         described = catalog.added_series(loaded)
-        tables[schema.DYAD_SERIES.name] = checked_series(series, described)
+        tables[schema.DYAD_SERIES.name] = _read_series(transaction, schema.DYAD_SERIES, reads.series, described)
         added |= {name: described.get(name, Series(name, "float", BY_HAND)) for name in reads.series}
+    monthly = _monthly_series(reads.monthly, catalog.monthly_series(loaded)) if reads.monthly else {}
+    if monthly:
+        tables[schema.MONTHLY_SERIES.name] = _read_series(transaction, schema.MONTHLY_SERIES, monthly, monthly)
     if reads.countries:
         facts = [known for known in schema.COUNTRY.properties if not known.result]
         tables[schema.COUNTRY.name] = whole(transaction, schema.COUNTRY, facts)
@@ -191,8 +199,22 @@ def read_history(transaction: Transaction, reads: Reads, whole: TableReader = re
             codes=list(reads.indicators),
         )
     covered = catalog.coverage(loaded)
-    owners = reads.owners | {stored.owner for stored in added.values()}
-    return History(tables, {name: covered[name] for name in owners & set(covered)}, added)
+    owners = reads.owners | {stored.owner for stored in (*added.values(), *monthly.values())}
+    return History(tables, {name: covered[name] for name in owners & set(covered)}, added, monthly)
+
+
+def _read_series(
+    transaction: Transaction, element: Element, names: Collection[str], described: Mapping[str, Series | MonthlySeries]
+) -> pa.Table:
+    rows = read_table(transaction, element, element.properties, "x.name IN $names", names=list(names))
+    return checked_series(element, rows, described)
+
+
+def _monthly_series(names: Sequence[str], described: Mapping[str, MonthlySeries]) -> dict[str, MonthlySeries]:
+    """Those that have one of the names, or are watched under it. Any other name is that of a series made by hand."""
+    chosen = {name: series for name, series in described.items() if name in names or series.watched_as in names}
+    undescribed = set(names) - {*chosen, *(series.watched_as for series in chosen.values())}
+    return chosen | {name: MonthlySeries(name, "float", BY_HAND) for name in sorted(undescribed)}
 
 
 def _resolved(transaction: Transaction, names: Sequence[str]) -> list[Variable]:
@@ -210,7 +232,7 @@ def _match(element: Element, *, by_name: bool = False) -> str:
     """All of the element that is not retired. With `by_name`, a condition on a series' name has to follow."""
     if isinstance(element, Node):
         return f"MATCH {cypher.pattern(element)} WHERE NOT x:{RETIRED}"
-    hint = cypher.USING_SERIES_INDEX if by_name and element is schema.DYAD_SERIES else ""
+    hint = cypher.using_series_index(element) if by_name and element.periods else ""
     return (
         f"MATCH {cypher.pattern(element)} {hint} "
         f"WHERE NOT a:{RETIRED} AND NOT b:{RETIRED} AND NOT coalesce(x.retired = true, false)"

@@ -8,6 +8,7 @@ from typing import Any
 from westphalia import source_code
 from westphalia.errors import WestphaliaError
 from westphalia.references import Reference
+from westphalia.schema.months import MonthCoverage
 from westphalia.schema.table import Table
 from westphalia.states.variables import Declarations, GraphVariable
 from westphalia.states.years import Years
@@ -121,6 +122,8 @@ class Dataset:
     """What was left out, for the user to read."""
     references: Sequence[Reference] = ()
     """What to cite in place of the source's references, where that depends on the release."""
+    months: MonthCoverage | None = None
+    """What its monthly series cover."""
 
 
 Files = Mapping[str, RawFile]

@@ -208,7 +208,8 @@ def _without_columns(dataset: Dataset, taken: Mapping[str, str]) -> Dataset:
 def described(dataset: Dataset, references: Sequence[Reference]) -> Row:
     """What a `Source` node says of the data, whoever they come from."""
     columns = [each for table in dataset.tables for each in table.added if not schema.STATE_YEAR.is_fact(each.name)]
-    return {
+    monthly = [series for table in dataset.tables for series in table.monthly]
+    return catalog.describe_months(monthly, dataset.months) | {
         "version": dataset.version,
         "first_year": dataset.coverage and dataset.coverage.first,
         "last_year": dataset.coverage and dataset.coverage.last,

@@ -14,6 +14,7 @@ from westphalia.graphdb.copy import Copy, read_each_series
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.network_reads import network_nodes, read_predictions, read_stored
+from westphalia.graphdb.reads import read_monthly_series
 from westphalia.graphdb.users_tables import read_users_tables
 from westphalia.output.result_folders import holds_result
 from westphalia.pipeline import registry
@@ -59,15 +60,14 @@ def _read_contents(
         catalog.sources(transaction),
         catalog.runs(transaction),
     )
-    files, unclaimed = {}, catalog.unclaimed(transaction)
+    files, unclaimed, monthly = {}, catalog.unclaimed(transaction), read_monthly_series(transaction)
     for name, element in schema.by_name().items():
         if name in unclaimed:
             continue
-        parts: Iterable[pa.Table] = (
-            [tables[name]] if name in tables else read_each_series(transaction, available.series)
-        )
-        if element is schema.DYAD_SERIES:
-            parts = map(partial(checked_series, series=available.series), parts)
+        parts: Iterable[pa.Table] = [tables[name]] if name in tables else []
+        if element.periods:
+            series = monthly if element is schema.MONTHLY_SERIES else available.series
+            parts = (checked_series(element, rows, series) for rows in read_each_series(transaction, element, series))
         elif isinstance(element, Relationship) or element is schema.STATE_YEAR:
             parts = map(partial(checked, element), parts)
         files[name] = write_graph_file(parts, scratch / f"{name}.parquet")
@@ -79,7 +79,7 @@ def _read_contents(
     files |= {users_file.stem: users_file.file for users_file in users_files}
     drawn = [name for name, run in runs.items() if holds_result(settings.exports / name, run.get("id", ""))]
     return Contents(
-        history=History(tables, catalog.coverage(sources)),
+        history=History(tables, catalog.coverage(sources), monthly=monthly),
         catalogue=available,
         sources=sources,
         runs=runs,

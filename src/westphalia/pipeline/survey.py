@@ -59,8 +59,7 @@ def _survey(transaction: Transaction, options: Mapping[str, Options], seed: int)
     facts: dict[str, pa.Table] = {}
     edits: Counter[str] = Counter()
     unreadable = []
-    added = catalog.added_columns(catalog.sources(transaction)).values()
-    publishers = [column for column in added if family(column.owner) != "user"]
+    publishers = {name: source for name, source in catalog.sources(transaction).items() if family(name) != "user"}
     for element in schema.by_name().values():
         if element.result or element in (schema.SOURCE, schema.RUN):
             continue
@@ -99,15 +98,17 @@ def _survey(transaction: Transaction, options: Mapping[str, Options], seed: int)
 
 
 def _read_facts(
-    transaction: Transaction, element: Element, publishers: Sequence[Property]
+    transaction: Transaction, element: Element, publishers: Mapping[str, Row]
 ) -> tuple[pa.Table, list[str] | None]:
     """All that publishers give of the element, and for series their names. The user's own tables are left out."""
     properties = [column for column in element.properties if not column.result]
-    if element is schema.DYAD_SERIES:
-        names = [column.name for column in publishers if isinstance(column, Series)]
+    if element.periods:
+        names = list(catalog.series_of(publishers, element))
         return read_table(transaction, element, properties, "x.name IN $names", names=names), names
     if element is schema.STATE_YEAR:
-        properties += [column for column in publishers if not isinstance(column, Series)]
+        properties += [
+            column for column in catalog.added_columns(publishers).values() if not isinstance(column, Series)
+        ]
     return read_table(transaction, element, properties), None
 
 

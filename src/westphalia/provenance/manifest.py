@@ -69,7 +69,7 @@ def _input_checksums(tables: Mapping[str, pa.Table]) -> dict[str, str]:
         if name == schema.STATE_YEAR.name:
             by_column = ColumnChecksums().update(table).by_column()
             checksums |= {f"{name}.{column}": checksum for column, checksum in by_column.items()}
-        elif name == schema.DYAD_SERIES.name:
+        elif name in {schema.DYAD_SERIES.name, schema.MONTHLY_SERIES.name}:
             for series in sorted(table["name"].unique().to_pylist()):
                 rows = table.filter(pc.field("name") == series)
                 checksums[f"{name}.{series}"] = ColumnChecksums().update(rows).whole()

@@ -15,7 +15,7 @@ from westphalia.states.variables import NUMERIC, reads_of
 @dataclass(frozen=True)
 class Contents:
     history: History
-    """With every table of the schema but `DYAD_SERIES`, which may be too large for memory."""
+    """With every table of the schema but the series, which may be too large for memory."""
     catalogue: ColumnCatalogue
     sources: Mapping[str, Row]
     runs: Mapping[str, Row]

@@ -126,6 +126,10 @@ SOURCE = Node(
         Property("bibtex", "text", "The same as BibTeX"),
         Property("consults", "texts", "The sources that it was reconciled with, which are to be cited beside it"),
         Property("columns", "text", "JSON: the columns that it adds to those of this schema"),
+        Property("monthly_series", "text", "JSON: its monthly series"),
+        Property("months", "integers", "The months that they cover"),
+        Property("days_observed", "floats", "For each of `months`, the share of its days that were observed"),
+        Property("provisional_from", "integer", "The first month whose values the publisher will still revise"),
         Property("notes", "texts", "What the load left out or corrected"),
         Property("fingerprint", "text", "Hash of all that the load depended on"),
     ),
@@ -168,10 +172,26 @@ DYAD_SERIES = Relationship(
         Property("values", "floats", "One for each of `years`"),
     ),
     inseparable=("years", "values"),
+    periods="years",
+)
+MONTHLY_SERIES = Relationship(
+    name="MONTHLY_SERIES",
+    meaning="A monthly series from one state to another, or to itself for a series of single states.",
+    owners=(ANY_SOURCE,),
+    start=STATE,
+    end=STATE,
+    key=("name",),
+    properties=(
+        Property("name", "text", "Such as `ucdp_deaths`, or a column that you added"),
+        Property("months", "integers", "The months that have a value, as in 201902 for February 2019"),
+        Property("values", "floats", "One for each of `months`"),
+    ),
+    inseparable=("months", "values"),
+    periods="months",
 )
 
 
-_SHARED = (STATE, STATE_YEAR, YEAR, COUNTRY, SOURCE, RUN, OF, IN, DYAD_SERIES)
+_SHARED = (STATE, STATE_YEAR, YEAR, COUNTRY, SOURCE, RUN, OF, IN, DYAD_SERIES, MONTHLY_SERIES)
 
 
 @cache

@@ -65,6 +65,8 @@ class Element:
     """Where several owners may give the same row: makes one of theirs, which come in the order of `owners`."""
     inseparable: tuple[str, ...] = ()
     """Properties that mean nothing apart, so that the user's version of one keeps the others too."""
+    periods: str = ""
+    """For series, which are read and merged by `name`: the property that lists the period of each of `values`."""
     result: bool = False
     """An analysis creates it, and replaces it when it runs again."""
     once_loaded: bool = False

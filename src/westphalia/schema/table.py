@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from westphalia.schema import DYAD_SERIES
+from westphalia.schema import DYAD_SERIES, MONTHLY_SERIES
 from westphalia.schema.elements import Element, Kind, Property, Series
+from westphalia.schema.months import MonthlySeries
 
 ARROW_TYPES: dict[Kind, pa.DataType] = {
     "integer": pa.int64(),
@@ -37,6 +38,8 @@ class Table:
     """Columns that the schema cannot know, such as a series that the user chose."""
     series: tuple[Series, ...] = ()
     """What the rows of a `DYAD_SERIES` table hold."""
+    monthly: tuple[MonthlySeries, ...] = ()
+    """What those of a `MONTHLY_SERIES` table hold."""
 
     @property
     def added(self) -> tuple[Property, ...]:
@@ -58,24 +61,29 @@ class Table:
 
 @dataclass(frozen=True)
 class SeriesTable(Table):
-    """`DYAD_SERIES`. Its frame has a row per pair and year and a column per series, and is sorted by pair and year."""
+    """Yearly or monthly series. Its frame has a row per pair and period, in that order, and a column per series."""
+
+    @property
+    def names(self) -> list[str]:
+        return [series.name for series in (*self.series, *self.monthly)]
 
     def to_arrow(self) -> pa.Table:
-        return pa.concat_tables(self.one_series(series.name) for series in self.series)
+        return pa.concat_tables(map(self.one_series, self.names))
 
     def one_series(self, name: str) -> pa.Table:
-        """A row per pair that has a value, with its years and values as lists."""
+        """A row per pair that has a value, with its periods and values as lists."""
         values = self.frame[name].to_numpy(float, na_value=np.nan)
         given = ~np.isnan(values)
-        starts, ends, years = (self.frame[key].to_numpy(np.int64)[given] for key in (*ENDS.values(), "year"))
+        keys = (*ENDS.values(), "month" if self.monthly else "year")
+        starts, ends, periods = (self.frame[key].to_numpy(np.int64)[given] for key in keys)
         first = np.flatnonzero(np.diff(starts, prepend=-1) | np.diff(ends, prepend=-1))
-        offsets = pa.array(np.append(first, len(years)), pa.int32())
+        offsets = pa.array(np.append(first, len(periods)), pa.int32())
         return pa.table(
             {
                 "start_ccode": starts[first],
                 "end_ccode": ends[first],
                 "name": pa.repeat(name, len(first)),
-                "years": pa.ListArray.from_arrays(offsets, years),
+                self.element.periods: pa.ListArray.from_arrays(offsets, periods),
                 "values": pa.ListArray.from_arrays(offsets, values[given]),
             }
         )
@@ -83,9 +91,20 @@ class SeriesTable(Table):
 
 def series_table(series: Sequence[Series], rows: pd.DataFrame) -> Table:
     """`DYAD_SERIES` from rows of `start_ccode`, `end_ccode`, `year` and a column per series."""
-    key = [*ENDS.values(), "year"]
-    ordered = rows[[*key, *(each.name for each in series)]].sort_values(key)
-    return SeriesTable(DYAD_SERIES, ordered, series=tuple(series))
+    return SeriesTable(DYAD_SERIES, _in_order(rows, "year", series), series=tuple(series))
+
+
+def monthly_table(series: Sequence[MonthlySeries], rows: pd.DataFrame) -> Table:
+    """`MONTHLY_SERIES` from rows of `start_ccode`, `end_ccode`, `month` (YYYYMM) and a column per series.
+
+    A symmetric series needs its rows in both directions, and one of states has the same code at both ends.
+    """
+    return SeriesTable(MONTHLY_SERIES, _in_order(rows, "month", series), monthly=tuple(series))
+
+
+def _in_order(rows: pd.DataFrame, period: str, series: Sequence[Property]) -> pd.DataFrame:
+    key = [*ENDS.values(), period]
+    return rows[[*key, *(column.name for column in series)]].sort_values(key)
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:

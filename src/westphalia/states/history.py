@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.schema.elements import Property, Series
+from westphalia.schema.months import MonthlySeries
 from westphalia.schema.table import to_frame
 from westphalia.states.years import Years
 
@@ -32,6 +33,8 @@ class History:
     """The years that each loaded source covers. Outside them there is no data, which is not a zero."""
     added: Mapping[str, Property] = field(default_factory=dict)
     """The series that were read, and the `StateYear` properties that the schema does not declare."""
+    monthly: Mapping[str, MonthlySeries] = field(default_factory=dict)
+    """The monthly series that were read."""
     _derived: dict[object, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def frame(self, name: str) -> pd.DataFrame:
@@ -97,4 +100,6 @@ class History:
         rows = {name: polars.DataFrame(table).write_ndjson().splitlines() for name, table in self.tables.items()}
         texts = {name: "".join(sorted(own)) for name, own in rows.items()}
         texts["coverage"] = repr(sorted(self.coverage.items()))
+        if self.monthly:
+            texts["months covered"] = repr(sorted(self.monthly.items()))
         return {name: hashlib.sha256(text.encode()).hexdigest()[:16] for name, text in texts.items()}

@@ -80,4 +80,5 @@ class StateNetwork(TemporalNetwork):
             and set(reads.years) <= set(of_years)
             and {*reads.relationships, *reads.nodes} <= set(tables)
             and set(reads.series) <= set(self.history.added)
+            and set(reads.monthly) <= set(self.history.monthly)
         )

@@ -31,6 +31,8 @@ class Reads:
     """Those of `relationships` whose months are wanted too."""
     with_days: tuple[str, ...] = ()
     """Those whose months and dates are."""
+    monthly: tuple[str, ...] = ()
+    """Names in `MONTHLY_SERIES`, or those under which such series are watched."""
 
     @staticmethod
     def union(parts: Iterable["Reads"]) -> "Reads":
@@ -44,7 +46,7 @@ class Reads:
 
     @property
     def needs_states(self) -> bool:
-        return bool(self.columns or self.relationships or self.series or self.variables)
+        return bool(self.columns or self.relationships or self.series or self.monthly or self.variables)
 
     @property
     def owners(self) -> set[str]:
