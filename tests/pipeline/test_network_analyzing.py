@@ -23,7 +23,8 @@ TINY = QUICK | {
 @pytest.fixture
 def undrawn(monkeypatch):
     """Drawing the figures takes far longer than these tiny models."""
-    monkeypatch.setattr("vl_convert.vegalite_to_png", lambda *_, **__: b"")
+    monkeypatch.setattr("vl_convert.vegalite_to_svg", lambda *_, **__: "")
+    monkeypatch.setattr("vl_convert.svg_to_png", lambda *_, **__: b"")
 
 
 def analyze(space, *names, options=QUICK):
@@ -41,6 +42,8 @@ def test_every_analysis_writes_its_results_for_cypher_panels_and_the_bi_tables(s
     outcomes = analyze(space, options=TINY)
     assert {name: outcome.detail for name, outcome in outcomes.items() if outcome.state != "done"} == {}
     assert {outcome.state for outcome in analyze(space, options=TINY).values()} == {"unchanged"}
+    stored = space.outside("MATCH (r:NetworkRun) WHERE r.question ENDS WITH '?' RETURN r.analysis, r.title")
+    assert dict(stored) == {name: outcome.answer.title for name, outcome in outcomes.items()}
 
     folder = space.home / "exports/networks/house"
     latent = pd.read_csv(folder / "latent/units.csv")

@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from westphalia import source_code
+from westphalia.output.findings import Verdict
 from westphalia.schema.table import Table
 from westphalia.states.history import History
 from westphalia.states.reads import Reads
@@ -31,7 +32,7 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 @dataclass(frozen=True)
 class Result:
     summary: str
-    """One sentence, with any score beside its baseline."""
+    """The result in detail, in plain sentences, with any score beside its baseline."""
     metrics: Mapping[str, Any] = field(default_factory=dict)
     tables: Sequence[Table] = ()
     """For the graph."""
@@ -45,6 +46,10 @@ class Result:
     """Exports that are neither CSV nor figures."""
     shown: Sequence[pd.DataFrame] = ()
     """For the terminal."""
+    finding: str = field(default="", kw_only=True)
+    """The answer to the analysis's question, in one short line. By default the first sentence of the summary."""
+    verdict: Verdict | None = field(default=None, kw_only=True)
+    """How it fares against its baseline, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,10 @@ class Analysis(Declarations, Generic[OptionsT]):
     """Sources that it uses as far as they are loaded, and whose failure does not stop it."""
     reuse: Callable[[bytes], SavedModel] | None = None
     """Opens the `model` of an earlier result."""
+    title: str = field(default="", kw_only=True)
+    """A few plain words. By default its name."""
+    question: str = field(default="", kw_only=True)
+    """The research question that its `finding` answers."""
 
     @cached_property
     def version(self) -> int:

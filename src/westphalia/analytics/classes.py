@@ -85,6 +85,8 @@ def run(history: History, options: ClassOptions, seed: int) -> Result:
         class_probabilities=years.filter(like="_probability").to_numpy().tolist()
     )
     return Result(
+        finding=result.finding,
+        verdict=result.verdict,
         summary=result.summary,
         metrics=result.metrics,
         tables=[Table(schema.YEAR, on_years), as_ties(ATTENDS_TO, result.attention)],
@@ -144,6 +146,8 @@ ANALYSIS = Analysis(
     lambda options: options.reads,
     run,
     descriptive=True,
+    title="Kinds of year",
+    question="Can the kind of a year, by the shape of the state system, be told from its ties alone?",
     captions=CAPTIONS,
     reuse=reuse,
     elements=[ATTENDS_TO],

@@ -25,6 +25,14 @@ from westphalia.states.years import Years
 STORED_BLOCS = ("units", "centres", "variance")
 """What a model's file calls the fields of `Blocs`."""
 BLOCS = 4
+IN_WORDS = {
+    "allied": "alliances",
+    "contiguity": "borders",
+    "defense": "defence pacts",
+    "shared_igos": "shared IGOs",
+    "ideal_point": "votes at the United Nations",
+}
+"""What a bloc may rest on."""
 PROPERTIES = {
     schema.STATE_YEAR.name: results_of(
         "latent",
@@ -91,9 +99,13 @@ def run(history: History, options: LatentOptions, seed: int) -> Result:
         "centre": model.centre.tolist(),
         "axes": model.axes.tolist(),
     }
+    rests_on = _what_a_bloc_rests_on(options)
     return Result(
-        summary=result.summary,
-        metrics={name.replace("labels", "disputes"): value for name, value in result.metrics.items()},
+        finding=result.finding,
+        verdict=result.verdict,
+        summary=result.summary.replace(result.metrics["bloc_rests_on"], rests_on),
+        metrics={name.replace("labels", "disputes"): value for name, value in result.metrics.items()}
+        | {"bloc_rests_on": rests_on},
         tables=[Table(schema.STATE_YEAR, on_states), Table(schema.YEAR, on_years.reset_index())],
         exports={"states": states, "cohesion": cohesion, "scores": result.scores.replace({"labels": "disputes"})},
         figures={
@@ -136,6 +148,18 @@ def reuse(content: bytes) -> SavedModel:
     return SavedModel(saved.options.reads, apply)
 
 
+def _what_a_bloc_rests_on(options: LatentOptions) -> str:
+    ties, alignment = (
+        " and ".join(IN_WORDS.get(name, name) for name in names) for names in (options.ties, options.alignment)
+    )
+    grounds = f"{ties}, and by their {alignment}" if alignment else ties
+    return (
+        f"A bloc is a cluster of states that a model places near each other by their {grounds}. It is no alliance: two "
+        "states in one bloc may share no treaty, and may be enemies. The number of blocs is fixed, so groups that have "
+        "little to do with each other can share one."
+    )
+
+
 def _in_our_words(units: pd.DataFrame) -> pd.DataFrame:
     return units.drop(columns="predicted_label").rename(columns={"label_probability": "dispute_probability"})
 
@@ -159,6 +183,8 @@ ANALYSIS = Analysis(
     lambda options: options.reads,
     run,
     descriptive=True,
+    title="Blocs",
+    question="Which blocs do the states form, and who changes sides?",
     captions=CAPTIONS,
     reuse=reuse,
     properties=PROPERTIES,

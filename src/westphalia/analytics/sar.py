@@ -173,6 +173,8 @@ def run(history: History, options: SarOptions, seed: int) -> SarAnalysisResult:
     models = models.assign(outcome=fit.outcome, rows=fit.metrics["rows"], intervals=options.intervals)
     ends = {"start_model": terms["model"], "end_model": terms["model"], "end_term": terms["term"]}
     return SarAnalysisResult(
+        finding=fit.finding.replace("mid_onset", "disputes"),
+        verdict=fit.verdict,
         summary=fit.summary,
         metrics=fit.metrics,
         tables=[
@@ -203,5 +205,13 @@ CAPTIONS = {
     ),
 }
 ANALYSIS = Analysis(
-    "sar", SarOptions, reads, run, descriptive=True, captions=CAPTIONS, elements=[SAR_MODEL, SAR_COEFFICIENT, ESTIMATES]
+    "sar",
+    SarOptions,
+    reads,
+    run,
+    descriptive=True,
+    title="Spillover between pairs",
+    question="Does a pair's risk of a dispute depend on the circumstances of the pairs around it?",
+    captions=CAPTIONS,
+    elements=[SAR_MODEL, SAR_COEFFICIENT, ESTIMATES],
 )

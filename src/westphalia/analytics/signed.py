@@ -100,6 +100,8 @@ def run(history: History, options: SignedOptions, seed: int) -> Result:
     if "skill" in charts:
         charts["skill"] = figures.skill(scores, result.metrics["test_periods"], network.keys)
     return Result(
+        finding=result.finding,
+        verdict=result.verdict,
         summary=result.summary.replace("new positive ties", "new alliances"),
         metrics={
             name: {NAMES.get(key, key): number for key, number in value.items()} if isinstance(value, dict) else value
@@ -141,6 +143,8 @@ ANALYSIS = Analysis(
     reads,
     run,
     descriptive=False,
+    title="Friends and enemies",
+    question="Is an ally's enemy an enemy, and does that tell which alliances and disputes come next?",
     captions=CAPTIONS,
     elements=[PREDICTED_ALLIANCE, PREDICTED_RUPTURE],
     properties=PROPERTIES,

@@ -56,6 +56,8 @@ def run(history: History, options: SubgraphOptions, seed: int) -> Result:
     result = subgraphs(network, **options.inputs, **search, label=IN_DISPUTE, steps=options.steps, seed=seed)
     years, trained = result.periods.reset_index(), list(result.trained_on)
     return Result(
+        finding=result.finding,
+        verdict=result.verdict,
         summary=result.summary,
         metrics={name.replace("labels", "disputes"): value for name, value in result.metrics.items()},
         tables=[Table(schema.YEAR, years[["year", "key_subgraph_score"]]), as_ties(KEY_TIE, result.ties)],
@@ -120,6 +122,8 @@ ANALYSIS = Analysis(
     lambda options: options.reads,
     run,
     descriptive=True,
+    title="Key states",
+    question="Which few connected states matter most to predicting who is in a dispute?",
     captions=CAPTIONS,
     reuse=reuse,
     elements=[KEY_TIE],

@@ -85,6 +85,8 @@ def run(history: History, options: TopologyOptions, seed: int) -> Result:
             years[f"{name}_{end}s"] = [features[end][features["year"] == year].to_numpy() for year in years.index]
         years[f"{name}_image"] = images
     return Result(
+        finding=result.finding,
+        verdict=result.verdict,
         summary=result.summary,
         metrics=result.metrics,
         tables=[Table(schema.YEAR, years.reset_index())],
@@ -110,4 +112,14 @@ CAPTIONS = {
         "and the farther above it the more lasting the feature."
     ),
 }
-ANALYSIS = Analysis("topology", TopologyOptions, reads, run, descriptive=True, captions=CAPTIONS, properties=PROPERTIES)
+ANALYSIS = Analysis(
+    "topology",
+    TopologyOptions,
+    reads,
+    run,
+    descriptive=True,
+    title="The shape of the state system",
+    question="Do the states form one mass or fall into groups, and when did that change?",
+    captions=CAPTIONS,
+    properties=PROPERTIES,
+)

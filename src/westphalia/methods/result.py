@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
+from westphalia.output.findings import Verdict
 from westphalia.output.rendering import render
 from westphalia.output.result_folders import write_to_users_folder
 
@@ -25,8 +26,14 @@ class MethodResult:
 
     method: ClassVar[str]
     """The function that made it."""
+    with_pdf: ClassVar[bool] = False
+    """Its figures are saved as PDF too."""
     summary: str
-    """The finding first, with any score beside its baseline."""
+    """The result in detail, with any score beside its baseline."""
+    finding: str = ""
+    """The answer in one short line, for the methods that run as analyses."""
+    verdict: Verdict | None = None
+    """How it fares against its baseline: "model wins", "tie" or "baseline wins". None if nothing was compared."""
     metrics: Mapping[str, Any] = field(default_factory=dict)
     """Its numbers, as JSON can hold them."""
 
@@ -55,7 +62,8 @@ class MethodResult:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, figures and `run.json` to a folder that is new, empty or has this method's last result."""
         run = {"summary": self.summary, "metrics": dict(self.metrics)}
-        write_to_users_folder(Path(folder), self.method, run, render(self.tables, self.figures) | dict(self.files))
+        files = render(self.tables, self.figures, pdf=self.with_pdf) | dict(self.files)
+        write_to_users_folder(Path(folder), self.method, run, files)
 
     def __repr__(self) -> str:
         tables = (frame.to_string(index=False, max_rows=SHOWN_ROWS, float_format=_short) for frame in self.shown)

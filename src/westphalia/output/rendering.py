@@ -1,4 +1,4 @@
-"""An analysis's tables as CSV, and its figures as PNG in one style."""
+"""An analysis's tables as CSV, and its figures as SVG and PNG in one style."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import pyarrow as pa
 
+from westphalia.output.palette import OKABE_ITO
 from westphalia.output.spreadsheet import as_csv
 
 if TYPE_CHECKING:
     import altair as alt
 
-OKABE_ITO = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#555555"]
-"""Colours that colour-blind readers can tell apart."""
 THEME = {
     "view": {"stroke": None},
     "axis": {"gridColor": "#eee", "labelFontSize": 11, "titleFontWeight": "normal"},
@@ -23,8 +22,10 @@ THEME = {
 STYLE = {"config": THEME, "padding": 14}
 
 
-def render(tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLevelMixin"]) -> dict[str, bytes]:
-    """The files' contents by name."""
+def render(
+    tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLevelMixin"], *, pdf: bool = False
+) -> dict[str, bytes]:
+    """The files' contents by name. A figure is laid out once, and its other forms are made from the SVG."""
     import altair as alt
     import vl_convert
 
@@ -34,5 +35,25 @@ def render(tables: Mapping[str, pd.DataFrame], figures: Mapping[str, "alt.TopLev
         files[f"{name}.csv"] = as_csv(pa.Table.from_pandas(frame.astype(periods), preserve_index=False))
     with alt.data_transformers.disable_max_rows():
         for name, figure in figures.items():
-            files[f"{name}.png"] = vl_convert.vegalite_to_png(figure.to_dict() | STYLE, scale=2)
+            svg = vl_convert.vegalite_to_svg(figure.to_dict() | STYLE)
+            files |= {f"{name}.svg": svg.encode(), f"{name}.png": vl_convert.svg_to_png(svg, scale=2)}
+            if pdf:
+                files[f"{name}.pdf"] = vl_convert.svg_to_pdf(svg)
     return files
+
+
+def descriptions(figures: Mapping[str, "alt.TopLevelMixin"], captions: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """By name, each figure's `title`, and its `caption`, which is by default its subtitle. Either may be empty."""
+    described = {}
+    for name, figure in figures.items():
+        title = getattr(figure, "title", None)
+        text, subtitle = _words(getattr(title, "text", title)), _words(getattr(title, "subtitle", None))
+        described[name] = {"title": text, "caption": captions.get(name, subtitle)}
+    return described
+
+
+def _words(text: object) -> str:
+    """Altair has a string, a list of lines, or its mark for what is not set."""
+    if isinstance(text, list | tuple):
+        return " ".join(text)
+    return text if isinstance(text, str) else ""

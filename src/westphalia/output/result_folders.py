@@ -1,4 +1,4 @@
-"""A folder that holds one result: its tables as CSV, its figures as PNG, and `run.json`.
+"""A folder that holds one result: its tables as CSV, its figures as SVG and PNG, and `run.json`.
 
 `run.json` names the command that wrote the folder and has each file's checksum. A file is replaced or deleted only by
 that kind of command, and only while it is as that command left it.

@@ -16,7 +16,8 @@ from westphalia.graphdb.indexes import vector_indexes
 from westphalia.graphdb.published import trace
 from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.results import names_taken, replace_result
-from westphalia.output.rendering import render
+from westphalia.output.findings import Answer
+from westphalia.output.rendering import descriptions, render
 from westphalia.output.result_folders import holds_result, write_result
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.provenance.manifest import with_manifest
@@ -55,8 +56,9 @@ def analyze(
         replace_result(journal, flat, result.tables)
     if result.model:
         write_if_changed(model, result.model)
-    write_result(folder, run, with_manifest(files, analysis.name, run, provenance))
-    return Outcome("done", result.summary, shown=result.shown)
+    record = run | {"figures": descriptions(result.figures, analysis.captions)}
+    write_result(folder, record, with_manifest(files, analysis.name, run, provenance))
+    return Outcome("done", result.summary, shown=result.shown, answer=Answer.of(run))
 
 
 def absent_inputs(graph: Graph, analysis: Analysis[Any], options: Options) -> list[str]:
@@ -95,6 +97,10 @@ def describe_run(analysis: Analysis[Any], inputs: Row, result: Result, started: 
         "descriptive": analysis.descriptive,
         "first_year": result.years and result.years.first,
         "last_year": result.years and result.years.last,
+        "title": analysis.title or None,
+        "question": analysis.question or None,
+        "finding": result.finding or None,
+        "verdict": result.verdict,
         "summary": result.summary,
         "metrics": dict(result.metrics),
         "started_at": started,

@@ -20,6 +20,8 @@ from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.network_writes import create_constraints, replace_result
 from westphalia.ingest.user_grid import slug
 from westphalia.network.temporal import TemporalNetwork
+from westphalia.output.findings import Answer
+from westphalia.output.rendering import descriptions
 from westphalia.output.result_folders import holds_result, write_result
 from westphalia.pipeline.network_methods import (
     ANALYSES,
@@ -76,16 +78,24 @@ class NetworkAnalyzer:
         tables = {element: _stored(name, element, table, network) for element, table in analysis.stored(result).items()}
         predicted = tables.pop(PREDICTED_TIE, None)
         _refuse_to_overwrite(opened, tables)
-        run = prepared.inputs | {"summary": result.summary, "metrics": dict(result.metrics)}
-        run |= {"started_at": started, "finished_at": now()}
+        run = prepared.inputs | {
+            "title": analysis.title,
+            "question": analysis.question,
+            "finding": result.finding or None,
+            "verdict": result.verdict,
+            "summary": result.summary,
+            "metrics": dict(result.metrics),
+            "started_at": started,
+            "finished_at": now(),
+        }
         files = result_files(opened, result, name, run)
         create_constraints(self._graph)
         with self._graph.journal() as journal:
             # Neo4j has no nested properties.
             flat = {key: json.dumps(value) if isinstance(value, dict) else value for key, value in run.items()}
             replace_result(journal, flat, tables, predicted)
-        write_result(folder, run, files)
-        return Outcome("done", result.summary, shown=result.shown)
+        write_result(folder, run | {"figures": descriptions(result.figures, {})}, files)
+        return Outcome("done", result.summary, shown=result.shown, answer=Answer.of(run))
 
     def stale(self) -> dict[str, str]:
         """By analysis, what has changed since its result was computed."""

@@ -38,6 +38,8 @@ class Chosen:
 class NetworkAnalysis:
     name: str
     """Also that of its method."""
+    title: str
+    question: str
     defaults: Callable[[Chosen, Options], Options]
     """Takes the options that the settings give, too."""
     needs: Mapping[tuple[str, ...], str]
@@ -93,12 +95,16 @@ A_TIE, AN_OUTCOME, A_LABEL = (f"`network add --{choice}`" for choice in ("tie", 
 _IN_ORDER = (
     NetworkAnalysis(
         name="topology",
+        title="The shape of the network",
+        question="Do the units form one mass or fall into groups, and when did that change?",
         defaults=_measure,
         needs={MEASURES: A_TIE},
         stored=lambda result: {PERIOD: result.periods.reset_index()},
     ),
     NetworkAnalysis(
         name="classes",
+        title="Kinds of period",
+        question="Can the kind of a period be told from its ties alone?",
         defaults=_ties_and_label,
         needs={("ties",): A_TIE},
         fewest_periods=4,
@@ -109,6 +115,8 @@ _IN_ORDER = (
     ),
     NetworkAnalysis(
         name="latent",
+        title="Blocs",
+        question="Which blocs do the units form, and who changes sides?",
         defaults=_ties_and_label,
         needs={("ties",): A_TIE},
         uses_topology=True,
@@ -116,6 +124,8 @@ _IN_ORDER = (
     ),
     NetworkAnalysis(
         name="subgraphs",
+        title="Key units",
+        question="Which few connected units matter most to predicting the label?",
         defaults=_ties_and_label,
         needs={("ties",): A_TIE, ("label",): A_LABEL},
         uses_topology=True,
@@ -123,6 +133,8 @@ _IN_ORDER = (
     ),
     NetworkAnalysis(
         name="sar",
+        title="Spillover between pairs",
+        question="Does a pair's outcome depend on the circumstances of the pairs around it?",
         defaults=lambda chosen, _: {"outcome": chosen.outcome, "ties": chosen.tie},
         needs={("outcome",): AN_OUTCOME},
         fewest_periods=2,
@@ -130,6 +142,8 @@ _IN_ORDER = (
     ),
     NetworkAnalysis(
         name="signed",
+        title="Friends and enemies",
+        question="Is a friend's enemy an enemy, and does that tell whose tie will change next?",
         defaults=_sign,
         needs={SIGNS: "a tie with negative values"},
         ignores_direction=True,
@@ -141,6 +155,8 @@ _IN_ORDER = (
     ),
     NetworkAnalysis(
         name="embeddings",
+        title="Similar units",
+        question="Which units are alike, and does that tell who is tied to whom?",
         defaults=lambda chosen, _: {"ties": chosen.tie},
         needs={("ties",): A_TIE},
         ignores_direction=True,
@@ -148,6 +164,8 @@ _IN_ORDER = (
     ),
     NetworkAnalysis(
         name="forecast",
+        title="The forecast",
+        question="What will happen to each pair in the next period?",
         defaults=lambda chosen, _: {"outcome": chosen.outcome or chosen.tie},
         needs={("outcome",): AN_OUTCOME},
         fewest_periods=3,

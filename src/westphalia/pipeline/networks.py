@@ -128,7 +128,7 @@ def describe_inputs(opened: OpenedNetwork, analysis: str, options: Mapping[str, 
 
 
 def result_files(opened: OpenedNetwork, result: MethodResult, command: str, run: Row) -> dict[str, bytes]:
-    files = render(result.tables, result.figures) | dict(result.files)
+    files = render(result.tables, result.figures, pdf=result.with_pdf) | dict(result.files)
     on_network = run | {"parameters": {"on": opened.name} | run["parameters"]}
     return with_manifest(files, command, on_network, opened.provenance)
 

@@ -28,7 +28,9 @@ PUBLISHED_FOLDERS = ("tables", "graph", "csv")
 def check_out(settings: Settings, out: Path, command: str) -> None:
     """Refuse a folder that a refresh writes to, even while it is empty, or one in which something would be lost."""
     check_not_reserved(settings, out)
-    check_folder(out, command, [*EXPECTED_FILES.get(command, "").split(), OF_A_FIT])
+    expected = EXPECTED_FILES.get(command, "").split()
+    as_svg = [name.replace(".png", ".svg") for name in expected if name.endswith(".png")]
+    check_folder(out, command, [*expected, *as_svg, OF_A_FIT])
 
 
 def check_not_reserved(settings: Settings, out: Path) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from westphalia.edits.merge import Changes
 from westphalia.errors import explain
+from westphalia.output.findings import Answer
 
 log = logging.getLogger(__name__)
 State = Literal["done", "unchanged", "kept", "missing", "skipped", "blocked", "failed"]
@@ -27,6 +28,8 @@ class Outcome:
     shown: Sequence[pd.DataFrame] = ()
     standing: str = ""
     """The summary of a result that did not have to be computed again."""
+    answer: Answer | None = None
+    """Of an analysis that ran."""
     error: Exception | None = None
     """Why it failed, or why an earlier copy had to do."""
     name: str = ""

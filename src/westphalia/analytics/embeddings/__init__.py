@@ -94,6 +94,8 @@ ANALYSIS = Analysis(
     reads,
     run,
     descriptive=True,
+    title="Similar countries",
+    question="Which countries are alike, and are those the ones that share a border?",
     captions=CAPTIONS,
     optional=("worldbank",),
     elements=[SIMILAR_TO, PREDICTED_LINK],

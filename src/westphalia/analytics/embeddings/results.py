@@ -9,7 +9,7 @@ from westphalia.analytics.embeddings.countries import NEIGHBOURS, NO_BORDER, PAI
 from westphalia.analytics.embeddings.figures import cluster_map
 from westphalia.methods.similarity import figures
 from westphalia.methods.similarity.comparisons import similarity_by
-from westphalia.methods.similarity.embeddings import HELD_OUT, RAW, TRAINED, about_scores, embeddings
+from westphalia.methods.similarity.embeddings import HELD_OUT, RAW, TRAINED, about_scores, embeddings, in_one_line
 from westphalia.schema.table import Table
 from westphalia.states.history import History
 from westphalia.words import count
@@ -50,6 +50,8 @@ def embed_countries(history: History, options: EmbeddingOptions, seed: int) -> R
     countries = result.units.merge(history.frame("Country")[["iso3", "outline", "location"]])
     indicators = [attribute.name for attribute in network.attributes]
     return Result(
+        finding=in_one_line(result.metrics, "borders"),
+        verdict=result.verdict,
         summary=(
             f"{len(countries)} countries from {count(len(indicators), 'indicator')}. "
             f"{about_scores(result.metrics, 'borders')}"

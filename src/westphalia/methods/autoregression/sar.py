@@ -182,7 +182,10 @@ def _report(
         sentences.append(summary.about_zero_inflation(metrics["zero_inflation"]))
     sentences.append(summary.about_simulations(check.statistics))
     effects = [tables.period_effects(fitted, keys.time) for fitted in fits if model.period_effects]
+    finding, verdict = summary.finding(ranked, outcome)
     return SarResult(
+        finding=finding,
+        verdict=verdict,
         summary=" ".join(filter(None, sentences)),
         metrics=metrics,
         coefficients=terms.drop(columns=tables.WIDENING),

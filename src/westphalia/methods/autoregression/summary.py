@@ -11,7 +11,28 @@ from westphalia.methods.autoregression.reduced import RANDOM
 from westphalia.methods.result import verdict
 from westphalia.network.periods import span
 from westphalia.network.temporal import Keys
+from westphalia.output.findings import Verdict, judge
 from westphalia.words import count
+
+BARE = "bare"
+ADDED = {"network": "nearby pairs", "topology": "nearby pairs and topology"}
+"""What each model without hindsight adds to the bare one."""
+HOW_WELL = {"model wins": "better", "tie": "about as well", "baseline wins": "worse"}
+
+
+def finding(ranked: pd.DataFrame, outcome: str) -> tuple[str, Verdict | None]:
+    """The best model that has a network against the bare one. Within two standard errors, neither wins."""
+    models = ranked[~ranked["hindsight"]].set_index("model")
+    if BARE not in models.index or len(models) == 1:
+        lacking = "a model with a network" if BARE in models.index else "the bare model"
+        return f"Fitted to {outcome}, without {lacking} to compare.", None
+    rival = models.index.drop(BARE)[0]
+    # One of the two is ranked first, so its own difference and standard error are 0.
+    gain = models.loc[rival, "elpd_difference"] - models.loc[BARE, "elpd_difference"]
+    se = models.loc[[rival, BARE], "difference_se"].max()
+    outcome_of_test = judge(gain, 2 * se)
+    predicts = f"predicts {outcome} {HOW_WELL[outcome_of_test]}"
+    return f"Adding {ADDED[rival]} {predicts} (ELPD {gain:+.1f} ± {se:.1f}).", outcome_of_test
 
 
 def about_rows(model: Model, outcome: str, keys: Keys) -> str:

@@ -25,6 +25,7 @@ from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.threads import one_blas_thread
 from westphalia.network.catalogue import Name
 from westphalia.network.temporal import Keys, TemporalNetwork
+from westphalia.output.findings import Verdict, judge_as_shown
 from westphalia.words import count
 
 MOST_UNITS = 1000
@@ -123,7 +124,10 @@ def signed(
     with one_blas_thread():
         tables, metrics = _next_signs(network, ties, list(signs), test_periods, refit, top, seed)
         periods, units = _structure(network, signs, shuffles, seed)
+    finding, verdict = _finding(periods, tables["scores"], network.keys)
     return Signed(
+        finding=finding,
+        verdict=verdict,
         summary=f"{_about_structure(periods, network.keys)} {_about_skill(tables['scores'], metrics)}",
         metrics=metrics,
         periods=periods,
@@ -194,6 +198,18 @@ def _next_signs(
         likeliest = at_risk.sort_values("probability", ascending=False, kind="stable", ignore_index=True).head(top)
         tables[name] = likeliest.assign(rank=likeliest.index + 1)
     return tables, metrics
+
+
+def _finding(periods: pd.DataFrame, scores: pd.DataFrame, keys: Keys) -> tuple[str, Verdict | None]:
+    tested = periods["balance_p"].dropna()
+    finding = "No balance to test."
+    if len(tested):
+        finding = f"Balanced beyond chance in {(tested < 0.05).sum()} of {count(len(tested), keys.period_noun)}."
+    if scores.empty:
+        return finding, None
+    losses = scores.set_index("model")["log_loss"]
+    ours, naive = losses[POOLED], losses.drop(POOLED).min()
+    return f"{finding} Next signs: log loss {ours:.4f}, against {naive:.4f}.", judge_as_shown(-ours, -naive, 4)
 
 
 def _about_structure(periods: pd.DataFrame, keys: Keys) -> str:

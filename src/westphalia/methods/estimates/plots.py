@@ -8,11 +8,9 @@ import pandas as pd
 
 from westphalia.methods.charts import GREY
 from westphalia.methods.estimates.result import INTERCEPTS, FitResult
-from westphalia.methods.result import Figures
-from westphalia.output.rendering import OKABE_ITO, STYLE
+from westphalia.output.palette import OKABE_ITO, SHAPES
 
 LINE_LENGTH = 44
-SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
 
 
 def coefficient_plot(fits: Mapping[str, FitResult], labels: Mapping[str, str]) -> alt.LayerChart:
@@ -48,15 +46,3 @@ def interval_plot(estimates: pd.DataFrame, axis_title: str) -> alt.LayerChart:
 
 def wrapped(label: str, width: int = LINE_LENGTH) -> str:
     return textwrap.fill(label, width, break_long_words=False)
-
-
-def vector_files(figures: Figures) -> dict[str, bytes]:
-    """Each figure as SVG and as PDF."""
-    import vl_convert
-
-    files: dict[str, bytes] = {}
-    with alt.data_transformers.disable_max_rows():
-        for name, figure in figures.items():
-            svg = vl_convert.vegalite_to_svg(figure.to_dict() | STYLE)
-            files |= {f"{name}.svg": svg.encode(), f"{name}.pdf": vl_convert.svg_to_pdf(svg)}
-    return files

@@ -22,6 +22,7 @@ INTERCEPTS = ["Intercept", "edges"]
 class FitResult(MethodResult):
     """The base of the results of `regress`, `ame` and `tergm`."""
 
+    with_pdf = True
     has_standard_errors: ClassVar[bool] = False
     """Its intervals are made from `se`, which a table then shows in their place."""
     coefficients: pd.DataFrame
@@ -66,9 +67,7 @@ class FitResult(MethodResult):
 
     @property
     def files(self) -> Mapping[str, bytes]:
-        from westphalia.methods.estimates.plots import vector_files
-
-        return self.table.files | vector_files(self.figures) | {"references.bib": bibliography(self.references)}
+        return self.table.files | {"references.bib": bibliography(self.references)}
 
     @property
     def shown(self) -> Sequence[pd.DataFrame]:

@@ -143,8 +143,6 @@ class Table:
 
     def all_files(self) -> dict[str, bytes]:
         """The table, every fit's tables and figures, and the references. With several fits, theirs are numbered."""
-        from westphalia.methods.estimates.plots import vector_files
-
         tables: dict[str, pd.DataFrame] = {}
         figures: dict[str, Any] = {}
         for number, fit in enumerate(self.fits.values(), 1):
@@ -155,7 +153,7 @@ class Table:
         coefficients.insert(2, "label", coefficients["term"].map(self.labels))
         tables, figures = {"coefficients": coefficients, **tables}, {**self.figures, **figures}
         references = bibliography([cited for fit in self.fits.values() for cited in fit.references])
-        return self.files | render(tables, figures) | vector_files(figures) | {"references.bib": references}
+        return self.files | render(tables, figures, pdf=True) | {"references.bib": references}
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write `all_files` to a folder that is new, empty or has an earlier table."""

@@ -29,6 +29,7 @@ from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult, verdict
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.temporal import Keys, TemporalNetwork
+from westphalia.output.findings import judge_as_shown
 from westphalia.words import some
 
 log = logging.getLogger(__name__)
@@ -156,7 +157,11 @@ def classes(
         + "."
         for split in (in_blocks, at_random)
     )
+    accuracy, naive = scores[in_blocks, NETWORK], scores[in_blocks].drop(NETWORK)
     return ClassesResult(
+        finding=f"Ties tell the class of {accuracy:.0%} of {keys.period_noun}s, "
+        f"and the {naive.idxmax()} that of {naive.max():.0%}.",
+        verdict=judge_as_shown(accuracy, naive.max(), 2),
         summary=f"{len(graphs)} {keys.period_noun}s. {compared} "
         f"Of the top attention edges, {overlap:.0%} come back in another fit.",
         metrics={

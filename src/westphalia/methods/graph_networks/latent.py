@@ -40,6 +40,7 @@ from westphalia.network.catalogue import Name, Names, as_list
 from westphalia.network.snapshot import Snapshot
 from westphalia.network.temporal import Keys, TemporalNetwork
 from westphalia.network.variable import Role, Values, Variable
+from westphalia.output.findings import Verdict, judge_as_shown
 
 HELD_OUT = 0.1
 UNCONDITIONED, NEIGHBOURS = "unconditioned network", "common neighbours"
@@ -219,10 +220,20 @@ def latent(
         of_blocs["baseline_stability"] = stability(network, units, "baseline_bloc")
         of_blocs["adjusted_rand_index"] = adjusted_rand_score(both["bloc"], both["baseline_bloc"])
     scores = _held_out(inputs, graphs, close, factors, layout, steps, seed)
+    finding, verdict = _finding(network.keys, blocs, of_blocs["stability"], scores["ties"])
+    rests_on = _what_a_bloc_rests_on(inputs, aligning)
     return LatentResult(
-        summary=_summary(inputs, f"{blocs} blocs among {len(units):,}", of_blocs, scores, aligning),
+        finding=finding,
+        verdict=verdict,
+        summary=" ".join(
+            [_summary(inputs, f"{blocs} blocs among {len(units):,}", of_blocs, scores, aligning), rests_on]
+        ),
         metrics={f"{task}_auc": by_model for task, by_model in scores.items()}
-        | {"blocs": of_blocs, "explained_variance": float(sum(pca.explained_variance_ratio_))},
+        | {
+            "blocs": of_blocs,
+            "bloc_rests_on": rests_on,
+            "explained_variance": float(sum(pca.explained_variance_ratio_)),
+        },
         units=units,
         cohesion=cohesion(units, embedding, network.keys),
         scores=pd.DataFrame(
@@ -324,6 +335,28 @@ def _by_alignment_alone(alignment: Points, blocs: int, seed: int) -> pd.Series:
     nothing = alignment[:, :0]
     nearest = Blocs.fit(nothing, alignment, blocs=blocs, seed=seed).probabilities(nothing, alignment).argmax(axis=1) + 1
     return pd.Series(nearest, dtype="Int64").mask(np.isnan(alignment).any(axis=1))
+
+
+def _finding(keys: Keys, blocs: int, kept: float | None, ties: Scores) -> tuple[str, Verdict | None]:
+    finding = f"{blocs} blocs." if kept is None else f"{blocs} blocs, kept in {kept:.0%} of {keys.period_noun}s."
+    ours, naive = ties[NETWORK], ties[NEIGHBOURS]
+    if ours is None or naive is None:
+        return finding, None
+    return f"{finding} Hidden ties are found with AUC {ours:.3f}, against {naive:.3f}.", judge_as_shown(ours, naive, 3)
+
+
+def _what_a_bloc_rests_on(inputs: Inputs, aligning: Sequence[Variable]) -> str:
+    def listed(variables: Sequence[Variable]) -> str:
+        return " and ".join(dict.fromkeys(variable.name for variable in variables))
+
+    grounds = [f"have like ties ({listed(inputs.ties)})"]
+    if aligning:
+        grounds.append(f"lie close in {listed(aligning)}")
+    seen = f" The model also learnt from {listed([inputs.label.variable])}." if inputs.label else ""
+    return (
+        f"A bloc is a cluster of {inputs.network.keys.unit_noun}s that {' and '.join(grounds)}.{seen} "
+        "It is a likeness, not a membership: two in one bloc may have no tie to each other, and may be opponents."
+    )
 
 
 def _summary(

@@ -27,6 +27,7 @@ from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.torch_runs import seeded
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.temporal import Keys, TemporalNetwork
+from westphalia.output.findings import judge_as_shown
 from westphalia.words import count, some
 
 RANDOM_SUBGRAPHS = 50
@@ -147,7 +148,11 @@ def subgraphs(
         f"{noun}_above_baseline": (periods["key_subgraph_score"] > periods["baseline_score"]).mean(),
     }
     above, on_rest, baseline = (f"{share:.0%}" for share in shares.values())
+    ahead = min(shares[f"{noun}_above_random"], shares[f"{noun}_above_baseline"])
     return SubgraphsResult(
+        finding=f"Key {units} outweigh naive picks in {ahead:.0%} of {noun}; "
+        f"most often key: {_most_often(key_ties, network.keys)}.",
+        verdict=judge_as_shown(ahead, 0.5, 2),
         summary=f"{count(len(periods), 'key subgraph')}, with {count(pairs, 'pair')}. Removing one moves the "
         f"predictions more than removing a random connected one in {above} of {noun} ({on_rest} for the other {units}' "
         f"alone). Its Shapley value beats that of well-connected {units} with the rarest label in {baseline}. "
@@ -194,6 +199,14 @@ def explain(
     periods = pd.DataFrame([scores for scores, _, _ in explained], index=index)
     periods.insert(0, f"{network.keys.unit_noun}s", [key.sum() for _, key, _ in explained])
     return periods, pd.concat(ties, ignore_index=True)
+
+
+def _most_often(ties: pd.DataFrame, keys: Keys) -> str:
+    """The latest name of the unit that is in the most key subgraphs."""
+    ends = [ties[[keys.time, end, f"name{side}"]].to_numpy() for side, end in enumerate(keys.pair, 1)]
+    members = pd.DataFrame(np.hstack(ends).reshape(-1, 3), columns=["period", "unit", "name"]).drop_duplicates()
+    by_unit = members.groupby("unit", sort=False)["name"]
+    return str(by_unit.last()[by_unit.size().idxmax()])
 
 
 def _explain(

@@ -28,6 +28,7 @@ from westphalia.methods.scaling import Scaler
 from westphalia.network.catalogue import Name, Names, as_list
 from westphalia.network.temporal import Keys, TemporalNetwork
 from westphalia.network.variable import Values, Variable
+from westphalia.output.findings import Verdict, judge_as_shown
 from westphalia.words import count, some
 
 if TYPE_CHECKING:
@@ -194,7 +195,10 @@ def topology(
     metrics = {"periods": len(periods), "cloud_size": cloud_size, "explained_variance": explained}
     metrics |= _against_size(periods, classes or USUAL_CLASSES, seed)
     left_out = _left_out(network, clouds)
+    finding, verdict = _finding(network, periods["separation"], metrics)
     return Topology(
+        finding=finding,
+        verdict=verdict,
         summary=_summary(network, periods, metrics, len(left_out), missing),
         metrics=metrics,
         periods=periods.set_axis(labels[positions]),
@@ -291,6 +295,19 @@ def _against_size(periods: pd.DataFrame, classes: int, seed: int) -> dict[str, A
         "correlation_with_log_size": {name: None if np.isnan(value) else value for name, value in correlations.items()},
         "classes_vs_size_classes_ari": adjusted_rand_score(classified, by_size),
     }
+
+
+def _finding(network: TemporalNetwork, separation: pd.Series, metrics: Mapping[str, Any]) -> tuple[str, Verdict | None]:
+    """The baseline is the mere number of units. It wins if it explains most of the variance of the separation."""
+    units = f"{network.keys.unit_noun}s"
+    if separation.nunique() < 2:
+        return f"The widest gap between {units} is {separation.max():.1f} times the mean one.", None
+    most, least = (network.span([position]) for position in (separation.idxmax(), separation.idxmin()))
+    finding = f"{units.capitalize()} were most divided in {most} and least in {least}"
+    correlation = metrics["correlation_with_log_size"]["separation"]
+    if correlation is None or separation.count() < 3:
+        return f"{finding}.", None
+    return f"{finding}; their number explains {correlation**2:.0%} of it.", judge_as_shown(0.5, correlation**2, 2)
 
 
 def _summary(

@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 
 from westphalia.methods.estimates.plots import interval_plot, wrapped
-from westphalia.output.rendering import OKABE_ITO
+from westphalia.output.palette import OKABE_ITO
 
 PANEL_WIDTH, PANEL_HEIGHT = 190, 130
 

@@ -31,6 +31,7 @@ from westphalia.network.catalogue import Name, Names, as_list
 from westphalia.network.snapshot import Snapshot
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.network.variable import Variable
+from westphalia.output.findings import judge_as_shown
 from westphalia.words import count, some
 
 Scorer = Literal["dot", "mlp", "logit"]
@@ -192,6 +193,8 @@ def embeddings(
         "winner": max(auc, key=auc.__getitem__),
     }
     return Embeddings(
+        finding=in_one_line(metrics, "ties"),
+        verdict=judge_as_shown(auc[model], auc[BASELINE], 3),
         summary=(
             f"{count(len(snapshot), network.keys.unit_noun)} of {network.keys.time} {network.span([snapshot.position])}"
             f", from {count(len(edges), 'tie')} and {count(len(layers), 'attribute')}. {about_scores(metrics, 'ties')}"
@@ -203,6 +206,14 @@ def embeddings(
         scores=scores,
         similarities=similarities,
         similarity_by_tie=comparisons.similarity_by(similarities, "tied", UNTIED),
+    )
+
+
+def in_one_line(metrics: Mapping[str, Any], ties: str) -> str:
+    """The finding, in which `ties` is the word for them."""
+    auc = metrics["auc"]
+    return (
+        f"Likeness finds hidden {ties} with AUC {auc[metrics['model']]:.3f}, and {BASELINE} with {auc[BASELINE]:.3f}."
     )
 
 
