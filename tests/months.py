@@ -1,7 +1,10 @@
 """Monthly series for tests, loaded as a source would load them."""
 
+from dataclasses import replace
+
 import pandas as pd
 
+from tests.support import history
 from westphalia.ingest.source import Dataset
 from westphalia.pipeline.loading import described
 from westphalia.pipeline.storing import store_table
@@ -17,9 +20,21 @@ def whole_months(first, last):
     return {period.year * 100 + period.month: 1.0 for period in pd.period_range(first, last, freq="M")}
 
 
+def monthly_history(members, rows, observed, series=THREATS, provisional_from=None, **declared):
+    """A history in memory, of (ccode, first day, last day) and of (from, to, month, value)."""
+    yearly = history(members, **declared)
+    covered = replace(series, owner="news", coverage=MonthCoverage(observed, provisional_from))
+    tables = {**yearly.tables, "MONTHLY_SERIES": _table(rows, series).to_arrow()}
+    return replace(yearly, tables=tables, monthly={series.name: covered})
+
+
+def _table(rows, series):
+    return monthly_table([series], pd.DataFrame(rows, columns=["start_ccode", "end_ccode", "month", series.name]))
+
+
 def store_months(graph, rows, observed, series=THREATS, provisional_from=None):
     """`rows` are (from, to, month, value)."""
-    table = monthly_table([series], pd.DataFrame(rows, columns=["start_ccode", "end_ccode", "month", series.name]))
+    table = _table(rows, series)
     years = Years(min(observed) // 100, max(observed) // 100)
     dataset = Dataset([table], "1", years, len(rows), months=MonthCoverage(observed, provisional_from))
     entry = {"name": f"news_{series.name}", "title": "News", "files": "{}", "sha256": "0", "fingerprint": "0"}

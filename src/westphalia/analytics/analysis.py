@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pandas as pd
+import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 
 from westphalia import source_code
@@ -77,6 +78,8 @@ class Analysis(Declarations, Generic[OptionsT]):
     """Sources that it uses as far as they are loaded, and whose failure does not stop it."""
     reuse: Callable[[bytes], SavedModel] | None = None
     """Opens the `model` of an earlier result."""
+    news: Callable[[Result, Mapping[str, pa.Table]], pd.DataFrame] | None = None
+    """What a refresh announces of a result, given its `elements` as the graph held them before."""
     title: str = field(default="", kw_only=True)
     """A few plain words. By default its name."""
     question: str = field(default="", kw_only=True)

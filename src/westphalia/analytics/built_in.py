@@ -1,6 +1,6 @@
 """Our own analyses, in the order in which they run."""
 
-from westphalia.analytics import classes, embeddings, forecast, latent, sar, signed, subgraphs, topology
+from westphalia.analytics import alerts, classes, embeddings, forecast, latent, sar, signed, subgraphs, topology
 
 ANALYSES = (
     topology.ANALYSIS,
@@ -11,4 +11,5 @@ ANALYSES = (
     signed.ANALYSIS,
     embeddings.ANALYSIS,
     forecast.ANALYSIS,
+    alerts.ANALYSIS,
 )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from westphalia.api.fits import FitCalls
 from westphalia.api.forecasts import ForecastCalls
+from westphalia.api.monitoring import MonitoringCalls
 from westphalia.api.networks import NetworkCalls
 from westphalia.api.panels import PanelCalls
 from westphalia.api.results import ResultCalls
@@ -23,7 +24,7 @@ from westphalia.states.years import Years
 __all__ = ["Connection", "connect"]
 
 
-class Connection(PanelCalls, TableCalls, NetworkCalls, FitCalls, ForecastCalls, SarCalls, ResultCalls):
+class Connection(PanelCalls, TableCalls, NetworkCalls, FitCalls, ForecastCalls, SarCalls, ResultCalls, MonitoringCalls):
     """An open graph. Closing it leaves the server running."""
 
     def __enter__(self) -> Self:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from westphalia.api.calls import Calls, Names, as_names
 from westphalia.errors import WestphaliaError
-from westphalia.graphdb.panels import read_network
+from westphalia.graphdb.panels import read_monthly_network, read_network
 from westphalia.network.periods import PeriodsLike
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.schema.networks import NetworkChoices
@@ -22,7 +22,12 @@ Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 class NetworkCalls(Calls):
     def network(
-        self, periods: PeriodsLike = None, *, name: str | None = None, columns: Names | None = None
+        self,
+        periods: PeriodsLike = None,
+        *,
+        name: str | None = None,
+        columns: Names | None = None,
+        monthly: bool = False,
     ) -> TemporalNetwork:
         """The states or a network of yours, for `westphalia.methods`. It is read once, and needs the graph no more.
 
@@ -30,12 +35,15 @@ class NetworkCalls(Calls):
             periods: The years or periods, as in "1946:2014". Lags and histories still reach the earlier ones.
             name: That of a network which you added, in place of the states.
             columns: Only these variables. By default all are there, but for the results of your network's analyses.
+            monthly: The states month by month, with the monthly series. `columns` may also name yearly variables.
 
         Example:
             methods.topology(graph.network("1946:2014"), distance="igo_distance")
         """
         if name is None:
-            return read_network(self._graph, periods, as_names(columns))
+            return (read_monthly_network if monthly else read_network)(self._graph, periods, as_names(columns))
+        if monthly:
+            raise WestphaliaError("`monthly` is for the states. A network of yours has the periods that you gave it.")
         from westphalia.pipeline.networks import open_network
 
         opened, names = open_network(self._graph, name), as_names(columns)

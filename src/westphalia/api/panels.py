@@ -22,6 +22,7 @@ class PanelCalls(Calls):
         self,
         years: YearsLike = None,
         *,
+        monthly: bool = False,
         directed: bool = False,
         relevant: bool = False,
         lag: bool = False,
@@ -34,6 +35,7 @@ class PanelCalls(Calls):
     ) -> pd.DataFrame:
         """A row per dyad-year, as `westphalia panel dyads` writes it.
 
+        With `monthly` a row is a dyad-month, and `years` may name months, as in "2019-02:2020-06".
         `attrs` has `notes`, `codebook`, `bibtex` and `manifest`, the JSON text that `westphalia panel --replay` takes.
         """
         options = PanelOptions(
@@ -48,6 +50,7 @@ class PanelCalls(Calls):
             drop_joiners=drop_joiners,
             drop_ongoing=drop_ongoing,
             reduced=reduced,
+            monthly=monthly,
         )
         return _frame(*read_panel(self._graph, options))
 
@@ -55,13 +58,16 @@ class PanelCalls(Calls):
         self,
         years: YearsLike = None,
         *,
+        monthly: bool = False,
         lag: bool = False,
         columns: Names | None = None,
         countries: Names = (),
         codes: str | None = None,
     ) -> pd.DataFrame:
-        """A row per state-year, as `westphalia panel states` writes it."""
-        options = PanelOptions("states", years, as_names(columns), as_names(countries) or (), codes, lag)
+        """A row per state-year, or with `monthly` per state-month, as `westphalia panel states` writes it."""
+        options = PanelOptions(
+            "states", years, as_names(columns), as_names(countries) or (), codes, lag, monthly=monthly
+        )
         return _frame(*read_panel(self._graph, options))
 
     def leaders(

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from westphalia.cli import (
+    alerts,
     apply,
     cite,
     db,
@@ -35,7 +36,16 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (jobs.refresh, jobs.demo, jobs.load, jobs.analyze, jobs.publish, tables.add, tables.remove):
     app.command(rich_help_panel="Build the graph")(command)
 app.add_typer(network.app, name="network", rich_help_panel="Build the graph")
-for reader in (report.report, status.status, query.query, panel.panel, similar.similar, cite.cite):
+for reader in (
+    report.report,
+    brief.brief,
+    alerts.alerts,
+    status.status,
+    query.query,
+    panel.panel,
+    similar.similar,
+    cite.cite,
+):
     app.command(rich_help_panel="Use it")(reader)
 for model in (fit.fit, forecast.forecast, forecast.backtest, link.link, sar.sar, apply.apply):
     app.command(rich_help_panel="Model it")(model)

@@ -27,12 +27,17 @@ def panel(
     years: Annotated[
         str | None,
         typer.Option(
-            "--years", "--periods", metavar="A:B", help="First and last year or period; either may be left out."
+            "--years",
+            "--months",
+            "--periods",
+            metavar="A:B",
+            help="First and last year, month or period; either may be left out.",
         ),
     ] = None,
+    monthly: Annotated[bool, typer.Option("--monthly", help="A row per month, with the monthly series.")] = False,
     directed: Annotated[bool, typer.Option("--directed", help="Each pair in both orders.")] = False,
     relevant: Annotated[bool, typer.Option("--relevant", help="Only politically relevant dyads.")] = False,
-    lag: Annotated[bool, typer.Option("--lag", help="Take the covariates from the year before.")] = False,
+    lag: Annotated[bool, typer.Option("--lag", help="Take the covariates from the period before.")] = False,
     drop_joiners: Annotated[
         bool, typer.Option("--drop-joiners", help="Of pairs in dispute, keep the originators.")
     ] = False,
@@ -75,6 +80,7 @@ def panel(
         drop_joiners=drop_joiners,
         drop_ongoing=drop_ongoing,
         reduced=reduced,
+        monthly=monthly,
     )
     if replay:
         if unit or on or options != PanelOptions("dyads"):

@@ -1,4 +1,4 @@
-"""The flow `refresh`: a task per step, and an artifact that says what came of each."""
+"""The flow `refresh`: a task per step, an artifact that says what came of each, and one for a step's news."""
 
 from collections.abc import Callable, Sequence
 
@@ -32,6 +32,10 @@ def run_steps(steps: Sequence[Step], report: Callable[[Outcome], None]) -> State
         outcomes.append(outcome)
     done = count(sum(outcome.state == "done" for outcome in outcomes), "step")
     create_table_artifact([_row(outcome) for outcome in outcomes], "refresh", f"{done} redone.")
+    for outcome in outcomes:
+        if outcome.news is not None and len(outcome.news):
+            description = f"{count(len(outcome.news), 'new row')}. {outcome.detail}"
+            create_table_artifact(outcome.news.to_dict("records"), outcome.name.replace("_", "-"), description)
     stopped = [outcome.name for outcome in outcomes if outcome.stopped]
     return Failed(message=f"Not done: {', '.join(stopped)}") if stopped else Completed(message=f"{done} redone.")
 

@@ -10,8 +10,9 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.published import trace
-from westphalia.graphdb.reads import read_catalogue, read_history, read_index
+from westphalia.graphdb.reads import read_catalogue, read_history, read_index, read_monthly_series
 from westphalia.network.conversions import Tie
+from westphalia.network.variable import Level
 from westphalia.provenance import Provenance, manifest
 from westphalia.provenance.touching import Effect, effect_of_edits, may_touch
 from westphalia.schema.elements import Row
@@ -19,19 +20,22 @@ from westphalia.states.catalogue import built_in_ties, is_ours, reads_for
 from westphalia.states.history import History
 from westphalia.states.identify import identify_argument
 from westphalia.states.leader_panel import LEADER_READS, leader_panel
+from westphalia.states.monthly_network import MonthlyNetwork
+from westphalia.states.monthly_panel import choose_monthly_columns, monthly_panel
+from westphalia.states.months import MonthsLike
 from westphalia.states.network import StateNetwork
 from westphalia.states.panel import Design, Panel, dyad_panel
 from westphalia.states.reads import Reads
 from westphalia.states.snapshot import StateSnapshot
 from westphalia.states.state_panel import choose_state_columns, state_panel, state_reads
 from westphalia.states.variables import reads_of
-from westphalia.states.years import YearsLike, select_years
+from westphalia.states.years import Years, YearsLike, select_years
 from westphalia.words import count, some
 
 
 @dataclass(frozen=True)
 class PanelOptions:
-    """All that a user chooses of a panel. The last five are for dyads only."""
+    """All that a user chooses of a panel. From `directed` to `reduced` they are for dyads only."""
 
     unit: Literal["dyads", "states", "leaders"]
     years: YearsLike = None
@@ -44,11 +48,14 @@ class PanelOptions:
     drop_joiners: bool = False
     drop_ongoing: bool = False
     reduced: bool = False
+    monthly: bool = False
+    """Of dyads or states. `years` may then name months."""
 
 
 @dataclass(frozen=True)
 class _Read:
     history: History
+    years: Years
     design: Design
     build: Callable[[History], Panel]
     options: PanelOptions
@@ -60,15 +67,13 @@ class _Read:
 def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
     """The panel, and its manifest without the `output`. Only the reading is done in the transaction."""
     read = read_facts(graph, partial(_read, options=options))
-    panel, years = read.build(read.history), select_years(read.options.years, read.history.years)
-    looks_back = any("years_since_" in name for name in read.options.columns or ())
-    edits = [edit for edit in read.provenance.edits if may_touch(edit, years, looks_back=looks_back)]
+    panel = read.build(read.history)
+    looks_back = options.monthly or any("years_since_" in name for name in read.options.columns or ())
+    edits = [edit for edit in read.provenance.edits if may_touch(edit, read.years, looks_back=looks_back)]
     effect = Effect(0, [])
     if edits:
         try:
-            unedited = read.build(
-                History(read.provenance.unedited, read.history.coverage, read.history.added, read.history.monthly)
-            )
+            unedited = read.build(read.history.with_tables(read.provenance.unedited))
         except WestphaliaError:  # It has only years or states that the user added.
             effect = Effect(panel.rows, [column.about.name for column in panel.columns])
         else:
@@ -100,14 +105,23 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
         reduced=options.reduced,
     )
     build: Callable[..., Panel]
-    if options.unit == "dyads":
-        chosen = available.dyad_columns(options.columns, directed=options.directed)
-        names = [column.name for column in chosen] or ["year"]
-        reads, build = design.dyad_reads(chosen), partial(dyad_panel, columns=chosen)
-    elif design != Design(options.years, options.lag):
+    if options.unit != "dyads" and design != Design(options.years, options.lag):
         raise WestphaliaError(
             "--directed, --relevant, --reduced, --drop-joiners and --drop-ongoing are for `panel dyads`."
         )
+    if options.monthly:
+        if options.unit == "leaders":
+            raise WestphaliaError("--monthly is for `panel dyads` and `panel states`.")
+        level: Level = "pair" if options.unit == "dyads" else "unit"
+        series = read_monthly_series(transaction)
+        monthly = choose_monthly_columns(series, available, options.columns, level, directed=options.directed)
+        names = [column.name for column in monthly.columns] or ["year"]
+        reads = Reads.union([monthly.reads, reads_of(design.filters)])
+        build = partial(monthly_panel, chosen=monthly, level=level)
+    elif options.unit == "dyads":
+        chosen = available.dyad_columns(options.columns, directed=options.directed)
+        names = [column.name for column in chosen] or ["year"]
+        reads, build = design.dyad_reads(chosen), partial(dyad_panel, columns=chosen)
     elif options.unit == "leaders":
         properties = choose_state_columns(available, options.columns or ["year"])
         names = [column.name for column in properties]
@@ -117,20 +131,31 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
         names = [column.name for column in properties]
         reads, build = state_reads(properties), partial(state_panel, columns=properties)
     history = replace(read_history(transaction, reads), coverage=catalog.coverage(sources))
-    years = select_years(options.years, history.years)
+    years, spelled_out = _periods(history, options)
     if options.countries:
-        index = read_index(transaction)
+        index, listed = read_index(transaction), Years(min(years.first, history.years.last), years.last)
+        listed = select_years(listed, history.years)
         design = replace(
-            design, countries=[identify_argument(index, name, years, options.codes) for name in options.countries]
+            design, countries=[identify_argument(index, name, listed, options.codes) for name in options.countries]
         )
     return _Read(
         history=history,
+        years=years,
         design=design,
         build=partial(build, design=design),
-        options=replace(options, years=f"{years.first}:{years.last}", columns=names),
+        options=replace(options, years=spelled_out, columns=names),
         provenance=trace(transaction, history.tables, reads),
         sources=sources,
     )
+
+
+def _periods(history: History, options: PanelOptions) -> tuple[Years, str]:
+    """The panel's years, and its first and last period as text."""
+    if options.monthly:
+        months = MonthlyNetwork(history).between(options.years).periods
+        return Years(months[0].year, months[-1].year), f"{months[0]}:{months[-1]}"
+    years = select_years(options.years, history.years)
+    return years, f"{years.first}:{years.last}"
 
 
 def read_rows(graph: Graph, options: PanelOptions) -> tuple[StateNetwork, Provenance, dict[str, Row]]:
@@ -153,6 +178,17 @@ def read_network(graph: Graph, years: YearsLike, columns: Sequence[str] | None) 
         )
 
     return StateNetwork(read_facts(graph, read)).between(years)
+
+
+def read_monthly_network(graph: Graph, months: MonthsLike, columns: Sequence[str] | None) -> MonthlyNetwork:
+    """With every monthly series, or with these variables, of which some may be yearly ones."""
+
+    def read(transaction: Transaction) -> MonthlyNetwork:
+        available = read_catalogue(transaction, columns or ())
+        chosen = choose_monthly_columns(read_monthly_series(transaction), available, columns, level=None)
+        return MonthlyNetwork(read_history(transaction, chosen.reads), chosen.yearly)
+
+    return read_facts(graph, read).between(months)
 
 
 def read_snapshots(

@@ -3,7 +3,10 @@
 import hashlib
 import json
 import logging
+from functools import partial
 from typing import Any
+
+import pyarrow as pa
 
 from westphalia import plugins, schema, source_code
 from westphalia.analytics.analysis import Analysis, Options, Result
@@ -11,10 +14,10 @@ from westphalia.files import write_if_changed
 from westphalia.graphdb import catalog
 from westphalia.graphdb.copy import Copy
 from westphalia.graphdb.corrections import read_facts
-from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.indexes import vector_indexes
 from westphalia.graphdb.published import trace
-from westphalia.graphdb.reads import read_history
+from westphalia.graphdb.reads import read_history, read_table
 from westphalia.graphdb.results import names_taken, replace_result
 from westphalia.output.findings import Answer
 from westphalia.output.rendering import descriptions, render
@@ -50,6 +53,7 @@ def analyze(
     result = analysis.run(history, options, settings.seed)
     files = render(result.exports, result.figures) | dict(result.files)
     run = describe_run(analysis, inputs, result, started)
+    news = analysis.news(result, graph.read(partial(_earlier_result, analysis=analysis))) if analysis.news else None
     with vector_indexes(graph, result.tables), graph.journal() as journal:
         # Neo4j has no nested properties.
         flat = {name: json.dumps(value) if isinstance(value, dict) else value for name, value in run.items()}
@@ -58,7 +62,11 @@ def analyze(
         write_if_changed(model, result.model)
     record = run | {"figures": descriptions(result.figures, analysis.captions)}
     write_result(folder, record, with_manifest(files, analysis.name, run, provenance))
-    return Outcome("done", result.summary, shown=result.shown, answer=Answer.of(run))
+    return Outcome("done", result.summary, shown=result.shown, answer=Answer.of(run), news=news)
+
+
+def _earlier_result(transaction: Transaction, analysis: Analysis[Any]) -> dict[str, pa.Table]:
+    return {element.name: read_table(transaction, element, element.properties) for element in analysis.elements}
 
 
 def absent_inputs(graph: Graph, analysis: Analysis[Any], options: Options) -> list[str]:

@@ -26,6 +26,8 @@ class Outcome:
     changes: Changes | None = None
     notes: tuple[str, ...] = ()
     shown: Sequence[pd.DataFrame] = ()
+    news: pd.DataFrame | None = None
+    """What a result has that the last one lacked, for those who watch a schedule."""
     standing: str = ""
     """The summary of a result that did not have to be computed again."""
     answer: Answer | None = None

@@ -12,7 +12,7 @@ from westphalia.provenance.checksums import ColumnChecksums, row_hashes
 from westphalia.states.panel import Panel
 from westphalia.states.years import Years
 
-_KEYS = ("ccode", "ccode1", "ccode2", "year", "leader_id", "took_office")
+_KEYS = ("ccode", "ccode1", "ccode2", "year", "month", "leader_id", "took_office")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Monthly series. A month is the integer YYYYMM, which sorts as months do and is easy to read in Cypher."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +32,8 @@ class MonthlySeries(Property):
     """It describes single states, and is stored from each to itself."""
     fill: float | None = None
     """The value of a pair that has none in a covered month: 0 for a count of events."""
+    uncovered_states: Sequence[int] = ()
+    """The states that its source never codes, and whose pairs are therefore missing in spite of `fill`."""
     watched_as: str = ""
     """The name of a sum, over both directions and over all series that give this name, for `alerts`."""
     coverage: MonthCoverage = field(default_factory=MonthCoverage, compare=False)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -36,6 +36,10 @@ class History:
     monthly: Mapping[str, MonthlySeries] = field(default_factory=dict)
     """The monthly series that were read."""
     _derived: dict[object, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    def with_tables(self, tables: Mapping[str, pa.Table]) -> "History":
+        """Another version of what was read, of which nothing is derived yet."""
+        return replace(self, tables=tables, _derived={})
 
     def frame(self, name: str) -> pd.DataFrame:
         return to_frame(self.tables[name])

@@ -33,6 +33,10 @@ class Described:
     about: Property
     sources: Collection[str]
     lagged: bool = False
+    period: str = "year"
+    """What a row spans, and so what a lag does."""
+    years_late: int = 0
+    """A yearly column in a monthly panel is of the year before."""
 
     @property
     def limiting_sources(self) -> Collection[str]:
@@ -100,13 +104,16 @@ class Design:
 
     def applied(self, network: StateNetwork) -> StateNetwork:
         """The network with just these rows."""
-        loaded = set(network.history.coverage)
-        if self.reduced and "subgraphs" not in loaded:
-            raise WestphaliaError("There are no key subgraphs yet. Run `westphalia analyze subgraphs`.")
-        if absent := sorted(set().union(*map(sources_of, self.filters)) - loaded):
-            raise WestphaliaError(f"This choice of rows needs the source {absent[0]}, which is not loaded.")
+        self.check_sources(network.history)
         network = network.between(self.years).where(self._keeps)
         return network.as_directed() if self.directed else network
+
+    def check_sources(self, history: History) -> None:
+        """Refuse a choice of rows whose source is not loaded."""
+        if self.reduced and "subgraphs" not in history.coverage:
+            raise WestphaliaError("There are no key subgraphs yet. Run `westphalia analyze subgraphs`.")
+        if absent := sorted(set().union(*map(sources_of, self.filters)) - set(history.coverage)):
+            raise WestphaliaError(f"This choice of rows needs the source {absent[0]}, which is not loaded.")
 
     def _keeps(self, snapshot: Snapshot) -> NDArray[np.bool_]:
         def holds(name: str) -> NDArray[np.bool_]:

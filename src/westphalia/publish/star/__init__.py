@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from westphalia.output import parquet
 from westphalia.publish.contents import Contents
-from westphalia.publish.star import about, dimensions, dyads, facts, politics, results, users
+from westphalia.publish.star import about, dimensions, dyads, facts, months, politics, results, users
 from westphalia.publish.star.rows import Layout, Rows, as_arrow
 
 LAYOUTS = (
@@ -15,6 +15,7 @@ LAYOUTS = (
     dyads.LAYOUT,
     *facts.LAYOUTS[1:],
     *politics.LAYOUTS,
+    *months.LAYOUTS,
     *results.LAYOUTS,
     *about.LAYOUTS,
 )

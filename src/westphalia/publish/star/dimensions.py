@@ -61,7 +61,9 @@ def years(contents: Contents) -> Rows:
         if name in table.column_names and table[name].type == "int64"
     )
     every = pl.DataFrame({"year": used.drop_nulls().unique()})
-    every = pl.concat([every, frame.select("year")]).unique().sort("year")
+    monthly = (series.coverage.observed for series in contents.history.monthly.values())
+    of_months = pl.DataFrame({"year": [month // 100 for months in monthly for month in months]}, {"year": pl.Int64})
+    every = pl.concat([every, of_months, frame.select("year")]).unique().sort("year")
     covers = {
         "covers_" + (family(name) + "_" + name.partition(":")[2]).rstrip("_").lower().replace(".", "_"): name
         for name in contents.history.coverage
