@@ -38,7 +38,6 @@ for command in (jobs.refresh, jobs.demo, jobs.load, jobs.analyze, jobs.publish, 
 app.add_typer(network.app, name="network", rich_help_panel="Build the graph")
 for reader in (
     report.report,
-    brief.brief,
     alerts.alerts,
     status.status,
     query.query,
