@@ -13,6 +13,7 @@ NAMES = (
     "panels",
     "tables",
     "large_tables",
+    "events",
     "topology",
     "embeddings",
     "networks",

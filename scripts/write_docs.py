@@ -46,7 +46,7 @@ def source(declared: Source) -> str:
     files = [
         (
             f"`{role}`",
-            f"`{file.name}`" + " (optional)" * file.optional,
+            f"`{file.name}`" + " (optional)" * (file.optional and not declared.gather),
             ", ".join(f"{release.rows:,}" + f" ({name})" * bool(name) for name, release in file.releases.items()),
             f"<{file.url}>" if file.url else "never downloaded",
         )

@@ -8,6 +8,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -32,6 +33,16 @@ _LOGIN = ("neo4j_user", "neo4j_password")
 Address = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^https?://[^\s/]\S*$")]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 IndicatorCode = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z0-9._]+$")]
+FIRST_GDELT_MONTH = "2013-04"
+
+
+def gdelt_month(month: str) -> str:
+    """The month itself, if GDELT has daily exports of it."""
+    if not re.fullmatch(r"[0-9]{4}-(0[1-9]|1[0-2])", month):
+        raise ValueError("write the month as in 2022-01")
+    if not FIRST_GDELT_MONTH <= month <= f"{datetime.now(UTC):%Y-%m}":
+        raise ValueError(f"GDELT's daily exports run from {FIRST_GDELT_MONTH} to the present")
+    return month
 
 
 class Settings(BaseSettings):
@@ -59,6 +70,7 @@ class Settings(BaseSettings):
     simulated: bool = False
     alliances: Literal["atop", "cow"] = "atop"
     indicators: tuple[IndicatorCode, ...] = tuple(DEFAULT_SERIES)
+    gdelt_since: Annotated[str, AfterValidator(gdelt_month)] | None = None
     csv: bool = False
     publish_to: SecretStr | None = None
     postgres_schema: str = Field("westphalia", pattern=r"^[a-z_][a-z0-9_]{0,62}$")

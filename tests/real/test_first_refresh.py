@@ -52,6 +52,7 @@ def official_downloads(downloads, others):
     editions = {f"cshapes/inst/extdata/{path.name}": path.read_bytes() for path in others.glob("cshapes/*.xz")}
     bare = ["state_year_formatv3.zip", "Inter-StateWarData_v4.0.csv", "ne_50m_admin_0_countries.zip"]
     bare += ["events.zip", "tss_rivalries.rda", "cw_gdppop.rda", "country-position-nuclear-weapons.csv"]
+    bare += ["GEDEvent_v26_0_1.csv", "GEDEvent_v26_01_26_03.csv"]
     crises = pd.concat(pd.read_csv(path, dtype=str) for path in sorted(others.glob("icb/icbdy_*")))
     return {
         **{name: file(name) for name in [*bare, "electoral-democracy-index.csv"]},

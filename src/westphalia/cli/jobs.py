@@ -53,6 +53,10 @@ def load(
     alliances: WhichAlliances = None,
     accept: Accept = False,
     restore: Annotated[bool, typer.Option("--restore", help="Undo your corrections to the named sources.")] = False,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="YYYY-MM", help="The first month of gdelt to fetch, at about 3.7 GB a year. Remembered."),
+    ] = None,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:
@@ -62,9 +66,11 @@ def load(
     """
     from westphalia.pipeline.plan import Job
 
+    if since is not None and "gdelt" not in map(str.lower, sources or ()):
+        raise WestphaliaError("--since is for GDELT alone, so name it: `westphalia load gdelt --since YYYY-MM`.")
     _run(
         Job(sources=sources or (), restore=restore, accept=accept),
-        *job_settings(home, folder, download, alliances, accept),
+        *job_settings(home, folder, download, alliances, accept, since),
         output,
     )
 
@@ -124,15 +130,20 @@ def job_settings(
     download: bool = False,
     alliances: Alliances | None = None,
     accept: bool = False,
+    since: str | None = None,
 ) -> tuple["Settings", dict[str, Any]]:
     """The settings, and those of the options that are to be remembered."""
-    from westphalia.settings import load_settings
+    from westphalia.settings import gdelt_month, load_settings
 
     folder = folder and folder.expanduser().resolve()
     if folder and not folder.is_dir():
         raise WestphaliaError(f"{folder} is not a folder. Name one with --from DIR.")
     lasting: dict[str, Any] = {"folder": folder, "download": bool(folder) and download} if folder or download else {}
     lasting |= {"alliances": alliances.value} if alliances else {}
+    try:
+        lasting |= {} if since is None else {"gdelt_since": gdelt_month(since)}
+    except ValueError as error:
+        raise WestphaliaError(f"--since {since}: {error}.") from None
     return load_settings(home, **lasting, **({"check_sizes": False} if accept else {})), lasting
 
 

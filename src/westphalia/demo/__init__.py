@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from westphalia.demo import covariates, politics, present, records
+from westphalia.demo import covariates, events, politics, present, records
 from westphalia.demo.world import simulate
 from westphalia.files import write_if_changed
 from westphalia.settings import Settings
@@ -20,7 +20,7 @@ SMALL_MODELS = {
 def write_world(folder: Path) -> None:
     """Every source's download, under the name that its publisher gives it. The bytes are always the same."""
     world = simulate(0)
-    for publishers in (records, covariates, politics, present):
+    for publishers in (records, covariates, politics, present, events):
         for name, content in publishers.downloads(world).items():
             write_if_changed(folder / name, content)
 

@@ -9,6 +9,7 @@ import re
 import tarfile
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -46,18 +47,43 @@ def looks_like_a_page(content: bytes) -> bool:
 
 def find(file: File, folder: Path, store: Path) -> RawFile | None:
     """The most recent copy of the file under `folder`, after keeping it in `store`."""
-    copies: dict[str, RawFile] = {}
     stored_before = set(store.glob("*/*"))
-    for name, content in _search(file, list(_walk(folder, store.parent)), MAX_DEPTH):
+    copies = _stored_copies(file, folder, store)
+    return _latest(file, folder, copies, stored_before) if copies else None
+
+
+def find_all(file: File, folder: Path, store: Path) -> list[RawFile]:
+    """One copy of every release of the file under `folder`, after keeping it in `store`."""
+    stored_before = set(store.glob("*/*"))
+    by_release = defaultdict(list)
+    for copy in _stored_copies(file, folder, store):
+        by_release[copy.version].append(copy)
+    return [_latest(file, folder, copies, stored_before) for copies in by_release.values()]
+
+
+def contents(file: File, folder: Path, home: Path) -> Iterator[tuple[str, bytes]]:
+    """The name and the bytes of every copy of the file under `folder`, one at a time."""
+    for name, content in _search(file, list(_walk(folder, home)), MAX_DEPTH):
         if looks_like_a_page(content):
             raise WestphaliaError(f"{name} is a web page, not data. Download it again.")
+        yield name, content
+
+
+def _stored_copies(file: File, folder: Path, store: Path) -> list[RawFile]:
+    copies: dict[str, RawFile] = {}
+    for name, content in contents(file, folder, store.parent):
         if (sha256 := hashlib.sha256(content).hexdigest()) not in copies:
             copies[sha256] = kept(file, store, name, sha256)
             keep(store, name, content)
-    if len(copies) < 2:
-        return next(iter(copies.values()), None)
+    return list(copies.values())
+
+
+def _latest(file: File, folder: Path, copies: list[RawFile], stored_before: set[Path]) -> RawFile:
+    """The others leave the store again."""
+    if len(copies) == 1:
+        return copies[0]
     rank = partial(_rank, file)
-    best, *others = sorted(copies.values(), key=rank, reverse=True)
+    best, *others = sorted(copies, key=rank, reverse=True)
     second = others[0]
     if rank(best) == rank(second):
         raise WestphaliaError(
@@ -151,6 +177,8 @@ def _search(file: File, entries: list[_Entry], depth: int) -> Iterator[tuple[str
     for entry in entries:
         suffix = entry.path.suffix.lower()
         if suffix in file.suffixes and _match(file.stem, entry.path):
+            if version_in(file, entry.path.name) in file.passed_over:
+                continue
             yield _shapefile(entry, entries) if suffix == ".shp" else (entry.path.name, entry.read())
         elif suffix in _UNPACKERS:
             yield from _search(file, [_Entry(entry.path.with_suffix(""), 0, partial(_unpacked, entry))], 0)

@@ -1,6 +1,7 @@
 """Fetching a file's current release from its publisher into the home's `downloads/`, unless it is there already."""
 
 import hashlib
+import io
 import json
 import logging
 import shutil
@@ -21,12 +22,13 @@ from westphalia.files import read_record, write_if_changed
 from westphalia.ingest import discover
 from westphalia.ingest.limits import check_bytes
 from westphalia.ingest.source import File, Link, RawFile, Terms
-from westphalia.ingest.web import Web
+from westphalia.ingest.web import ABSENT, Web
 from westphalia.settings import Settings, without_secrets
 
 log = logging.getLogger(__name__)
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 _VALIDATORS_FILE, _STAMP_FILE = "validators.json", "stamp.json"
+_A_PAGE = "the answer was a web page, not data"
 _ZIP, _GZIP = b"PK", b"\x1f\x8b"
 
 
@@ -36,6 +38,11 @@ class Undelivered:
     url: str
     """Without any secret."""
     cause: str
+
+    @property
+    def is_absent(self) -> bool:
+        """The server answered as servers do that have no such file."""
+        return self.cause in {_A_PAGE, *(f"HTTP {status.value}" for status in ABSENT)}
 
     def __str__(self) -> str:
         return f"{self.name} ({self.cause})"
@@ -57,13 +64,12 @@ class Downloader:
         self._causes: dict[str, str | None] = {}
         self._shown: set[Terms] = set()
 
-    def get(self, file: File, terms: Terms, store: Path, loaded: RawFile | None = None) -> RawFile:
+    def get(self, file: File, terms: Terms | None, store: Path, loaded: RawFile | None = None) -> RawFile:
         """The publisher's current release, kept in `store`. `loaded` is the one that the graph holds."""
         link = self._current(file, loaded)
         folder = self._downloads / hashlib.sha256(link.url.encode()).hexdigest()[:16]
-        if not folder.exists() and terms not in self._shown:
-            self._shown.add(terms)
-            log.info("Terms of %s: %s", terms.publisher, terms.text)
+        if terms and not folder.exists():
+            self.show(terms)
         if link.url not in self._causes:
             self._causes[link.url] = self._try(file, link, folder)
         cause = self._causes[link.url]
@@ -79,6 +85,15 @@ class Downloader:
                 (folder / record).unlink(missing_ok=True)
         shown = without_secrets(link.url) if file.given else link.url
         raise DownloadError([Undelivered(link.name, shown, cause or "the download does not hold it")])
+
+    def show(self, terms: Terms) -> None:
+        if terms not in self._shown:
+            self._shown.add(terms)
+            log.info("Terms of %s: %s", terms.publisher, terms.text)
+
+    def unkept(self, file: File, link: Link) -> bytes | None:
+        """What is at the address, which is saved nowhere. None if the publisher has no such file."""
+        return self._web.get(link.url if file.given else self._mirrored(link.url), partial(_in_memory, link.name))
 
     def earlier(self, file: File, store: Path) -> RawFile | None:
         """The copy that was downloaded last, from whatever address. No request is made."""
@@ -131,7 +146,7 @@ def _receive(file: File, link: Link, folder: Path, response: httpx.Response) -> 
         with draft.open("rb") as saved:
             opening = saved.read(200)
         if discover.looks_like_a_page(opening):
-            raise WestphaliaError("the answer was a web page, not data")
+            raise WestphaliaError(_A_PAGE)
         name = _name(file, link, response, opening)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
@@ -140,6 +155,16 @@ def _receive(file: File, link: Link, folder: Path, response: httpx.Response) -> 
         draft.unlink(missing_ok=True)
     validators = {ask: response.headers[given] for given, ask in _VALIDATORS.items() if given in response.headers}
     write_if_changed(folder / _VALIDATORS_FILE, json.dumps(validators).encode())
+
+
+def _in_memory(name: str, response: httpx.Response) -> bytes | None:
+    if response.status_code in ABSENT:
+        return None
+    content = io.BytesIO()
+    for chunk in response.raise_for_status().iter_bytes():
+        content.write(chunk)
+        check_bytes(name, content.tell())
+    return content.getvalue()
 
 
 def _name(file: File, link: Link, response: httpx.Response, opening: bytes) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from westphalia import source_code
 from westphalia.errors import WestphaliaError
@@ -13,6 +13,9 @@ from westphalia.schema.table import Table
 from westphalia.states.variables import Declarations, GraphVariable
 from westphalia.states.years import Years
 from westphalia.words import count
+
+if TYPE_CHECKING:
+    from westphalia.ingest.shelf import Shelf
 
 TABULAR = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 SHORTFALL = 0.05
@@ -67,6 +70,8 @@ class File:
     """Where the publisher lists the releases."""
     given: bool = False
     """The address is the user's, from the setting `addresses`."""
+    passed_over: frozenset[str] = frozenset()
+    """The releases that a search of a folder does not open."""
 
     @property
     def pinned(self) -> bool:
@@ -153,6 +158,11 @@ class Source(Declarations):
     """Sources to whose nodes it adds. `read` gets their files in the same way, if they are loaded."""
     optional: bool = False
     """It is loaded when asked for by name, and kept up to date from then on."""
+    gather: Callable[["Shelf"], Files] | None = None
+    """For a serial, whose `files` are kinds with any number of releases each: gets all that are to be loaded.
+
+    It gives them under `<role>:<release>`, or nothing if none is on offer.
+    """
 
     @property
     def builds_on(self) -> list[str]:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 ATTEMPTS = 3
 GLANCE_BYTES = 4 * 2**20
 """As much as is read of a listing or a certificate."""
-_ABSENT = {httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND, httpx.codes.GONE}
+ABSENT = {httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND, httpx.codes.GONE}
 """Some servers answer 403 for a file that they do not have."""
 
 
@@ -73,7 +73,7 @@ class Web:
 
 
 def _beginning(response: httpx.Response) -> bytes:
-    if response.status_code in _ABSENT:
+    if response.status_code in ABSENT:
         return b""
     return next(response.raise_for_status().iter_bytes(GLANCE_BYTES), b"")
 

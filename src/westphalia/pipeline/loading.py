@@ -24,7 +24,7 @@ from westphalia.pipeline.supply import Supply
 from westphalia.references import Reference
 from westphalia.schema.elements import Element, Node, Row
 from westphalia.settings import Settings, without_secrets
-from westphalia.words import count
+from westphalia.words import count, some
 
 WITHDRAWN = 0.02
 """The share of its rows that a publisher may take out of a file without a new release."""
@@ -63,12 +63,14 @@ class Loader:
         )
 
     def _load_files(self, source: Source, offered: Files, loaded: Mapping[str, Row], *, required: bool) -> Outcome:
-        files = {**self._supply.kept(source, loaded), **offered}
+        files = offered if source.gather else {**self._supply.kept(source, loaded), **offered}
         absent = [file.name for role, file in source.files.items() if not (file.optional or role in files)]
-        if not offered and not (required or absent):
+        if not offered and not (required or absent) and source.name in loaded:
             return self.revisit(source)
         if not offered and not (required or source.name in loaded) and source.url:
             return Outcome("missing", "not in the folder")
+        if source.gather and not offered:
+            raise self._lacking(source, [f"a file such as {next(iter(source.files.values())).name}"])
         if absent or not offered:
             raise self._lacking(source, absent or [file.name for file in source.files.values() if not file.optional])
         return self._merge(source, files, loaded)
@@ -79,7 +81,8 @@ class Loader:
             offered = Supply(self._settings, Path(store)).offered(source, {}).files
             if absent := [file.name for role, file in source.files.items() if not (file.optional or role in offered)]:
                 raise self._lacking(source, absent)
-            discover.check_same_release(offered)
+            if not source.gather:
+                discover.check_same_release(offered)
             return source.read({role: self._vetted(file, None) for role, file in offered.items()})
 
     def revisit(self, source: Source) -> Outcome:
@@ -136,7 +139,10 @@ class Loader:
         fingerprint = _hash(sha256, *versions, _code_that_reads(source.module), *upstream, *taken)
         if fingerprint == last.get("fingerprint") and not restore:
             return Outcome("unchanged", last["version"], Changes())
-        discover.check_same_release(files)
+        if not source.gather:
+            discover.check_same_release(files)
+        elif lost := [file.name for file in files.values() if not file.path.is_file()]:
+            raise WestphaliaError(f"This home lacks {some(lost)}, from which {source.name} was loaded.")
         kept = self._supply.kept(source, loaded)
         vetted = {role: self._vetted(file, kept.get(role)) for role, file in files.items()}
         dataset = source.read(vetted | self._consulted(source, loaded))
@@ -225,7 +231,7 @@ def _address(source: Source, files: Files) -> str | None:
     role, file = next(iter(source.files.items()))
     if file.url and file.given:
         return without_secrets(file.url)
-    if file.page and files[role].name != file.name:
+    if file.page and (source.gather or files[role].name != file.name):
         return file.page
     return file.url
 

@@ -30,6 +30,11 @@ def sources(settings: Settings) -> list[Source]:
 def _readdressed(source: Source, addresses: str | Mapping[str, str]) -> Source:
     """One address stands for all of the source's files, as an archive may hold them all."""
     files = dict(source.files)
+    if source.gather and isinstance(addresses, str):
+        role = next(iter(files))
+        raise WestphaliaError(
+            f'In the setting `addresses`, say which file is meant: {source.name} = {{ {role} = "…" }}.'
+        )
     by_role = dict.fromkeys(files, addresses) if isinstance(addresses, str) else addresses
     for role, address in by_role.items():
         if role not in files:

@@ -9,6 +9,7 @@ from pathlib import Path
 from westphalia.files import read_record, write_if_changed
 from westphalia.ingest import discover
 from westphalia.ingest.download import Downloader, DownloadError, Undelivered
+from westphalia.ingest.shelf import Shelf
 from westphalia.ingest.source import Files, RawFile, Source
 from westphalia.schema.elements import Row
 from westphalia.settings import Settings
@@ -36,13 +37,15 @@ class Supply:
         """The files that it was last loaded from. Empty if that was from another publisher, as `alliances` may be."""
         listed = json.loads(loaded[source.name]["files"]) if source.name in loaded else {}
         return {
-            role: discover.kept(file, self._store, **listed[role])
-            for role, file in source.files.items()
-            if role in listed and discover.is_called(file, listed[role]["name"])
+            role: discover.kept(file, self._store, **entry)
+            for role, entry in listed.items()
+            if (file := source.files.get(role.partition(":")[0])) and discover.is_called(file, entry["name"])
         }
 
     def offered(self, source: Source, kept: Files) -> Offered:
         """Each file from the folder, else from its publisher, else, unless it is `kept`, from an earlier download."""
+        if source.gather:
+            return self._gathered(source, kept)
         files: dict[str, RawFile] = {}
         undelivered: dict[str, Undelivered] = {}
         folder = self._settings.folder
@@ -62,6 +65,18 @@ class Supply:
         if needed - {*files, *kept}:
             raise failure
         return Offered(files, failure if needed else None)
+
+    def _gathered(self, source: Source, kept: Files) -> Offered:
+        assert source.gather
+        shelf = Shelf(source, self._settings, self._store, self._downloader, kept)
+        try:
+            files = source.gather(shelf)
+        finally:  # Also the releases that were fetched and then passed over, so that they are pruned.
+            self.claim(source, {}, {str(file.path): file for file in shelf.stored})
+        failure = DownloadError(shelf.undelivered) if shelf.undelivered else None
+        if failure and not (files or kept):
+            raise failure
+        return Offered(files, failure)
 
     def claim(self, source: Source, loaded: Mapping[str, Row], offered: Files) -> None:
         """Before a load, record which stored files are the source's. A name cannot tell them from a user's tables."""

@@ -1,0 +1,139 @@
+"""The two event sources at full size, on simulated files in the publishers' layouts and a loopback publisher.
+
+uv run python benchmarks/events.py DOWNLOADS
+"""
+
+import io
+import os
+import sys
+import threading
+import zipfile
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measure import Cost, Home, command, header, row, scratch, seconds, weigh
+
+from westphalia.ingest.sources.gdelt import exports, fetching
+from westphalia.pipeline import registry
+from westphalia.pipeline.supply import Supply
+from westphalia.settings import load_settings
+from westphalia.states.crosswalk import CURRENT
+
+GED_EVENTS, GED_BYTES = 417_968, 274_000_000
+EVENTS_A_DAY = 160_000
+"""About 10 MB when zipped, the mean of GDELT's daily exports."""
+
+
+def write_ged(downloads: Path, path: Path) -> None:
+    """The real quarter's events drawn again and again, dated 1989 to 2025, with sources cut to give the real size."""
+    rng = np.random.default_rng(0)
+    quarter = pd.read_csv(downloads / "GEDEvent_v26_01_26_03.csv", dtype=str)
+    for length in range(2000, 0, -10):
+        quarter["source_article"] = quarter["source_article"].str[:length]
+        if len(quarter.to_csv(index=False).encode()) / len(quarter) * GED_EVENTS < GED_BYTES * 1.01:
+            break
+    events = quarter.sample(GED_EVENTS, replace=True, random_state=0)
+    days = pd.Series(
+        rng.choice(pd.date_range("1989-01-01", "2025-12-31").strftime("%Y-%m-%d 00:00:00.000"), GED_EVENTS)
+    )
+    events.assign(id=range(GED_EVENTS), date_start=days.to_numpy(), date_end=days.to_numpy()).to_csv(path, index=False)
+
+
+def simulated_export(month: pd.Period) -> bytes:
+    """A few states make most of the news, and four in ten actors have no country."""
+    rng, codes = np.random.default_rng(month.ordinal), np.array([*CURRENT.values(), "EUR", "AFR", ""])
+    weights = np.append(1 / np.arange(1, len(codes)) ** 1.1, 3.2)
+    cells = pd.DataFrame("", index=range(EVENTS_A_DAY), columns=range(exports.WIDTH))
+    cells[0], cells[1], cells[56] = np.arange(EVENTS_A_DAY) + 10**9, *[month.strftime("%Y%m01")] * 2
+    cells[2], cells[3], cells[4] = month.strftime("%Y%m"), month.year, f"{month.year}.5781"
+    for first in (5, 15):
+        cells[first] = cells[first + 2] = rng.choice(codes, EVENTS_A_DAY, p=weights / weights.sum())
+        cells[first + 1] = cells[first] + " MINISTRY"
+    cells[29] = rng.choice([1, 2, 3, 4], EVENTS_A_DAY, p=[0.6, 0.12, 0.13, 0.15])
+    articles = np.sort(rng.integers(0, EVENTS_A_DAY // 4, EVENTS_A_DAY))
+    words = np.array(["".join(rng.choice(list("etaoinshrdlu"), 7)) for _ in range(3000)])
+    addresses = np.array(
+        ["https://example.org/news/" + "-".join(rng.choice(words, 9)) for _ in range(EVENTS_A_DAY // 4)]
+    )
+    cells[34], cells[57] = rng.normal(0, 4, len(addresses))[articles], addresses[articles]
+    for first in (35, 42, 49):
+        place = rng.zipf(1.3, len(addresses))[articles] % len(words)
+        cells[first], cells[first + 1] = 4, pd.Series(words[place]) + ", District of Somewhere, Some Country"
+        cells[first + 4], cells[first + 5], cells[first + 6] = (place / 37).round(4), (place / 17).round(4), place * 977
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("export.CSV", cells.to_csv(sep="\t", header=False, index=False))
+    return packed.getvalue()
+
+
+def serve(by_month: dict[str, bytes]) -> str:
+    """The address of a mirror that gives a month's export for each of its days."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            content = by_month[self.path.rpartition("/")[2][:6]]
+            self.send_response(200)
+            self.send_header("content-length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}"
+
+
+def with_states(home: Home, downloads: Path) -> Home:
+    command(*home.program, "load", "states", "--from", downloads)()
+    return home
+
+
+def ucdp(downloads: Path) -> None:
+    with scratch() as home:
+        (folder := home.path / "ged").mkdir()
+        write_ged(downloads, path := folder / "GEDEvent_v26_1.csv")
+        load = [*with_states(home, downloads).program, "load", "ucdp_events", "--from"]
+        quarter, cost = weigh([*load, downloads]), weigh([*load, folder])
+        task = f"`load ucdp_events`, {path.stat().st_size / 1e6:.0f} MB"
+        row(task, cost.seconds, None, "`pandas.read_csv`", seconds(lambda: pd.read_csv(path, dtype=str), 1))
+        row("Its peak memory", cost.gigabytes, None, "a quarter's load", quarter.gigabytes, "GB")
+        row("The same load, unchanged", weigh([*load, folder]).seconds, None, "the first", cost.seconds)
+
+
+def gdelt(downloads: Path) -> None:
+    today = datetime.now(UTC).date()
+    months = pd.period_range(end=today, periods=fetching.MONTHS + 1, freq="M")
+    by_month = {month.strftime("%Y%m"): simulated_export(month) for month in months}
+    os.environ["WESTPHALIA_MIRROR"] = serve(by_month)
+    since = str(months[-2])
+    with scratch() as home:
+        settings = load_settings(home.path, gdelt_since=since)
+        (source,) = (source for source in registry.sources(settings) if source.name == "gdelt")
+        fetched = seconds(lambda: Supply(settings, home.path / "raw").offered(source, {}), 1)
+    content = by_month[months[-2].strftime("%Y%m")]
+    whole = seconds(
+        lambda: pd.read_csv(io.BytesIO(content), sep="\t", header=None, compression="zip", low_memory=False)
+    )
+    task = f"Fetching and reducing a day of {EVENTS_A_DAY:,} events, {len(content) / 1e6:.0f} MB zipped"
+    row(task, fetched / len(fetching.span(since, today)), 0.5, "`pandas.read_csv`", whole)
+
+    def costs(first: pd.Period) -> tuple[Cost, Cost]:
+        with scratch() as home:
+            load = [*with_states(home, downloads).program, "load", "gdelt", "--download", "--since", first]
+            return weigh(load), weigh(load)
+
+    (short, _), (default, unchanged) = costs(months[-2]), costs(months[0])
+    row("`load gdelt`, 24 months", default.seconds, None, "1 month", short.seconds)
+    row("Its peak memory", default.gigabytes, None, "1 month", short.gigabytes, "GB")
+    row("The same load, unchanged", unchanged.seconds, None, "the first", default.seconds)
+
+
+if __name__ == "__main__":
+    header()
+    ucdp(Path(sys.argv[1]))
+    gdelt(Path(sys.argv[1]))
