@@ -7,7 +7,9 @@ import io
 import os
 import sys
 import threading
+import time
 import zipfile
+from collections.abc import Callable
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -16,8 +18,8 @@ import numpy as np
 import pandas as pd
 from measure import Cost, Home, command, header, row, scratch, seconds, weigh
 
-from westphalia.ingest.sources.gdelt import exports, fetching
-from westphalia.pipeline import registry
+from westphalia.ingest.sources import ucdp_events
+from westphalia.ingest.sources.gdelt import SOURCE, exports, fetching, tally
 from westphalia.pipeline.supply import Supply
 from westphalia.settings import load_settings
 from westphalia.states.crosswalk import CURRENT
@@ -99,38 +101,48 @@ def ucdp(downloads: Path) -> None:
         write_ged(downloads, path := folder / "GEDEvent_v26_1.csv")
         load = [*with_states(home, downloads).program, "load", "ucdp_events", "--from"]
         quarter, cost = weigh([*load, downloads]), weigh([*load, folder])
+        whole = clocks(lambda: pd.read_csv(path, dtype=str))
         task = f"`load ucdp_events`, {path.stat().st_size / 1e6:.0f} MB"
-        row(task, cost.seconds, None, "`pandas.read_csv`", seconds(lambda: pd.read_csv(path, dtype=str), 1))
-        row("Its peak memory", cost.gigabytes, None, "a quarter's load", quarter.gigabytes, "GB")
+        row(task, cost.seconds, None, "`pandas.read_csv`", whole[0])
+        supply = Supply(load_settings(home.path, folder=folder), home.path / "raw")
+        reading = clocks(lambda: ucdp_events.SOURCE.read(supply.offered(ucdp_events.SOURCE, {}).files))
+        row("Processor time of finding and reading it", reading[1], None, "`pandas.read_csv`", whole[1])
+        row("The load's peak memory", cost.gigabytes, None, "a quarter's load", quarter.gigabytes, "GB")
         row("The same load, unchanged", weigh([*load, folder]).seconds, None, "the first", cost.seconds)
 
 
 def gdelt(downloads: Path) -> None:
     today = datetime.now(UTC).date()
     months = pd.period_range(end=today, periods=fetching.MONTHS + 1, freq="M")
-    by_month = {month.strftime("%Y%m"): simulated_export(month) for month in months}
+    by_month = {month.strftime("%Y%m"): simulated_export(month) for month in months[-4:]}
     os.environ["WESTPHALIA_MIRROR"] = serve(by_month)
-    since = str(months[-2])
+    last, content = months[-2], by_month[months[-2].strftime("%Y%m")]
+    days = len(fetching.span(str(last), today))
     with scratch() as home:
-        settings = load_settings(home.path, gdelt_since=since)
-        (source,) = (source for source in registry.sources(settings) if source.name == "gdelt")
-        fetched = seconds(lambda: Supply(settings, home.path / "raw").offered(source, {}), 1)
-    content = by_month[months[-2].strftime("%Y%m")]
-    whole = seconds(
-        lambda: pd.read_csv(io.BytesIO(content), sep="\t", header=None, compression="zip", low_memory=False)
-    )
+        supply = Supply(load_settings(home.path, gdelt_since=str(last)), home.path / "raw")
+        wall, processor = clocks(lambda: supply.offered(SOURCE, {}))
+    whole = clocks(lambda: pd.read_csv(io.BytesIO(content), sep="\t", header=None, compression="zip", low_memory=False))
     task = f"Fetching and reducing a day of {EVENTS_A_DAY:,} events, {len(content) / 1e6:.0f} MB zipped"
-    row(task, fetched / len(fetching.span(since, today)), 0.5, "`pandas.read_csv`", whole)
+    row(task, wall / days, 0.5, "`pandas.read_csv`", whole[0])
+    row("Its processor time", processor / days, 0.5, "`pandas.read_csv`", whole[1])
 
-    def costs(first: pd.Period) -> tuple[Cost, Cost]:
+    def cost(first: pd.Period, counted_until: pd.Period | None = None) -> Cost:
         with scratch() as home:
-            load = [*with_states(home, downloads).program, "load", "gdelt", "--download", "--since", first]
-            return weigh(load), weigh(load)
+            counts = exports.reduce_zip(content, last.start_time.date())
+            for day in fetching.span(str(first), counted_until.start_time.date()) if counted_until else ():
+                tally.add_day(home.path / "raw/gdelt", day, counts)
+            return weigh([*with_states(home, downloads).program, "load", "gdelt", "--download", "--since", first])
 
-    (short, _), (default, unchanged) = costs(months[-2]), costs(months[0])
-    row("`load gdelt`, 24 months", default.seconds, None, "1 month", short.seconds)
-    row("Its peak memory", default.gigabytes, None, "1 month", short.gigabytes, "GB")
-    row("The same load, unchanged", unchanged.seconds, None, "the first", default.seconds)
+    one, three, default = cost(last), cost(months[-4]), cost(months[0], counted_until=last)
+    row("Peak memory of `load gdelt`, fetching 3 months", three.gigabytes, None, "1 month", one.gigabytes, "GB")
+    row("Fetching 1 month and loading 24", default.gigabytes, None, "1 month", one.gigabytes, "GB")
+    row("The time of that", default.seconds, None, "1 month", one.seconds)
+
+
+def clocks(work: Callable[[], object]) -> tuple[float, float]:
+    """Seconds on the wall, and of the processor."""
+    started = time.process_time()
+    return seconds(work, 1), time.process_time() - started
 
 
 if __name__ == "__main__":

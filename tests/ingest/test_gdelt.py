@@ -127,6 +127,18 @@ def test_regions_are_left_out_and_listed_and_older_codes_are_states(fetch, publi
     assert "Left out the codes of regions and territories: EUR." in dataset.notes
 
 
+def test_the_states_that_gdelt_passes_over_are_missing_unless_they_have_events(fetch, publisher):
+    publish(publisher.folder, DAYS[0], line(DAYS[0], "", actor_code="ROUGOV"))
+    assert {series.uncovered_states for series in fetch().tables[0].monthly} == {(341, 346, 347, 349)}
+
+
+def test_a_day_without_an_event_between_states_is_a_quiet_one(fetch, publisher):
+    publish(publisher.folder, DAYS[0], line(DAYS[0], "IND", "IND"))
+    dataset = fetch()
+    assert dataset.months.observed == {202401: 1 / 31}
+    assert values(dataset) == {}
+
+
 def test_the_size_is_said_before_the_first_request(fetch, publisher, caplog):
     caplog.set_level(logging.INFO)
     publish(publisher.folder, DAYS[0])

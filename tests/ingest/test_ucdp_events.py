@@ -162,7 +162,7 @@ def test_a_file_that_is_cut_between_rows_is_refused(read, folder):
 @pytest.mark.parametrize(("separator", "encoding"), [(";", "cp1252"), ("\t", "utf-16"), (",", "utf-8-sig")])
 def test_a_file_reads_alike_however_it_was_saved(read, folder, separator, encoding):
     rows = pd.DataFrame([event(1, "2026-01-01", 7, source_article="Café")]).rename(columns=str.upper)
-    text = "My copy\n\n" + rows.to_csv(sep=separator, index=False, quoting=csv.QUOTE_ALL) + "\n"
+    text = "My copy\n\n" + rows.to_csv(sep=separator, index=False, quoting=csv.QUOTE_ALL) + "\n  \n"
     publish(folder, "26_0_1").write_text(text, encoding=encoding)
     assert values(read()) == {(365, 369, 202601): 7}
 

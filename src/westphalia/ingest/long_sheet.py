@@ -34,6 +34,8 @@ def read_columns(path: Path, columns: Iterable[str]) -> Sheet:
     misshapen: list[arrow_csv.InvalidRow] = []
 
     def note(row: arrow_csv.InvalidRow) -> str:
+        if not row.text.strip():
+            return "skip"
         misshapen.append(row)
         return "error"
 

@@ -6,6 +6,7 @@ A day without an export is missing and not quiet, so each month says what share 
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -36,6 +37,8 @@ SERIES = tuple(
     )
     for name in exports.CLASSES
 )
+UNCODED = {341: "Montenegro", 346: "Bosnia and Herzegovina", 347: "Kosovo", 349: "Slovenia", 360: "Romania"}
+"""States that GDELT is known to pass over. One without any event is missing, and not at peace with all."""
 ENDS = ["start_ccode", "end_ccode"]
 
 
@@ -52,12 +55,14 @@ def read(files: Files) -> Dataset:
         events += int(counted.counts.to_numpy().sum())
         codes.update(*counted.counts.index.levels)
         months.append(_between_states(counted.counts).assign(month=np.int32(month)))
+    uncovered = tuple(sorted(set(UNCODED) - {STATES.get(code) for code in codes}))
+    series = [replace(counts, uncovered_states=uncovered) for counts in SERIES]
     return Dataset(
-        [monthly_table(SERIES, pd.concat(months, ignore_index=True))],
+        [monthly_table(series, pd.concat(months, ignore_index=True))],
         f"1.0, {days[0]} to {days[-1]}",
         Years(days[0].year, days[-1].year),
         events,
-        _notes(days, codes),
+        _notes(days, codes, uncovered),
         months=MonthCoverage(observed),
     )
 
@@ -73,12 +78,16 @@ def _between_states(counts: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["start_ccode"] != rows["end_ccode"]]
 
 
-def _notes(days: list[date], codes: Collection[str]) -> list[str]:
+def _notes(days: list[date], codes: Collection[str], uncovered: Collection[int]) -> list[str]:
     notes = []
     if missing := sorted(set(pd.date_range(days[0], days[-1]).date) - set(days)):
         notes.append(f"No export for {count(len(missing), 'day')}, missing and not quiet: {some(missing)}.")
     if others := sorted(set(codes) - set(STATES)):
         notes.append(f"Left out the codes of regions and territories: {some(others, 40)}.")
+    if uncovered:
+        notes.append(
+            f"GDELT has no code for these, so their pairs are missing: {some([*map(UNCODED.get, uncovered)])}."
+        )
     return notes
 
 
