@@ -42,16 +42,16 @@ class FitCalls(Calls):
         for each.
 
         Args:
-            formula: As in "mid_onset ~ land_contiguity + min_democracy". Its terms are run as Python.
+            formula: As in "mid_onset ~ land_contiguity + min_democracy".
             years: As in "1946:2014"; for a network of yours, its periods.
             model: `regress`, `ame` or `tergm`.
             family: `gaussian`, `binomial`, `probit`, `poisson` or `negative_binomial`. By default by the outcome.
             errors: For `regress`: `dyad_robust`, the default, `pair` or `classical`.
             fixed_effects: For `regress`: `units`, `periods` or both.
             rank: For `ame`: the number of latent dimensions.
-            draws: For `ame`: the least in each chain.
-            max_draws: For `ame`: chains that have not converged by so many are an error.
-            resamples: For `tergm`: those of the bootstrap.
+            draws: For `ame`: the least number of draws in each chain.
+            max_draws: For `ame`: chains that have not converged after so many draws are an error.
+            resamples: For `tergm`: the number of bootstrap resamples.
             directed: Each pair in both orders.
             relevant: Only politically relevant dyads.
             lag: Take the covariates from the period before.

@@ -132,7 +132,10 @@ class NetworkCalls(Calls):
         return [*added.reading, *added.notes] if dry_run else list(added.notes)
 
     def remove_network(self, name: str) -> None:
-        """Take a network out of the graph, as `westphalia network remove` does.
+        """Take a network and its results out of the graph, as `westphalia network remove` does.
+
+        Args:
+            name: The network's name, in any letter case.
 
         Example:
             graph.remove_network("senate")

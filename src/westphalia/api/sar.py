@@ -43,20 +43,23 @@ class SarCalls(Calls):
             outcome: A variable of pairs.
             covariates: Variables by name. For the states, `default` is the usual seven.
             network: The variable of pairs that gives W. For the states, also `igos` or `alliances`.
-            models: Of `bare`, `network`, `topology` and `latent`.
+            models: Which to fit, of `bare`, `network`, `topology` and `latent`.
             population: `relevant` or `all`. With `on`, `all` or any flag of pairs.
             likelihood: `auto`, `binary`, `count` or `continuous`.
             year_effects: Give each period a random effect.
             intervals: `robust` to dependence between rows, or the plain `posterior`.
             reduced: Also fit the key subgraphs' pairs alone, and predict all others.
             sampler: `fast` or `nuts`.
-            draws: In each of four chains.
+            draws: The number of draws in each of the four chains.
             first_year: The first year, if `years` is not given.
-            last_year: The last one.
+            last_year: The last year, if `years` is not given.
             out: A folder for the tables, figures and posteriors.
 
         Returns:
             A result with the `summary`, `coefficients`, `comparison` and `posteriors`.
+
+        Example:
+            graph.sar("1960:2010", outcome="mid_count", models=["bare", "network"]).comparison
         """
         from westphalia.analytics.sar import ANALYSIS
         from westphalia.pipeline.fitting import fit_aside

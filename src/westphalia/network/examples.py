@@ -45,7 +45,7 @@ def legislature(seats: int = 30, terms: int = 12, seed: int = 0) -> TemporalNetw
     Args:
         seats: The members in each term.
         terms: The periods, numbered from 1.
-        seed: Of the simulation.
+        seed: The random seed of the simulation.
 
     Example:
         >>> legislature(seats=10, terms=3).periods

@@ -144,7 +144,16 @@ class TemporalNetwork:
         return [variable for variable in self.variables.declared("unit") if variable.kind != "category"]
 
     def at(self, period: Any) -> Snapshot:
-        """The snapshot of one period, by its label."""
+        """The snapshot of one period.
+
+        Args:
+            period: Its label, such as 1990.
+
+        Example:
+            >>> from westphalia.network.examples import legislature
+            >>> legislature(seats=20).at(3)["age"].shape
+            (20,)
+        """
         return self.snapshot(self.select(period)[-1])
 
     def panel(
@@ -166,7 +175,16 @@ class TemporalNetwork:
         return panel_frame(self.between(periods), columns, level, lag=lag)
 
     def between(self, periods: PeriodsLike) -> Self:
-        """The same network with only these periods chosen, as in "100:117". Lags still reach the earlier ones."""
+        """The same network with only these periods chosen. Lags still reach the earlier ones.
+
+        Args:
+            periods: One period, or the first and the last, as in "100:117". Either end may be left out.
+
+        Example:
+            >>> from westphalia.network.examples import legislature
+            >>> legislature().between("10:").periods
+            (10, 11, 12)
+        """
         return self._changed(positions=self.select(periods))
 
     def where(self, keep: Name | RowFilter) -> Self:
@@ -174,6 +192,11 @@ class TemporalNetwork:
 
         Args:
             keep: A flag of pairs, or a function from a snapshot to a (units, units) mask.
+
+        Example:
+            >>> from westphalia.network.examples import legislature
+            >>> legislature().where("same_party").panel("same_party")["same_party"].min().item()
+            1
         """
         if not callable(keep):
             flag = self.variables.find(keep, "pair")
@@ -181,15 +204,43 @@ class TemporalNetwork:
         return self._changed(filters=(*self.filters, keep))
 
     def as_directed(self) -> Self:
-        """The same network with each pair in both orders."""
+        """The same network with each pair in both orders.
+
+        Example:
+            >>> from westphalia.network.examples import legislature
+            >>> len(legislature(seats=10, terms=1).as_directed().panel())
+            90
+        """
         return self._changed(directed=True)
 
     def with_variables(self, *variables: Variable) -> Self:
-        """The same network with more variables, each in place of any that has its name and level."""
+        """The same network with more variables, each in place of any that has its name and level.
+
+        Args:
+            variables: Your own `Variable`s, or the `variables` of a method's result.
+
+        Example:
+            >>> from westphalia.network.examples import legislature
+            >>> decades = Variable(
+            ...     name="decades", meaning="Age in decades", level="unit", role="known",
+            ...     values=lambda snapshot: snapshot["age"] / 10,
+            ... )
+            >>> legislature().with_variables(decades).panel("min_decades").columns[-1]
+            'min_decades'
+        """
         return self._changed(variables=self.variables.with_variables(*variables))
 
     def with_outcome(self, name: Name) -> Self:
-        """The same network, in which this variable is an outcome: a lagged panel has it from the row's own period."""
+        """The same network, in which this variable is an outcome: a lagged panel has it from the row's own period.
+
+        Args:
+            name: The variable.
+
+        Example:
+            >>> from westphalia.network.examples import legislature
+            >>> legislature().with_outcome("committee").variables["committee"].role
+            'outcome'
+        """
         variable = self.variables[name]
         return self.with_variables(variable if variable.role == "outcome" else replace(variable, role="outcome"))
 

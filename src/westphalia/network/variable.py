@@ -31,7 +31,7 @@ class Variable:
             variable is settled when the period starts, as the time since the last event is.
         values: Gives its values in a snapshot.
         kind: A `flag` is 0 or 1, and a `category` is a place in `categories`.
-        unit: Of measurement.
+        unit: The unit of measurement.
         symmetric: It is the same from either unit of a pair.
         source: Who gives it.
         theme: What it is about, such as "geography". A forecast's reasons are by theme.

@@ -39,6 +39,8 @@ FEW_PERIODS = 10
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Tergm(FitResult):
+    """A fitted temporal ERGM. `se` is the standard deviation of the bootstrap's estimates."""
+
     method = "tergm"
     resamples: pd.DataFrame
     """The bootstrap's estimates, with a column for each term."""
@@ -52,9 +54,9 @@ def tergm(network: TemporalNetwork, formula: str, *, resamples: int = 1000, lag:
         formula: A flag of pairs, and terms with ergm's names: `edges`, which is the intercept; `gwesp(0.5)`,
             `nodematch(x)`, `stability` and `autoregression`; with direction `mutual`, `ttriple`, `ctriple`,
             `istar(2)`, `ostar(2)` and `delrecip`; without it `triangle` and `kstar(2)`; and whatever `regress` takes.
-        resamples: Of the periods, with replacement.
+        resamples: How many times the bootstrap resamples the periods, with replacement.
         lag: Take the covariates from the period before.
-        seed: Of the resamples.
+        seed: The random seed of the resamples.
 
     Returns:
         `coefficients`, whose `se` is the bootstrap's standard deviation and whose `low` and `high` are its 2.5% and

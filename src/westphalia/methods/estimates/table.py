@@ -229,6 +229,13 @@ def side_by_side(
 
     Returns:
         A `Table`, with `latex`, `html`, `text`, `coefficients`, `figures` and `save(folder)`.
+
+    Example:
+        >>> from westphalia.network.examples import legislature
+        >>> from westphalia.methods import regress
+        >>> fits = [regress(legislature(), "tie ~ committee", family=family) for family in ("binomial", "probit")]
+        >>> list(side_by_side(*fits).fits)
+        ['(1) Logit', '(2) Probit']
     """
     if not fits or not all(isinstance(fit, FitResult) for fit in fits):
         raise WestphaliaError("A table takes one or more results of regress, ame or tergm, each as an argument.")

@@ -109,10 +109,10 @@ def ame(
         lag: Take the covariates from the period before.
         pair_effects: Give each pair a lasting effect, if any has several periods. amen's `ame_rep` has none.
         priors: `weak`, or `amen` for the defaults of that package.
-        draws: Of each of the four chains, at least. They run on until every coefficient has an R-hat of at most 1.01
-            and 400 effective draws, and every variance an R-hat of at most 1.05.
-        max_draws: Chains that have not converged by then are an error.
-        seed: Of the chains and the simulations.
+        draws: The least number of draws in each of the four chains. They run on until every coefficient has an R-hat
+            of at most 1.01 and 400 effective draws, and every variance an R-hat of at most 1.05.
+        max_draws: Chains that have not converged after so many draws are an error.
+        seed: The random seed of the chains and the simulations.
 
     Returns:
         `coefficients` and `variances` with `estimate`, `se`, `low`, `high`, `ess` and `r_hat`; each unit's effects and
