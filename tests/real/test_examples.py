@@ -75,6 +75,7 @@ def test_the_regression_page_finds_the_democratic_peace():
     exec(blocks("docs/regression.md", "python")[0], scope)
     scope["graph"].close()
     assert scope["fit"].coefficients.loc["min_democracy", "high"] < 0
+    assert blocks("docs/regression.md", "text")[0] in scope["fit"].table.text
 
 
 @pytest.mark.usefixtures("at_home")
