@@ -2,7 +2,7 @@
 site_name: Westphalia
 site_description: Two centuries of conflict between states in a temporal graph, with panels and models
 strict: true
-use_directory_urls: false # So that the built pages open from the disk too.
+use_directory_urls: false # So that the built pages open from the disk too, though without search.
 
 validation:
   omitted_files: warn
