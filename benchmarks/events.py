@@ -26,7 +26,7 @@ from westphalia.states.crosswalk import CURRENT
 
 GED_EVENTS, GED_BYTES = 417_968, 274_000_000
 EVENTS_A_DAY = 160_000
-"""About 10 MB when zipped, the mean of GDELT's daily exports."""
+"""Zipped, at least the 10 MB that GDELT's daily exports have on average."""
 
 
 def write_ged(downloads: Path, path: Path) -> None:
@@ -55,7 +55,7 @@ def simulated_export(month: pd.Period) -> bytes:
         cells[first] = cells[first + 2] = rng.choice(codes, EVENTS_A_DAY, p=weights / weights.sum())
         cells[first + 1] = cells[first] + " MINISTRY"
     cells[29] = rng.choice([1, 2, 3, 4], EVENTS_A_DAY, p=[0.6, 0.12, 0.13, 0.15])
-    articles = np.sort(rng.integers(0, EVENTS_A_DAY // 4, EVENTS_A_DAY))
+    articles = rng.integers(0, EVENTS_A_DAY // 4, EVENTS_A_DAY)
     words = np.array(["".join(rng.choice(list("etaoinshrdlu"), 7)) for _ in range(3000)])
     addresses = np.array(
         ["https://example.org/news/" + "-".join(rng.choice(words, 9)) for _ in range(EVENTS_A_DAY // 4)]
