@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import Cost, Home, command, header, row, scratch, seconds, weigh
+from measure import Home, command, header, row, scratch, seconds, weigh
 
 from westphalia.ingest.sources import ucdp_events
 from westphalia.ingest.sources.gdelt import SOURCE, exports, fetching, tally
@@ -33,10 +33,10 @@ def write_ged(downloads: Path, path: Path) -> None:
     """The real quarter's events drawn again and again, dated 1989 to 2025, with sources cut to give the real size."""
     rng = np.random.default_rng(0)
     quarter = pd.read_csv(downloads / "GEDEvent_v26_01_26_03.csv", dtype=str)
-    for length in range(2000, 0, -10):
-        quarter["source_article"] = quarter["source_article"].str[:length]
-        if len(quarter.to_csv(index=False).encode()) / len(quarter) * GED_EVENTS < GED_BYTES * 1.01:
-            break
+    excess = len(quarter.to_csv(index=False).encode()) - GED_BYTES / GED_EVENTS * len(quarter)
+    lengths = quarter["source_article"].str.len()
+    longest = next(length for length in range(2000, 0, -10) if (lengths - length).clip(0).sum() >= excess)
+    quarter["source_article"] = quarter["source_article"].str[: longest + 10]
     events = quarter.sample(GED_EVENTS, replace=True, random_state=0)
     days = pd.Series(
         rng.choice(pd.date_range("1989-01-01", "2025-12-31").strftime("%Y-%m-%d 00:00:00.000"), GED_EVENTS)
@@ -90,52 +90,44 @@ def serve(by_month: dict[str, bytes]) -> str:
     return f"http://127.0.0.1:{server.server_port}"
 
 
-def with_states(home: Home, downloads: Path) -> Home:
-    command(*home.program, "load", "states", "--from", downloads)()
-    return home
+def ucdp(home: Home, downloads: Path) -> None:
+    (folder := home.path / "ged").mkdir()
+    write_ged(downloads, path := folder / "GEDEvent_v26_1.csv")
+    load = [*home.program, "load", "ucdp_events", "--from"]
+    quarter, cost = weigh([*load, downloads]), weigh([*load, folder])
+    whole = clocks(lambda: pd.read_csv(path, dtype=str))
+    task = f"`load ucdp_events`, {path.stat().st_size / 1e6:.0f} MB"
+    row(task, cost.seconds, None, "`pandas.read_csv`", whole[0])
+    supply = Supply(load_settings(home.path, folder=folder), home.path / "raw")
+    reading = clocks(lambda: ucdp_events.SOURCE.read(supply.offered(ucdp_events.SOURCE, {}).files))
+    row("Processor time of finding and reading it", reading[1], None, "`pandas.read_csv`", whole[1])
+    row("The load's peak memory", cost.gigabytes, None, "a quarter's load", quarter.gigabytes, "GB")
+    row("The same load, unchanged", weigh([*load, folder]).seconds, None, "the first", cost.seconds)
 
 
-def ucdp(downloads: Path) -> None:
-    with scratch() as home:
-        (folder := home.path / "ged").mkdir()
-        write_ged(downloads, path := folder / "GEDEvent_v26_1.csv")
-        load = [*with_states(home, downloads).program, "load", "ucdp_events", "--from"]
-        quarter, cost = weigh([*load, downloads]), weigh([*load, folder])
-        whole = clocks(lambda: pd.read_csv(path, dtype=str))
-        task = f"`load ucdp_events`, {path.stat().st_size / 1e6:.0f} MB"
-        row(task, cost.seconds, None, "`pandas.read_csv`", whole[0])
-        supply = Supply(load_settings(home.path, folder=folder), home.path / "raw")
-        reading = clocks(lambda: ucdp_events.SOURCE.read(supply.offered(ucdp_events.SOURCE, {}).files))
-        row("Processor time of finding and reading it", reading[1], None, "`pandas.read_csv`", whole[1])
-        row("The load's peak memory", cost.gigabytes, None, "a quarter's load", quarter.gigabytes, "GB")
-        row("The same load, unchanged", weigh([*load, folder]).seconds, None, "the first", cost.seconds)
-
-
-def gdelt(downloads: Path) -> None:
+def gdelt(home: Home) -> None:
     today = datetime.now(UTC).date()
     months = pd.period_range(end=today, periods=fetching.MONTHS + 1, freq="M")
     by_month = {month.strftime("%Y%m"): simulated_export(month) for month in months[-4:]}
     os.environ["WESTPHALIA_MIRROR"] = serve(by_month)
     last, content = months[-2], by_month[months[-2].strftime("%Y%m")]
     days = len(fetching.span(str(last), today))
-    with scratch() as home:
-        supply = Supply(load_settings(home.path, gdelt_since=str(last)), home.path / "raw")
+    with scratch() as empty:
+        supply = Supply(load_settings(empty.path, gdelt_since=str(last)), empty.path / "raw")
         wall, processor = clocks(lambda: supply.offered(SOURCE, {}))
     whole = clocks(lambda: pd.read_csv(io.BytesIO(content), sep="\t", header=None, compression="zip", low_memory=False))
     task = f"Fetching and reducing a day of {EVENTS_A_DAY:,} events, {len(content) / 1e6:.0f} MB zipped"
     row(task, wall / days, 0.5, "`pandas.read_csv`", whole[0])
     row("Its processor time", processor / days, 0.5, "`pandas.read_csv`", whole[1])
 
-    def cost(first: pd.Period, counted_until: pd.Period | None = None) -> Cost:
-        with scratch() as home:
-            counts = exports.reduce_zip(content, last.start_time.date())
-            for day in fetching.span(str(first), counted_until.start_time.date()) if counted_until else ():
-                tally.add_day(home.path / "raw/gdelt", day, counts)
-            return weigh([*with_states(home, downloads).program, "load", "gdelt", "--download", "--since", first])
-
-    one, three, default = cost(last), cost(months[-4]), cost(months[0], counted_until=last)
-    row("Peak memory of `load gdelt`, fetching 3 months", three.gigabytes, None, "1 month", one.gigabytes, "GB")
-    row("Fetching 1 month and loading 24", default.gigabytes, None, "1 month", one.gigabytes, "GB")
+    load = [*home.program, "load", "gdelt", "--download", "--since"]
+    one, three = weigh([*load, last]), weigh([*load, months[-4]])
+    counts = exports.reduce_zip(content, last.start_time.date())
+    for day in fetching.span(str(months[0]), months[-4].start_time.date()):
+        tally.add_day(home.path / "raw/gdelt", day, counts)
+    default = weigh([*load, months[0]])
+    row("Peak memory of `load gdelt`, fetching 2 more months", three.gigabytes, None, "1 month", one.gigabytes, "GB")
+    row("Loading 24 months that are counted", default.gigabytes, None, "1 month", one.gigabytes, "GB")
     row("The time of that", default.seconds, None, "1 month", one.seconds)
 
 
@@ -147,5 +139,7 @@ def clocks(work: Callable[[], object]) -> tuple[float, float]:
 
 if __name__ == "__main__":
     header()
-    ucdp(Path(sys.argv[1]))
-    gdelt(Path(sys.argv[1]))
+    with scratch() as scratch_home:
+        command(*scratch_home.program, "load", "states", "--from", sys.argv[1])()
+        ucdp(scratch_home, Path(sys.argv[1]))
+        gdelt(scratch_home)
