@@ -24,6 +24,9 @@ class TableCalls(Calls):
         map: Mapping[str, str | int] | None = None,
         territory: str | None = None,
         year: str | None = None,
+        monthly: bool = False,
+        month: str | None = None,
+        date_order: str | None = None,
         start: str | None = None,
         end: str | None = None,
         years: YearsLike = None,
@@ -31,6 +34,7 @@ class TableCalls(Calls):
         variable: str | None = None,
         aggregate: str | None = None,
         fill: float | None = None,
+        gaps: str | None = None,
         directed: bool | None = None,
         columns: str | Sequence[str] = (),
         missing: str | float | Sequence[str | float] = (),
@@ -52,13 +56,17 @@ class TableCalls(Calls):
             map: The country that a label means, or "" to leave the label out.
             territory: "today" leaves out the years in which a state had another territory, and "then" keeps them.
             year: The column of years or dates.
+            monthly: Read the table by month. One with a row for each month is read so anyway.
+            month: The column of months or dates. It implies `monthly`.
+            date_order: "dmy" or "mdy", where the dates of a monthly table fit both.
             start: The column in which a spell begins.
             end: The column of its last year or day.
             years: The years that the table covers, such as "1950:2020".
             where: Only the rows with these values in these columns.
             variable: The column that names each row's variable.
-            aggregate: How the rows of one year are combined: count, sum, mean, max or min.
-            fill: The value of each state or pair that has no row in a covered year.
+            aggregate: How the rows of one year or month are combined: count, sum, mean, max or min.
+            fill: The value of each state or pair that has no row in a covered year or month.
+            gaps: In a monthly table, whether a day or month without any row is "missing" or "quiet".
             directed: Whether a pair's value holds only from the first state to the second.
             columns: Only these variables.
             missing: Further marks or codes for no value, such as -99.
@@ -90,6 +98,10 @@ class TableCalls(Calls):
             codes=codes,
             territory=territory,
             year=year,
+            monthly=monthly or None,
+            month=month,
+            date_order=date_order,
+            gaps=gaps,
             start=start,
             end=end,
             variable=variable,

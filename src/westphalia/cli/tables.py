@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from westphalia.pipeline.adding import Added
 
 SHOWN = 8
-FILE, KEYS, SHAPE, VALUES = "The file", "Countries and years", "Rows", "Values"
+FILE, KEYS, SHAPE, VALUES = "The file", "Countries and time", "Rows", "Values"
 
 
 def _option(panel: str, metavar: str, meaning: str, *names: str) -> Any:
@@ -40,13 +40,17 @@ def add(
     ] = None,
     territory: Annotated[Text, _option(KEYS, "today|then", "Whether the values describe today's territories.")] = None,
     year: Annotated[Text, _option(KEYS, "COLUMN", "The column of years or dates.")] = None,
+    monthly: Annotated[bool, _option(KEYS, "", "Read by month, also days and events.", "--monthly")] = False,
+    month: Annotated[Text, _option(KEYS, "COLUMN", "The column of months or dates; implies --monthly.")] = None,
+    date_order: Annotated[Text, _option(KEYS, "dmy|mdy", "How to find the month in 01/02/2019.")] = None,
     start: Annotated[Text, _option(KEYS, "COLUMN", "Where a spell begins.")] = None,
     end: Annotated[Text, _option(KEYS, "COLUMN", "Its last year or day.")] = None,
     years: Annotated[Text, _option(KEYS, "FIRST:LAST", "The years that the table covers.")] = None,
     where: Annotated[Texts, _option(SHAPE, "COLUMN=VALUE", "Read only these rows.")] = None,
     variable: Annotated[Text, _option(SHAPE, "COLUMN", "The column that names each row's variable.")] = None,
-    aggregate: Annotated[Text, _option(SHAPE, "HOW", "Combine a year's rows: count, sum, mean, max or min.")] = None,
-    fill: Annotated[float | None, _option(SHAPE, "NUMBER", "The value of a covered year without a row.")] = None,
+    aggregate: Annotated[Text, _option(SHAPE, "HOW", "Combine a period's rows: count, sum, mean, max or min.")] = None,
+    fill: Annotated[float | None, _option(SHAPE, "NUMBER", "The value of a covered period without a row.")] = None,
+    gaps: Annotated[Text, _option(SHAPE, "missing|quiet", "What a day or month without any row is.")] = None,
     directed: Annotated[
         bool | None, _option(SHAPE, "", "Whether a pair's value holds one way or both.", "--directed/--undirected")
     ] = None,
@@ -79,6 +83,10 @@ def add(
         map=assignments("map", mapped),
         territory=territory,
         year=year,
+        monthly=monthly or None,
+        month=month,
+        date_order=date_order,
+        gaps=gaps,
         start=start,
         end=end,
         years=years,
@@ -109,7 +117,7 @@ def _facts(added: "Added") -> dict[str, Any]:
         "unit": read.unit,
         "codes": read.system,
         "rows": read.rows,
-        "columns": {column.name: column.kind for column in read.dataset.tables[0].added},
+        "columns": {column.name: column.kind for column in read.columns},
         "dropped": added.dropped,
         **({"conflicts": loaded.conflicts, **asdict(loaded.changes)} if loaded else {}),
         "reading": read.reading,
@@ -122,10 +130,10 @@ def _facts(added: "Added") -> dict[str, Any]:
 def _tell(added: "Added") -> None:
     read, loaded = added.read, added.loaded
     done, planned = ("Replaced", "Would replace") if added.replaced else ("Added", "Would add")
-    say(f"{done if loaded else planned} {added.source}: {count(read.rows, read.unit)}, {read.dataset.coverage}.")
+    say(f"{done if loaded else planned} {added.source}: {count(read.rows, read.unit)}, {read.span}.")
     for caution in read.cautions:
         say(caution)
-    say(f"Columns: {some([f'{column.name} ({column.kind})' for column in read.dataset.tables[0].added], 40)}")
+    say(f"Columns: {some([f'{column.name} ({column.kind})' for column in read.columns], 40)}")
     for line in read.reading:
         say(f"  {line}")
     if loaded and added.replaced:

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any
 
 from westphalia.errors import WestphaliaError, unknown
+from westphalia.ingest.user_dates import DATE_ORDERS
 from westphalia.states.state_index import SYSTEMS
 from westphalia.states.years import Years, YearsLike, select_years
 
@@ -39,6 +40,10 @@ class Choices:
     text: Sequence[str] = ()
     map: Mapping[str, str] = field(default_factory=dict)
     territory: str | None = None
+    monthly: bool | None = None
+    month: str | None = None
+    date_order: str | None = None
+    gaps: str | None = None
 
     def __post_init__(self) -> None:
         for what, value, allowed in (
@@ -46,6 +51,8 @@ class Choices:
             ("aggregate", self.aggregate, AGGREGATES),
             ("decimal mark", self.decimal, (".", ",")),
             ("territory", self.territory, ("today", "then")),
+            ("date order", self.date_order, DATE_ORDERS),
+            ("kind of gap", self.gaps, ("missing", "quiet")),
         ):
             if value and value not in allowed:
                 raise unknown(what, value, allowed)
@@ -53,8 +60,14 @@ class Choices:
             raise WestphaliaError("Give --country once for state-years, or twice for dyad-years.")
         if bool(self.start) != bool(self.end) or (self.start and self.year):
             raise WestphaliaError("Give either --year, or both --start and --end.")
+        if self.start and self.asks_for_months:
+            raise WestphaliaError("Spells are read by year, so --start and --end do not go with --monthly or --month.")
         if self.fill is not None and not abs(self.fill) < float("inf"):
             raise WestphaliaError("--fill takes a number, such as 0.")
+
+    @property
+    def asks_for_months(self) -> bool:
+        return bool(self.monthly or self.month)
 
     @property
     def given(self) -> dict[str, Any]:

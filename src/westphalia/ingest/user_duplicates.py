@@ -1,4 +1,4 @@
-"""Several rows for one state or pair and year: a stated rule settles them, or the user is told what would."""
+"""Several rows for one state or pair and period: a stated rule settles them, or the user is told what would."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from westphalia.ingest.user_grid import Grid, slug
 from westphalia.ingest.user_layout import Layout
 from westphalia.ingest.user_placing import Placed
 from westphalia.ingest.user_rows import HISTORIC, LABELS, STATES, VARIABLE, has_value, header_of, keys_of, repeats
-from westphalia.ingest.user_shapes import AT, YEAR
+from westphalia.ingest.user_shapes import AT, MONTH, YEAR
+from westphalia.schema.months import as_period
 from westphalia.states import crosswalk
 from westphalia.states.state_index import StateIndex
 from westphalia.words import count
@@ -38,15 +39,21 @@ def one_row_each(
     settled = _settle(rows, placed.names, successors)
     placed.leave_out(settled.superseded, "superseded by the label that the state had at the end of that year")
     if settled.merged:
-        account.notes.append(f"Joined {count(settled.merged, 'row')} to one of the same year with other variables.")
+        account.notes.append(
+            f"Joined {count(settled.merged, 'row')} to one of the same {layout.period} with other variables."
+        )
     if len(repeated := settled.repeated):
         first = repeated.row(0, named=True)
         twins = repeated.filter(pl.col(name) == first[name] for name in keys_of(rows))
         one, other = placed.grid.rows[twins[AT].head(2)]
         who = " and ".join(index.names[first[state]] for state in STATES[: layout.sides])
-        when = "" if layout.timeless else f" in {first[YEAR]} ({len(repeated):,} such rows in all)"
+        period = as_period(first[MONTH]) if layout.calendar else first[YEAR]
+        when = "" if layout.timeless else f" in {period} ({len(repeated):,} such rows in all)"
         ways = [*_for_labels(rows, repeated, twins, placed)] or [*_for_rows(repeated, placed, layout, choices)]
-        ways.append("If each row is an event or a deal, pass --aggregate count, or sum, mean, max or min.")
+        if layout.calendar:
+            ways.append("If each row is a day or an event, pass --monthly --aggregate sum, or count, mean, max or min.")
+        else:
+            ways.append("If each row is an event or a deal, pass --aggregate count, or sum, mean, max or min.")
         account.questions.append(
             f"{placed.grid.name}: rows {one} and {other} are duplicates, both for {who}{when}. {' '.join(ways)}"
         )

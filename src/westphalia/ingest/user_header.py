@@ -12,7 +12,7 @@ from westphalia.ingest.columns import BLANKS, is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_files import open_pages
 from westphalia.ingest.user_grid import Column, Grid, Page, key, matching
-from westphalia.ingest.user_words import DATE, ROLES, YEAR, has_time, may_name_countries, yearly
+from westphalia.ingest.user_words import DATE, MONTH, ROLES, YEAR, has_time, may_name_countries, yearly
 from westphalia.states.state_index import StateIndex
 from westphalia.words import some
 
@@ -115,7 +115,7 @@ def _find(page: Page, choices: Choices, index: StateIndex) -> Header | None:
 
 def _has_countries_across(names: Sequence[str], index: StateIndex) -> bool:
     labels = [name for name in names[1:] if name]
-    return key(names[0]) in (*YEAR, *DATE) and len(labels) > 1 and index.share_known(labels) > 2 / 3
+    return key(names[0]) in (*YEAR, *DATE, *MONTH) and len(labels) > 1 and index.share_known(labels) > 2 / 3
 
 
 def _stacked(grid: Grid, name: str) -> Grid:

@@ -10,6 +10,7 @@ from westphalia.ingest import user_words as usual
 from westphalia.ingest.columns import is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Column, Grid, key, words
+from westphalia.ingest.user_months import Calendar
 from westphalia.states.state_index import SYSTEMS, StateIndex
 from westphalia.words import some
 
@@ -33,7 +34,7 @@ class Clue:
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns are given by position. A table has a `year`, a `spell` or `wide` columns, or else no time at all."""
+    """Columns are given by position. A table has a `year`, a `spell`, `wide` columns, a `calendar`, or no time."""
 
     clues: Sequence[Clue]
     """The most trusted first."""
@@ -43,6 +44,8 @@ class Layout:
     spell: tuple[int, int] | None = None
     wide: dict[int, tuple[str, int]] = field(default_factory=dict)
     """Each yearly column's stem, which may be empty, and its year."""
+    calendar: Calendar | None = None
+    """The table is read by month."""
     variable: int | None = None
     """The column that says which variable a row holds."""
     values: Sequence[int] = ()
@@ -57,15 +60,22 @@ class Layout:
 
     @property
     def timeless(self) -> bool:
-        return self.year is None and not self.spell and not self.wide
+        return self.year is None and not self.spell and not self.wide and not self.calendar
+
+    @property
+    def period(self) -> str:
+        return "month" if self.calendar else "year"
 
 
-def layout_of(grid: Grid, choices: Choices, index: StateIndex, account: Account) -> Layout:
-    layout = _with_time(grid, _countries(grid, choices, index), choices, account)
+def layout_of(
+    grid: Grid, choices: Choices, index: StateIndex, account: Account, calendar: Calendar | None = None
+) -> Layout:
+    layout = _countries(grid, choices, index)
+    layout = replace(layout, calendar=calendar) if calendar else _with_time(grid, layout, choices, account)
     if layout.sides == 1 and not choices.country:
         layout = _with_other_countries(grid, layout, index, account)
     headers = grid.headers
-    keys = {*layout.countries, layout.year, *(layout.spell or ())}
+    keys = {*layout.countries, layout.year, *(layout.spell or ()), *(calendar.columns.values() if calendar else ())}
     variable = grid.find(choices.variable) if choices.variable else _variable_column(grid, layout)
     others = [at for at in range(len(headers)) if at not in keys and at != variable]
     value = usual.first_of(headers, usual.VALUE)
@@ -76,6 +86,8 @@ def layout_of(grid: Grid, choices: Choices, index: StateIndex, account: Account)
     else:
         # Further labels of the country or the time are no values, unless they are asked for.
         labels = {"", "year", "timecode", *usual.COUNTRY, *(usual.DATE_PARTS if choices.aggregate else ())}
+        if calendar:
+            labels |= {*usual.YEAR, *usual.MONTH, *usual.DATE, *usual.DATE_PARTS}
         asked = {key(name) for name in choices.columns}
         values = [at for at in others if key(headers[at]) not in labels - asked]
     used = {*values, None if variable is None else usual.first_of(headers, usual.VARIABLE_TITLE)}

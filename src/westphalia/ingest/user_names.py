@@ -38,7 +38,8 @@ def name_variables(
         called[positions[0]] = new
     final = [slug(f"{choices.prefix} {slug(name)}" if choices.prefix else name) for name in called]
     chosen: list[int] = []
-    harmless = {*layout.countries, layout.year, *(() if layout.wide else layout.values)}  # Keys, or noted as not read
+    dating = layout.calendar.columns.values() if layout.calendar else [layout.year]
+    harmless = {*layout.countries, *dating, *(() if layout.wide else layout.values)}  # Keys, or noted as not read
     for name in choices.columns:
         positions = matching(final, name) or matching(called, name) or matching(headers, name)
         if not positions and not harmless.intersection(matching(grid.headers, name)):
@@ -48,7 +49,7 @@ def name_variables(
     kept = []
     for at in dict.fromkeys(chosen or range(len(headers))):
         header, name = headers[at], final[at]
-        if name in variables or name in KEYS:
+        if name in variables or name in KEYS or name == layout.period:
             other = repr(variables[name].meaning) if name in variables else "a key"
             account.questions.append(
                 f"{grid.name}: {header!r} and {other} would both be called {name}. "

@@ -107,10 +107,10 @@ def _refuse_ragged(grid: Grid, named: Named) -> None:
 def _usable(shaped: Shaped, grid: Grid, layout: Layout, choices: Choices, account: Account) -> pl.DataFrame:
     """The values that can be stored. Events and spells may just count as 1."""
     values = shaped.values
-    if choices.aggregate != "count" and (layout.sides == 2 or choices.aggregate):
+    if choices.aggregate != "count" and (layout.sides == 2 or choices.aggregate or layout.calendar):
         words = [name for name, kind in values.schema.items() if kind in (pl.String, pl.Date)]
         if words:
-            why = "are aggregated" if choices.aggregate else "are kept of pairs"
+            why = "are aggregated" if choices.aggregate else f"are kept {'by month' if layout.calendar else 'of pairs'}"
             account.notes.append(f"Not read, as only numbers {why}: {some(words)}.")
         values = values.drop(pl.selectors.by_name(words))
     empty = [name for name in values.columns if not values[name].count()]
@@ -120,9 +120,10 @@ def _usable(shaped: Shaped, grid: Grid, layout: Layout, choices: Choices, accoun
     if values.width:
         return values.rename({name: value_column(name) for name in values.columns})
     if not (layout.spell or choices.aggregate == "count") or empty:
-        what = "no number for any pair" if layout.sides == 2 else "no values beside its countries and years"
+        what = "no number for any pair" if layout.sides == 2 else f"no values beside its countries and {layout.period}s"
         unread = f" --columns reads {some(account.unread)}." if account.unread and not layout.wide else ""
-        account.questions.append(f"{grid.name} has {what}. To count its rows, pass --aggregate count.{unread}")
+        counting = "--monthly --aggregate count" if layout.calendar else "--aggregate count"
+        account.questions.append(f"{grid.name} has {what}. To count its rows, pass {counting}.{unread}")
     rows = max(len(grid.rows), int(shaped.rows.select(pl.col(CELLS).max()).item() or 0) + 1)
     return pl.DataFrame({value_column(choices.name): pl.repeat(1, rows, eager=True)})
 
@@ -169,7 +170,7 @@ def _find_states(placed: Placed, layout: Layout, choices: Choices, index: StateI
 
 def _cause(layout: Layout) -> pl.Expr:
     """Why a row has no place, or null."""
-    faults = {"no year": pl.col(YEAR).is_null()}
+    faults = {f"no {layout.period}": pl.col(YEAR).is_null()}
     if layout.variable is not None:
         faults["no variable"] = pl.col(VARIABLE).is_null()
     if layout.sides == 2:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from westphalia.ingest.user_shapes import YEAR
+from westphalia.ingest.user_shapes import MONTH, YEAR
 from westphalia.states import crosswalk
 from westphalia.states.state_index import StateIndex
 
@@ -25,7 +25,7 @@ def header_of(column: str) -> str:
 
 
 def keys_of(rows: pl.DataFrame) -> list[str]:
-    return [name for name in (*STATES, YEAR, VARIABLE) if name in rows.columns]
+    return [name for name in (*STATES, YEAR, MONTH, VARIABLE) if name in rows.columns]
 
 
 def has_value(names: Sequence[str]) -> pl.Expr:
@@ -63,15 +63,19 @@ def had_other_territory(side: int) -> pl.Expr:
     return pl.col(YEAR) <= until
 
 
-def absent(rows: pl.DataFrame, years: Sequence[int], directed: bool, index: StateIndex) -> pl.DataFrame:
-    """The keys of all members of the system, or pairs of them, that have no row in these years."""
+def absent(rows: pl.DataFrame, periods: Sequence[int], directed: bool, index: StateIndex) -> pl.DataFrame:
+    """The keys of all members of the system, or pairs of them, that have no row in these years or months."""
+    covered = pl.DataFrame({YEAR: periods}, schema={YEAR: pl.Int32})
+    if MONTH in rows.columns:
+        covered = covered.with_columns(pl.col(YEAR).alias(MONTH), pl.col(YEAR) // 100)
     members = pl.DataFrame(sorted(index.members), schema={STATES[0]: pl.Int32, YEAR: pl.Int32}, orient="row")
-    keys = members.filter(pl.col(YEAR).is_in(years))
+    keys = members.join(covered, on=YEAR, how="semi")
     if STATES[1] in rows.columns:
         first, second = map(pl.col, STATES)
         keys = keys.join(keys.rename({STATES[0]: STATES[1]}), on=YEAR).filter(
             first != second if directed else first < second
         )
+    keys = keys.join(covered, on=YEAR)
     if VARIABLE in rows.columns:
         keys = keys.join(rows.select(VARIABLE).unique(), how="cross")
     return keys.join(rows, on=keys.columns, how="anti")

@@ -1,4 +1,4 @@
-"""Every shape of table as rows of a year: long, wide, spells, and tables without a year."""
+"""Every shape of table as rows of a year or a month: long, wide, spells, and tables without a year."""
 
 import re
 from collections import defaultdict
@@ -10,13 +10,15 @@ import polars as pl
 from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits
 from westphalia.ingest.user_choices import Account, Choices, option
+from westphalia.ingest.user_dates import not_before, year_in
 from westphalia.ingest.user_grid import Grid, key, matching, slug
 from westphalia.ingest.user_layout import Layout
+from westphalia.ingest.user_months import Calendar, faulty_month
 from westphalia.ingest.user_values import is_blank, read_values
 from westphalia.states.years import Years, select_years
 from westphalia.words import count, some
 
-AT, CELLS, YEAR = "position in grid", "position in values", "year of row"
+AT, CELLS, YEAR, MONTH = "position in grid", "position in values", "year of row", "month of row"
 """Columns of the reader's own. No variable's name has a space."""
 OPEN = 9999
 PERIOD = re.compile(r"(\d{4})\s?[-–]\s?(\d{4}|1[3-9]|[2-9]\d)")
@@ -27,7 +29,7 @@ SHORT_DATE = re.compile(r"\d\d?[-/. ](?:\d\d?|[A-Za-z]{3})[-/. ](\d\d)")
 @dataclass(frozen=True)
 class Shaped:
     rows: pl.DataFrame
-    """`AT`, `CELLS` and `YEAR`, which is null for a row that has none."""
+    """`AT`, `CELLS` and `YEAR`, which is null for a row that has none. A monthly table has `MONTH` too, as YYYYMM."""
     values: pl.DataFrame
     """A column for each header or stem. A row that holds for many years is here once."""
     years: Years | None
@@ -47,7 +49,11 @@ def shape(
         account.reading.append(f"Years: across {count(len(layout.wide), 'column')}.")
     else:
         values = pl.DataFrame({name: columns[at] for name, (at,) in variables.items()})
-        if layout.year is not None:
+        if layout.calendar:
+            months = _months(grid, layout.calendar, countries, choices, account)
+            rows = rows.with_columns(months.alias(MONTH), (months // 100).alias(YEAR))
+            account.reading.append(f"Months: from {layout.calendar.describe(grid)}.")
+        elif layout.year is not None:
             rows = rows.with_columns(_years(grid, layout.year, countries, choices, account).alias(YEAR))
             account.reading.append(f"Years: from {grid.columns[layout.year].header}.")
         elif layout.spell:
@@ -147,6 +153,15 @@ def _each_year(grid: Grid, rows: pl.DataFrame, first: pl.Expr, last: pl.Expr) ->
     return spans.select(AT, pl.int_ranges("first", pl.col("last") + 1, dtype=pl.Int32).alias(YEAR)).explode(YEAR)
 
 
+def _months(grid: Grid, calendar: Calendar, countries: pl.Series, choices: Choices, account: Account) -> pl.Series:
+    months = calendar.months(grid)
+    account.questions += calendar.questions
+    undated = months.is_null() & countries
+    if undated.any() and (question := faulty_month(grid, calendar, undated, choices)):
+        account.questions.append(question)
+    return months
+
+
 def _years(
     grid: Grid, position: int, countries: pl.Series, choices: Choices, account: Account, side: int | None = None
 ) -> pl.Series:
@@ -155,10 +170,10 @@ def _years(
     def year_of(spelling: str) -> int | None:
         if side is not None and (period := PERIOD.fullmatch(spelling)):
             first = int(period[1])
-            return (first, int(period[2]) if len(period[2]) == 4 else _not_before(first, int(period[2])))[side]
+            return (first, int(period[2]) if len(period[2]) == 4 else not_before(first, int(period[2])))[side]
         if span and span.last - span.first < 100 and (date := SHORT_DATE.fullmatch(spelling)):
-            return _not_before(span.first, int(date[1]))
-        return _year(spelling)
+            return not_before(span.first, int(date[1]))
+        return year_in(spelling)
 
     span = select_years(choices.years, Years(0, OPEN)) if choices.years else None
     text = grid.columns[position].spelled()
@@ -182,20 +197,3 @@ def _years(
             + (f" and so on for {some(marks[5:], 3)}." if marks[5:] else ".")
         )
     return years
-
-
-def _not_before(first: int, two_digits: int) -> int:
-    return first + (two_digits - first) % 100
-
-
-def _year(spelling: str) -> int | None:
-    if number := re.fullmatch(r"([0-9]{1,4})(?:[.,]0{1,2})?|([12])[.,\s'’]([0-9]{3})(?:[.,]0+)?", spelling):
-        return int("".join(number.groups("")))
-    if compact := re.fullmatch(r"((?:18|19|20)\d\d)(?:0[1-9]|1[0-2])(?:[0-3]\d)?", spelling):
-        return int(compact[1])
-    years = re.findall(r"(?<![\d:+])(?:1\d|20)\d\d(?!\d)", spelling)
-    if len(years) != 1 or re.fullmatch(
-        rf"\d{{4}}(?:[.,]\d+|\s?[-–/]\s?(?:1[3-9]|[2-9]\d|{(int(years[0]) + 1) % 100:02})|s)", spelling
-    ):
-        return None  # 1990.5, 1990-94, 1990/91 and 1990s are no one year.
-    return int(years[0])

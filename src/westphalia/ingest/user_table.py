@@ -1,4 +1,4 @@
-"""A user's own table, from its file to the graph's state-years or dyad-years.
+"""A user's own table, from its file to the graph's state-years, dyad-years or monthly series.
 
 Three rules hold throughout. Typed data stays typed. Every clue must agree, and where two readings give different
 values the reader stops and names the option that settles it. And it says how the file was read.
@@ -7,26 +7,31 @@ The steps, in order:
 
     user_files, user_header   the sheet or separator, and the header
     user_layout               which columns hold countries, years and values
-    user_shapes, user_values  a row for each year, with typed values
+    user_months               the month of each row, if the table has months
+    user_shapes, user_values  a row for each year or month, with typed values
     user_states, user_placing the states of each row, and the rows left out
-    user_duplicates           one row for each state or pair and year
+    user_duplicates           one row for each state or pair and period
+    user_coverage             the months that a monthly table covers
     user_names                a column and a name for each variable
+    user_series               the table that the graph takes
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 import polars as pl
 
-from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.ingest.source import Dataset
 from westphalia.ingest.user_choices import Account, Choices
+from westphalia.ingest.user_coverage import months_covered, span_of, standing_in, tell_absent
 from westphalia.ingest.user_duplicates import one_row_each
 from westphalia.ingest.user_grid import Grid
 from westphalia.ingest.user_header import read_grid
 from westphalia.ingest.user_layout import Layout, layout_of
+from westphalia.ingest.user_months import Calendar, find_calendar
 from westphalia.ingest.user_names import name_variables
 from westphalia.ingest.user_placing import Placed, place
 from westphalia.ingest.user_rows import (
@@ -38,9 +43,10 @@ from westphalia.ingest.user_rows import (
     lower_first,
     swapped,
 )
-from westphalia.ingest.user_shapes import YEAR, check_size
-from westphalia.schema.elements import Property, Series
-from westphalia.schema.table import Table, series_table, to_frame
+from westphalia.ingest.user_series import monthly, yearly
+from westphalia.ingest.user_shapes import MONTH, YEAR, check_size
+from westphalia.schema.elements import Property
+from westphalia.schema.table import Table
 from westphalia.states.identify import AMBIGUOUS, UNKNOWN, Unmatched
 from westphalia.states.state_index import StateIndex
 from westphalia.states.years import Years
@@ -52,7 +58,7 @@ class UserTable:
     dataset: Dataset
     unit: str
     rows: int
-    """How many state-years or dyad-years have a value."""
+    """How many of `unit` have a value."""
     system: str
     """The code system of the most trusted country column."""
     reading: Sequence[str]
@@ -62,6 +68,16 @@ class UserTable:
     unmatched: Sequence[Unmatched]
     left_out: pl.DataFrame
     """`row`, `country`, `year` and `cause`."""
+
+    @property
+    def columns(self) -> list[Property]:
+        (table,) = self.dataset.tables
+        return [*table.added, *table.monthly]
+
+    @property
+    def span(self) -> str:
+        """The years or months that it covers."""
+        return span_of(self.dataset.months) if self.dataset.months else str(self.dataset.coverage)
 
     @property
     def remarks(self) -> list[str]:
@@ -85,39 +101,128 @@ def read_user_table(
 
 
 def _read(path: Path, choices: Choices, index: StateIndex, account: Account) -> UserTable:
-    grid, choices = read_grid(path, choices, index, account)
-    grid = _selected(grid, choices, account)
+    whole, choices = read_grid(path, choices, index, account)
+    grid = _selected(whole, choices, account)
+    calendar = find_calendar(whole, choices)
+    if calendar and (choices.asks_for_months or _has_only_months(grid, calendar, choices, index)):
+        return _read_months(path.name, grid, calendar, choices, index, account)
+    if choices.asks_for_months:
+        raise WestphaliaError(
+            f"{grid.name} has no usual column of months or dates. Name it with --month COLUMN, and if it has no year, "
+            "name that with --year COLUMN. A table with a column for each month needs a row for each instead."
+        )
+    if choices.gaps or choices.date_order:
+        account.questions.append("--gaps and --date-order are for a table that is read by month. Pass --monthly too.")
     layout = layout_of(grid, choices, index, account)
+    if calendar:
+        hint = f"The rows have months, in {calendar.describe(grid)}. For a monthly table, pass --monthly."
+        (account.cautions if layout.timeless else account.reading).append(hint)
+    return _read_years(path.name, grid, layout, choices, index, account)
+
+
+def _has_only_months(grid: Grid, calendar: Calendar, choices: Choices, index: StateIndex) -> bool:
+    """Its rows are months, and it cannot be read by year. Days and events are never taken for months unasked."""
+    if calendar.days:
+        return False
+    trial = Account()
+    layout = layout_of(grid, choices, index, trial)
+    if layout.wide or layout.spell or trial.questions:
+        return bool(trial.questions)  # They are about the year.
+    if choices.aggregate and not layout.timeless:
+        return False
+    months = calendar.months(grid)
+    dated = pl.DataFrame({str(at): grid.columns[at].spelled() for at in layout.countries})
+    if not layout.timeless:
+        dated = dated.with_columns(year=months // 100)
+    if not dated.with_columns(month=months).drop_nulls().unique().drop("month").is_duplicated().any():
+        return False
+    if layout.timeless:
+        return True
+    try:
+        _read_years(grid.name, grid, layout, choices, index, trial)
+    except WestphaliaError:
+        return True
+    return bool(trial.questions)
+
+
+def _read_years(
+    file: str, grid: Grid, layout: Layout, choices: Choices, index: StateIndex, account: Account
+) -> UserTable:
     placed = place(grid, layout, choices, index, account)
+    rows, directed = _combined(placed, layout, choices, index, account)
+    if choices.fill is not None:
+        rows = _filled(rows, placed, placed.years, directed, choices.fill, index)
+        covered = Years(placed.years[0], placed.years[-1])
+        account.reading.append(f"Filled: {choices.fill:g} wherever there is no row in {covered}; see --years.")
+    rows, variables, notes = _named(rows, placed, layout, choices, account)
+    dataset = Dataset([yearly(rows, variables, directed)], file, _span(rows), len(grid.rows), notes)
+    return _user_table(dataset, len(rows), directed, placed, layout, account)
+
+
+def _read_months(
+    file: str, grid: Grid, calendar: Calendar, choices: Choices, listed: StateIndex, account: Account
+) -> UserTable:
+    latest = max([date.today().year, *(dated[0] for dated in calendar.dates.values() if dated)])
+    index = standing_in(listed, latest)
+    layout = layout_of(grid, choices, index, account, calendar)
+    placed = place(grid, layout, choices, index, account)
+    rows, directed = _combined(placed, layout, choices, index, account)
+    months = months_covered(placed.rows[MONTH].unique().to_list(), placed.years, calendar, choices, account)
+    years = Years(min(months.observed) // 100, max(months.observed) // 100)
+    if years.last > listed.last_year:
+        account.notes.append(f"The state list ends in {listed.last_year}. Its last states stand in for later months.")
+    tell_absent(placed, layout, choices.fill, list(months.observed), index, account)
+    fill = choices.fill
+    # A series says what a pair without a value has, so fills are stored only to tell them from rows without a value.
+    if fill is not None and any(
+        (rows if choices.aggregate else placed.rows)[name].has_nulls() for name in placed.names
+    ):
+        rows, fill = _filled(rows, placed, list(months.observed), directed, fill, index), None
+    rows, variables, notes = _named(rows, placed, layout, choices, account)
+    dataset = Dataset([monthly(rows, variables, directed, fill)], file, years, len(grid.rows), notes, months=months)
+    return _user_table(dataset, len(rows), directed, placed, layout, account)
+
+
+def _combined(
+    placed: Placed, layout: Layout, choices: Choices, index: StateIndex, account: Account
+) -> tuple[pl.DataFrame, bool]:
+    """One row for each state or pair and period, and whether pairs are directed."""
     rows, names = placed.rows, placed.names
     directed = layout.sides == 2 and _is_directed(placed, layout, choices, account)
     if layout.sides == 2 and not directed:
         rows = lower_first(rows)
     if choices.aggregate:
-        account.reading.append(f"Rows of one year: their {choices.aggregate}, passing over missing values.")
+        account.reading.append(f"Rows of one {layout.period}: their {choices.aggregate}, passing over missing values.")
         rows = aggregate(rows, names, choices.aggregate)
     else:
         rows = one_row_each(rows.filter(has_value(names)), placed, layout, choices, index, account)
-    rows = rows.select(*keys_of(rows), *names)
-    if choices.fill is not None:
-        rows = _filled(rows, placed, directed, choices.fill, index)
-        covered = Years(placed.years[0], placed.years[-1])
-        account.reading.append(f"Filled: {choices.fill:g} wherever there is no row in {covered}; see --years.")
-        if any(label.reason in {UNKNOWN, AMBIGUOUS} for label in placed.unmatched):
-            account.notes.append("If a label that was left out means a state, that state was filled: use --map.")
-    rows, variables = name_variables(rows, names, grid, layout, choices, account)
+    if choices.fill is not None and any(label.reason in {UNKNOWN, AMBIGUOUS} for label in placed.unmatched):
+        account.notes.append("If a label that was left out means a state, that state was filled: use --map.")
+    return rows.select(*keys_of(rows), *names), directed
+
+
+def _named(
+    rows: pl.DataFrame, placed: Placed, layout: Layout, choices: Choices, account: Account
+) -> tuple[pl.DataFrame, list[Property], list[str]]:
+    """The rows that have a value, their variables, and all notes."""
+    rows, variables = name_variables(rows, placed.names, placed.grid, layout, choices, account)
     rows = rows.filter(has_value([variable.name for variable in variables]))
     notes = [*account.cautions, *placed.summary(), *account.notes]
     if account.unread:
         notes.append(f"Not read: {some(account.unread)}.")
     if rows.is_empty():
-        raise WestphaliaError(f"No row of {grid.name} is left. {' '.join(notes)}")
-    unit = "state-year" if layout.sides == 1 else f"{'directed' if directed else 'undirected'} dyad-year"
-    dataset = Dataset([_table(rows, variables, directed)], path.name, _span(rows), len(grid.rows), notes)
+        raise WestphaliaError(f"No row of {placed.grid.name} is left. {' '.join(notes)}")
+    return rows, variables, notes
+
+
+def _user_table(
+    dataset: Dataset, rows: int, directed: bool, placed: Placed, layout: Layout, account: Account
+) -> UserTable:
+    subject = "state" if layout.sides == 1 else f"{'directed' if directed else 'undirected'} dyad"
     return UserTable(
         dataset,
-        unit,
-        rows=len(rows),
+        f"{subject}-{layout.period}",
+        rows=rows,
         system=placed.systems[0],
         reading=account.reading,
         cautions=account.cautions,
@@ -154,10 +259,12 @@ def _is_directed(placed: Placed, layout: Layout, choices: Choices, account: Acco
     return directed
 
 
-def _filled(rows: pl.DataFrame, placed: Placed, directed: bool, fill: float, index: StateIndex) -> pl.DataFrame:
+def _filled(
+    rows: pl.DataFrame, placed: Placed, periods: Sequence[int], directed: bool, fill: float, index: StateIndex
+) -> pl.DataFrame:
     """A row whose value is missing stays missing, and so does text."""
     given = placed.rows if directed or STATES[1] not in rows.columns else lower_first(placed.rows)
-    added = absent(given.select(keys_of(rows)), placed.years, directed, index)
+    added = absent(given.select(keys_of(rows)), periods, directed, index)
     check_size(placed.grid, len(added) * len(placed.names))
     for name in placed.names:
         if rows[name].dtype == pl.Boolean and fill in (0, 1):
@@ -169,18 +276,3 @@ def _filled(rows: pl.DataFrame, placed: Placed, directed: bool, fill: float, ind
 
 def _span(rows: pl.DataFrame) -> Years:
     return Years(*rows.select(first=pl.col(YEAR).min(), last=pl.col(YEAR).max()).row(0))
-
-
-def _table(rows: pl.DataFrame, variables: Sequence[Property], directed: bool) -> Table:
-    rows = rows.cast(dict.fromkeys(keys_of(rows), pl.Int64))
-    if STATES[1] not in rows.columns:
-        frame = rows.rename({STATES[0]: "ccode", YEAR: "year"}).sort("ccode", "year")
-        frame = frame.cast({variable.name: pl.Int64 for variable in variables if variable.kind == "integer"})
-        return Table(schema.STATE_YEAR, to_frame(frame.to_arrow()), extra=tuple(variables))
-    rows = rows.cast({variable.name: pl.Float64 for variable in variables})
-    if not directed:
-        rows = pl.concat([rows, swapped(rows)])
-    series = [Series(**asdict(variable), symmetric=not directed) for variable in variables]
-    return series_table(
-        series, rows.rename({STATES[0]: "start_ccode", STATES[1]: "end_ccode", YEAR: "year"}).to_pandas()
-    )

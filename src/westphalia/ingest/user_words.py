@@ -40,6 +40,11 @@ RECEIVERS = (
 ROLES = frozenset((*SENDERS, *RECEIVERS))
 YEAR = ("year", "yr", "time", "timeperiod")
 DATE = ("date", "eventdate", "period")
+MONTH = (
+    *("month", "mon", "mo", "mth", "mnth", "monthname"),
+    *("yearmonth", "yearmon", "yrmon", "yrmo", "ym", "yyyymm", "monthyear", "mdate", "monthdate"),
+)
+DAY = ("day", "date", "eventdate", "sqldate")
 DATE_PARTS = ("month", "day", "quarter", "week")
 VARIABLE = (
     *("seriescode", "indicatorcode", "weosubjectcode", "subjectcode", "variablecode"),
@@ -73,8 +78,10 @@ def columns_marked(headers: Sequence[str], marker: str) -> dict[str, int]:
 
 def pairs_marked(headers: Sequence[str]) -> Iterator[tuple[dict[str, int], dict[str, int], bool]]:
     """Each pair of sides that the headers offer, and whether they say who acts on whom."""
-    marked = {marker: columns_marked(headers, marker) for marker in ("", *"12abijod", *SENDERS, *RECEIVERS)}
-    for first, second in (*SIDES, ("o", "d"), *product([*SENDERS, ""], RECEIVERS), ("donor", ""), ("sender", "")):
+    marked = {marker: columns_marked(headers, marker) for marker in ("", *"12abijod", "actor", *SENDERS, *RECEIVERS)}
+    # POLECAT has an actor and a recipient, and its `Country` is where the event took place.
+    roles = (*product(SENDERS, RECEIVERS), ("actor", "recipient"), *product([""], RECEIVERS))
+    for first, second in (*SIDES, ("o", "d"), *roles, ("donor", ""), ("sender", "")):
         if marked[first] and marked[second] and (len(first) != 1 or marked[first].keys() & marked[second].keys()):
             yield marked[first], marked[second], (first, second) not in SIDES
 

@@ -26,6 +26,7 @@ from westphalia.pipeline.steps import now
 from westphalia.pipeline.storing import check_table, store_table
 from westphalia.references import Reference
 from westphalia.schema.elements import Property, Row, Series
+from westphalia.schema.months import MonthlySeries
 from westphalia.schema.table import Table
 from westphalia.settings import Settings
 
@@ -68,8 +69,9 @@ def add_table(
     if fitted:
         table = replace(table, extra=tuple(replace(column, descriptive=True) for column in table.extra))
         read = replace(read, dataset=replace(read.dataset, tables=[table]))
-    had = {column["name"] for column in json.loads(earlier["columns"])} if earlier else set()
-    dropped = sorted(had - {column.name for column in table.added})
+    listings = [json.loads(earlier.get(part) or "[]") for part in ("columns", "monthly_series")] if earlier else []
+    had = {column["name"] for columns in listings for column in columns}
+    dropped = sorted(had - {column.name for column in read.columns})
     added = Added(source, read, loaded=None, replaced=bool(earlier), dropped=dropped)
     if dry_run:
         return added
@@ -90,6 +92,10 @@ def add_frame(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.parquet")
         frame = frame.reset_index(drop=not any(frame.index.names))
+        # Parquet would keep a pandas month as its number since 1970.
+        frame = frame.astype(
+            {name: "string" for name, kind in frame.dtypes.items() if isinstance(kind, pd.PeriodDtype)}
+        )
         headers = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame.columns]
         try:
             frame.set_axis(headers, axis="columns").to_parquet(path, index=False)
@@ -104,6 +110,9 @@ def left_out_file(settings: Settings, source: str) -> Path:
 
 def _check(graph: Graph, entry: Row, columns: Sequence[Property], *, named: bool = True) -> Row | None:
     """Whether a table with these columns could be stored under this name."""
+    monthly = tuple(column for column in columns if isinstance(column, MonthlySeries))
+    if monthly:
+        return check_table(graph, entry, Table(schema.MONTHLY_SERIES, pd.DataFrame(), monthly=monthly), named=named)
     series = tuple(column for column in columns if isinstance(column, Series))
     if series:
         return check_table(graph, entry, Table(schema.DYAD_SERIES, pd.DataFrame(), series=series), named=named)
@@ -126,7 +135,7 @@ def _refuse_clashes(graph: Graph, entry: Row, choices: Choices, table: Table) ->
                 admit(columns[: len(columns) // 2])
                 admit(columns[len(columns) // 2 :])
 
-    admit(table.added)
+    admit([*table.added, *table.monthly])
     if clashes:
         bare = (name.removeprefix(f"{slug(choices.prefix)}_") if choices.prefix else name for name in clashes)
         renamings = option("rename", *(f"{name}={name}_own" for name in bare))

@@ -8,15 +8,22 @@ from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import Loaded, load_tables
-from westphalia.graphdb.reads import read_catalogue
+from westphalia.graphdb.reads import read_catalogue, read_monthly_series
 from westphalia.pipeline import registry
 from westphalia.schema.elements import BY_HAND, Property, Row, Series, family
+from westphalia.schema.months import MonthlySeries
 from westphalia.schema.table import Table
 from westphalia.settings import Settings
 from westphalia.states.catalogue import DYAD_KEYS, ColumnCatalogue, built_in_ties, is_ours
 
 P = TypeVar("P", bound=Property)
 RESERVED = {"all", "default", "start_ccode", "end_ccode", *(key.name for key in DYAD_KEYS)}
+RESERVED_MONTHLY = {
+    *("month", "ccode", "name", "ucdp_deaths", "ucdp_events", "ucdp_deaths_split", "ucdp_events_split", "civil_deaths"),
+    *("gdelt_verbal_cooperation", "gdelt_material_cooperation", "gdelt_verbal_conflict", "gdelt_material_conflict"),
+    "gdelt_hostility",
+}
+"""The keys of monthly panels, and the names of our own monthly series, which may be loaded later."""
 
 
 def check_table(graph: Graph, entry: Row, table: Table, *, named: bool) -> Row | None:
@@ -24,14 +31,20 @@ def check_table(graph: Graph, entry: Row, table: Table, *, named: bool) -> Row |
 
     A table replaces the one of the same name. Unless the user gave that name, it must come from the same file.
     """
-    loaded, available = graph.read(lambda transaction: (catalog.sources(transaction), read_catalogue(transaction)))
+    loaded, available, monthly = graph.read(
+        lambda transaction: (
+            catalog.sources(transaction),
+            read_catalogue(transaction),
+            read_monthly_series(transaction),
+        )
+    )
     earlier = loaded.get(entry["name"])
     if earlier and not named and earlier["url"] != entry["url"]:
         raise WestphaliaError(
             f"A table called {entry['title']} is already there, from another file. Replace it with "
             f"--name {entry['title']}, or give this one another name."
         )
-    _refuse_clashes(table, available, entry["name"])
+    _refuse_clashes(table, available, monthly, entry["name"])
     return earlier
 
 
@@ -59,8 +72,10 @@ def remove_source(graph: Graph, settings: Settings, name: str) -> tuple[str, Loa
     return source, loaded
 
 
-def _refuse_clashes(table: Table, available: ColumnCatalogue, source: str) -> None:
-    """A new column may take no name that another has in either panel. It may adopt one that was set by hand."""
+def _refuse_clashes(
+    table: Table, available: ColumnCatalogue, monthly: Mapping[str, MonthlySeries], source: str
+) -> None:
+    """A new column may take no name that another has in any panel. It may adopt one that was set by hand."""
 
     def others(known: Mapping[str, P], new: Sequence[Property]) -> dict[str, P]:
         adopted = {each.name for each in new if not schema.STATE_YEAR.is_fact(each.name)}
@@ -79,11 +94,25 @@ def _refuse_clashes(table: Table, available: ColumnCatalogue, source: str) -> No
     # A user's column goes before one of ours that does not come by default.
     listed = [column for column in rest.listed_columns if column.listed == "default" or not is_ours(column)]
     taken |= {column.name: whose(column.source, column.meaning) for column in listed}
-    for each in table.added:
-        suffixes = ["", "1", "2"]
-        if isinstance(each, Series):
-            suffixes = [""] if each.symmetric else ["", "_reverse"]
-        for name in (each.name + suffix for suffix in suffixes):
+    rivals = others(monthly, table.monthly).values()
+    if table.monthly:  # A monthly panel can hold any yearly column.
+        for variable in rest.variables.declared():
+            names = [variable.name + side for side in (("", "1", "2") if variable.level == "unit" else ("",))]
+            taken = dict.fromkeys(names, whose(variable.source, variable.meaning)) | taken
+        taken |= dict.fromkeys(RESERVED_MONTHLY, "a built-in column")
+        taken |= {series.watched_as: "a built-in column" for series in rivals if series.watched_as}
+    for series in rivals:
+        if table.monthly or family(series.owner) == "user":
+            taken |= dict.fromkeys(_panel_names(series), whose(series.owner, series.meaning))
+    for column in (*table.added, *table.monthly):
+        for name in _panel_names(column):
             if name in taken:
-                raise WestphaliaError(f"The column {each.name} clashes with {name}, {taken[name]}.")
+                raise WestphaliaError(f"The column {column.name} clashes with {name}, {taken[name]}.")
             taken[name] = "another column of this table"
+
+
+def _panel_names(column: Property) -> list[str]:
+    """A state's column comes once for each side of a pair, and a directed one with its reverse."""
+    if isinstance(column, Series) or (isinstance(column, MonthlySeries) and not column.of_states):
+        return [column.name] if column.symmetric else [column.name, f"{column.name}_reverse"]
+    return [column.name + side for side in ("", "1", "2")]
