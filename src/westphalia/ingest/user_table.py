@@ -108,8 +108,9 @@ def _read(path: Path, choices: Choices, index: StateIndex, account: Account) -> 
         return _read_months(path.name, grid, calendar, choices, index, account)
     if choices.asks_for_months:
         raise WestphaliaError(
-            f"{grid.name} has no usual column of months or dates. Name it with --month COLUMN, and if it has no year, "
-            "name that with --year COLUMN. A table with a column for each month needs a row for each instead."
+            f"{grid.name} has no usual column with months such as 2019-02, or dates such as 2019-02-14. Name it with "
+            "--month COLUMN, and if it has no year, name that with --year COLUMN. A table with a column for each month "
+            "needs a row for each instead."
         )
     if choices.gaps or choices.date_order:
         account.questions.append("--gaps and --date-order are for a table that is read by month. Pass --monthly too.")

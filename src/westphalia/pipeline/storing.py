@@ -9,21 +9,19 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import Loaded, load_tables
 from westphalia.graphdb.reads import read_catalogue, read_monthly_series
+from westphalia.ingest.sources import gdelt, ucdp_events
 from westphalia.pipeline import registry
 from westphalia.schema.elements import BY_HAND, Property, Row, Series, family
 from westphalia.schema.months import MonthlySeries
 from westphalia.schema.table import Table
 from westphalia.settings import Settings
+from westphalia.states import monthly_panel
 from westphalia.states.catalogue import DYAD_KEYS, ColumnCatalogue, built_in_ties, is_ours
 
 P = TypeVar("P", bound=Property)
 RESERVED = {"all", "default", "start_ccode", "end_ccode", *(key.name for key in DYAD_KEYS)}
-RESERVED_MONTHLY = {
-    *("month", "ccode", "name", "ucdp_deaths", "ucdp_events", "ucdp_deaths_split", "ucdp_events_split", "civil_deaths"),
-    *("gdelt_verbal_cooperation", "gdelt_material_cooperation", "gdelt_verbal_conflict", "gdelt_material_conflict"),
-    "gdelt_hostility",
-}
-"""The keys of monthly panels, and the names of our own monthly series, which may be loaded later."""
+OUR_SERIES = (*ucdp_events.SERIES, *gdelt.SERIES)
+"""Their names are kept free, since their sources may be loaded later."""
 
 
 def check_table(graph: Graph, entry: Row, table: Table, *, named: bool) -> Row | None:
@@ -95,11 +93,11 @@ def _refuse_clashes(
     listed = [column for column in rest.listed_columns if column.listed == "default" or not is_ours(column)]
     taken |= {column.name: whose(column.source, column.meaning) for column in listed}
     rivals = others(monthly, table.monthly).values()
-    if table.monthly:  # A monthly panel can hold any yearly column.
-        for variable in rest.variables.declared():
+    if table.monthly:
+        for variable in rest.variables.declared():  # A monthly panel can hold any yearly column.
             names = [variable.name + side for side in (("", "1", "2") if variable.level == "unit" else ("",))]
             taken = dict.fromkeys(names, whose(variable.source, variable.meaning)) | taken
-        taken |= dict.fromkeys(RESERVED_MONTHLY, "a built-in column")
+        taken |= dict.fromkeys(_built_in_monthly([source, *available.sources]), "a built-in column")
         taken |= {series.watched_as: "a built-in column" for series in rivals if series.watched_as}
     for series in rivals:
         if table.monthly or family(series.owner) == "user":
@@ -109,6 +107,14 @@ def _refuse_clashes(
             if name in taken:
                 raise WestphaliaError(f"The column {column.name} clashes with {name}, {taken[name]}.")
             taken[name] = "another column of this table"
+
+
+def _built_in_monthly(sources: Sequence[str]) -> set[str]:
+    """The keys of monthly panels, our own series, and the columns that say how well a source observed a month."""
+    names = {key.name for keys in monthly_panel.KEYS.values() for key in keys}
+    names |= {name for series in OUR_SERIES for name in (*_panel_names(series), series.watched_as)}
+    prefixes = [source.rpartition(":")[2] for source in sources]
+    return names | {f"{prefix}_{quality}" for prefix in prefixes for quality in ("days_observed", "provisional")}
 
 
 def _panel_names(column: Property) -> list[str]:
