@@ -1,4 +1,4 @@
-"""The forecast: its time and memory, and its scores on the test years, the tuning years and between the wars.
+"""The forecast: its time and memory, and its scores on all of 1969–2014 and on its two parts.
 
 uv run python benchmarks/forecast.py DOWNLOADS
 """
@@ -8,14 +8,16 @@ from pathlib import Path
 
 import pandas as pd
 from measure import command, header, loaded, row, seconds, weigh
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 import westphalia
+from westphalia.methods.forecasting.backtest import Backtest
+from westphalia.methods.forecasting.scores import Scoring
 
-LIBYA = 620
-OTHER_PERIODS = [("1969:2000", 8, 1), ("1920:1939", 2, 1), ("2001:2014", 7, 5)]
-"""Each with the years between fits, and the horizon."""
-OTHER_OUTCOMES = {"fatal_onset": "2001:2014", "ucdp_conflict": "2011:2024"}
+WHOLE, REFIT = "1969:2014", 4
+PARTS = ("1969:2000", "2001:2014")
+"""The tuning years, and the later ones. Both begin with a fit of the whole."""
+CONFLICT_YEARS = {"1983:2010": (3,), "2011:2024": (1, 3)}
+"""Each with its horizons."""
 
 
 def table(scores: pd.DataFrame) -> str:
@@ -33,21 +35,13 @@ def table(scores: pd.DataFrame) -> str:
     return scores.set_index(["population", "model", "metric"]).filter(shown).round(5).to_string()
 
 
-def without_libya(predictions: pd.DataFrame) -> pd.DataFrame:
-    """One coalition holds a third of the first onsets."""
-    rest = predictions.query("not (year == 2011 and (ccode1 == @LIBYA or ccode2 == @LIBYA))")
-    return rest.groupby("model").apply(
-        lambda rows: pd.Series(
-            {
-                "onsets": rows["onset"].sum(),
-                "auc_roc": roc_auc_score(rows["onset"], rows["probability"]),
-                "average_precision": average_precision_score(rows["onset"], rows["probability"]),
-                "no earlier dispute": roc_auc_score(
-                    *rows.query("earlier_dispute == 0")[["onset", "probability"]].T.values
-                ),
-            }
-        )
-    )
+def rescored(result: Backtest, years: str) -> pd.DataFrame:
+    """Those years of a backtest: each model against the logit, and the ensemble against its boosted member."""
+    predictions = result.predictions.query("{} <= year <= {}".format(*years.split(":")))
+    predicted = {name: rows["probability"].to_numpy() for name, rows in predictions.groupby("model")}
+    scoring = Scoring(result.target, (), predictions.query("model == 'logit'"), predicted, seed=0)
+    against_boosted = scoring.table({"ensemble": "boosted"}).assign(model="ensemble on boosted")
+    return pd.concat([scoring.table(dict.fromkeys(predicted, "logit")), against_boosted])
 
 
 def main(downloads: Path) -> None:
@@ -72,12 +66,17 @@ def main(downloads: Path) -> None:
             sep="\n",
         )
         print(graph.table("forecast", "ucdp_check").to_string())
-        print(without_libya(pd.read_parquet(out / "predictions.parquet")), flush=True)
-        for years, refit, horizon in OTHER_PERIODS:
-            result = graph.backtest(years, refit=refit, horizon=horizon, ablation=False)
-            print(result.summary, table(result.scores), sep="\n", flush=True)
-        for outcome, years in OTHER_OUTCOMES.items():
-            print(graph.backtest(years, ["history", "logit", "boosted"], outcome=outcome, refit=14), flush=True)
+        for outcome in ("mid_onset", "ucdp_conflict"):
+            watchlist = graph.forecast(outcome=outcome)
+            print(watchlist.head(10).to_string(), watchlist.attrs["record"], watchlist.attrs["skill"], sep="\n")
+        result = graph.backtest(WHOLE, refit=REFIT, ablation=False)
+        print(result.summary, table(result.scores), sep="\n", flush=True)
+        for years in (WHOLE, *PARTS):
+            print(years, table(rescored(result, years)), sep="\n", flush=True)
+        for years, horizons in CONFLICT_YEARS.items():
+            for horizon in horizons:
+                print(graph.backtest(years, ["logit", "boosted"], outcome="ucdp_conflict", refit=14, horizon=horizon))
+        print(graph.backtest("2001:2014", ["history", "logit", "boosted"], outcome="fatal_onset", refit=14), flush=True)
         print(graph.backtest("2001:2014", try_="gdp_per_capita"), flush=True)
 
 

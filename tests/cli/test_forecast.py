@@ -37,15 +37,25 @@ def test_every_state_is_at_no_less_risk_than_any_of_its_pairs(demo):
     assert risks["coherent"].tolist() == [True] * 48
 
 
-def test_the_saved_watchlist_is_printed_with_its_cut_off_and_skill_and_without_any_model(cli):
-    result = cli("forecast", "--top", 3, PYTHONPROFILEIMPORTTIME="1")
-    assert all(
-        words in result.stdout
-        for words in ("in 2025, from data through 2024", "11 years ahead", "disputes 2014", "a land border", "logit 0.")
-    )
+def test_the_saved_watchlist_is_printed_with_its_cut_off_and_skill_and_without_any_model(cli, demo):
+    year = demo.query("MATCH ()-[p:PREDICTED_DISPUTE]->() RETURN max(p.year)").squeeze()
+    result = cli("forecast", PYTHONPROFILEIMPORTTIME="1")
+    printed = " ".join(result.stdout.split())
+    assert f"in {year}, from data through 2024" in printed
+    assert "last observed in 2014" in printed
+    assert f"Tested {year - 2014} years ahead" in printed
+    assert "a land border" in printed
     assert not any(f" {heavy}\n" in result.stderr for heavy in ("torch", "lightgbm", "sklearn"))
     rows = json.loads(cli("forecast", "--country", "USA", "--top", 99, "--format", "json").stdout)
     assert (len(rows), {row["ccode1"] for row in rows}) == (47, {2})
+
+
+def test_the_saved_list_of_armed_conflicts_is_the_graphs_and_is_not_fitted_again(cli, demo):
+    stored = demo.query("MATCH ()-[p:PREDICTED_CONFLICT]->() RETURN p.probability AS probability ORDER BY p.rank")
+    result = cli("forecast", "--outcome", "ucdp_conflict", "--format", "json")
+    assert [row["probability"] for row in json.loads(result.stdout)] == stored["probability"][:20].tolist()
+    assert "Fitting" not in result.stderr
+    assert "same as last year" in " ".join(result.stderr.split())
 
 
 def test_another_cut_off_is_fitted_once_and_leaves_the_graph_alone(cli, demo):

@@ -40,6 +40,7 @@ TOTALS = [
         "()-[x:PREDICTED_DISPUTE|PREDICTED_ALLIANCE|PREDICTED_RUPTURE]->()",
         "x.probability",
     ),
+    ("fact_conflict_forecast", "probability", PAIRED, "()-[x:PREDICTED_CONFLICT]->()", "x.probability"),
     ("fact_state_risk", "probability", "", "()-[x:AT_RISK]->()", "x.probability"),
     ("fact_similarity", "score", "", "()-[x:SIMILAR_TO]->()", "x.score"),
     ("fact_coefficient", "mean", "", "(x:SarCoefficient)", "x.mean"),

@@ -29,10 +29,10 @@ class ForecastCalls(Calls):
         on: str | None = None,
         out: str | os.PathLike[str] | None = None,
     ) -> pd.DataFrame:
-        """Every pair of `westphalia forecast`, the likeliest first. `attrs` has the skill and the notes.
+        """Every pair of `westphalia forecast`, the likeliest first. `attrs` has the track record and the notes.
 
         Args:
-            year: By default the year after the cut-off, or after the state list.
+            year: By default this year, or the one after the cut-off.
             through: The cut-off: no later data are used.
             country: Only this state's pairs.
             model: `history`, `logit`, `boosted`, `gnn` or `ensemble`.
@@ -41,6 +41,9 @@ class ForecastCalls(Calls):
             codes: How `country` is written.
             on: A stored network of yours, in place of the states.
             out: With `on`, a folder for the tables, figures and manifest.
+
+        Example:
+            graph.forecast(outcome="ucdp_conflict", country="Iran").head()
         """
         from westphalia.pipeline.forecasting import read_watchlist
 
@@ -87,6 +90,9 @@ class ForecastCalls(Calls):
 
         Returns:
             A result with `summary`, `scores`, `predictions`, `ablation` and `tried`.
+
+        Example:
+            graph.backtest("2001:2014", try_="gdp_per_capita").summary
         """
         from westphalia.pipeline.forecasting import BacktestChoices, run_backtest
 

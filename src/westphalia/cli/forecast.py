@@ -1,14 +1,19 @@
 """`forecast` and `backtest`."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from westphalia.cli.options import AsFormat, AsRows, Codes, Format, Home, On, RowFormat, listed
 from westphalia.cli.output import print_frames, print_json, print_rows, print_table, say
+from westphalia.words import percent
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MODELS = "history, logit, boosted, gnn and ensemble"
 Outcome = Annotated[
@@ -19,12 +24,12 @@ Inputs = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Any colum
 
 def forecast(
     year: Annotated[
-        int | None, typer.Option(metavar="Y", help="By default the year after the cut-off, or after the state list.")
+        int | None, typer.Option(metavar="Y", help="By default this year, or the one after the cut-off.")
     ] = None,
     through: Annotated[str | None, typer.Option(metavar="Y", help="The cut-off: no later data are used.")] = None,
     country: Annotated[str | None, typer.Option(metavar="NAME", help="Only this state's pairs.")] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many pairs.")] = 20,
-    model: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {MODELS}, the default.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {MODELS}.")] = None,
     outcome: Outcome = None,
     inputs: Inputs = None,
     on: On = None,
@@ -35,7 +40,7 @@ def forecast(
 ) -> None:
     """Print the pairs likeliest to begin a dispute, or to have another outcome, and why. The graph stays as it is.
 
-    Example: westphalia forecast --through 1990 --country Iraq
+    Example: westphalia forecast --outcome ucdp_conflict --country Iran
     """
     from westphalia.flows.cluster import on_cluster
     from westphalia.graphdb.graph import Graph
@@ -51,22 +56,26 @@ def forecast(
         watchlist = read_watchlist(settings, graph, asked, country=country, codes=codes, on=on, out=out)
     pairs, about = watchlist.pairs.head(top), watchlist.about
     if output is RowFormat.TABLE:
-        say(f"{about['title']}, from data through {about['data_through']}", "bold")
-        heading, joint = "Probability" if "probability" in pairs else "Expected", " → " if about["directed"] else " – "
-        values = (
-            pairs["probability"].map(_percent) if "probability" in pairs else pairs["expected"].map("{:.4g}".format)
-        )
-        cells = pairs["rank"], pairs["name1"] + joint + pairs["name2"], values, pairs["reasons"].str.join("; ")
-        print_table(["Rank", "Pair", heading, "Main reasons"], zip(*cells, strict=True))
+        _print_watchlist(pairs, about)
     else:
         pairs = pairs.assign(reasons=pairs["reasons"].str.join("; ")) if output is RowFormat.CSV else pairs
         print_rows(list(pairs), pairs.to_numpy(object).tolist(), output)
+    say(about["record"], progress=output is not RowFormat.TABLE)
     for line in (about["skill"], *about["notes"], f"Fitted at {about['fitted_at']}."):
         say(line, "dim", progress=output is not RowFormat.TABLE)
 
 
-def _percent(probability: float) -> str:
-    return f"{probability:6.1%}" if probability >= 0.0005 else "< 0.1%"
+def _print_watchlist(pairs: "pd.DataFrame", about: Mapping[str, Any]) -> None:
+    say(f"{about['title']}, from data through {about['data_through']}", "bold")
+    if "meaning" in about:
+        say(about["meaning"])
+    columns = {"Rank": pairs["rank"], "Pair": pairs["name1"] + (" → " if about["directed"] else " – ") + pairs["name2"]}
+    if "probability" in pairs:
+        columns["Probability"] = pairs["probability"].map(lambda probability: f"{percent(probability):>5}")
+    else:
+        columns["Expected"] = pairs["expected"].map("{:.4g}".format)
+    columns["Main reasons"] = pairs["reasons"].str.join("; ")
+    print_table(list(columns), zip(*columns.values(), strict=True))
 
 
 def backtest(

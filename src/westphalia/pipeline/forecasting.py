@@ -35,8 +35,13 @@ if TYPE_CHECKING:
     from westphalia.methods.forecasting.forecast import Forecast
 
 log = logging.getLogger(__name__)
-PAIRS = "pairs.parquet"
-ABOUT = ("year", "data_through", "disputes_through", "outcome", "directed", "title", "model", "skill", "notes")
+PAIRS, STATES = "pairs.parquet", "states.csv"
+LISTS = ("", forecast.OF_CONFLICTS)
+"""What the names of each list's files and metrics begin with."""
+ABOUT = (
+    *("year", "data_through", "disputes_through", "observed_through", "horizon", "outcome", "directed", "model"),
+    *("title", "meaning", "skill", "record", "bands", "state_bands", "notes"),
+)
 USUAL_REFIT = 2
 """Years, for the states. Trying a column takes six fits where this takes one, so it keeps the method's default."""
 OPTIONS_ON_A_NETWORK = ("outcome", "inputs", "family", "half_life", "trees", "steps")
@@ -47,7 +52,9 @@ class Watchlist:
     pairs: pd.DataFrame
     """The likeliest first."""
     about: Mapping[str, Any]
-    """What `ABOUT` names, and `fitted_at`. Only the states have `year` and `disputes_through`."""
+    """What `ABOUT` names, and `fitted_at`. A user's network has no years, `meaning` or `state_bands`."""
+    states: pd.DataFrame | None = None
+    """Each state's `probability`, in the lists of `current_watchlists`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,17 +89,29 @@ def read_watchlist(
         raise WestphaliaError(f"The states' forecasts are kept in {settings.home}. A folder is for a network of yours.")
     asked = registry.options_of(forecast.ANALYSIS, settings, asked).model_dump(mode="json", include=set(asked))
     folder = settings.exports / "forecast"
-    if not (about := _saved(folder, asked, settings)):
+    if not (watchlist := _saved(folder, asked, settings)):
         folder = _fit_once(graph(), asked)
-        about = _latest(recorded(folder)["metrics"]["forecasts"].values())
-    pairs = pd.read_parquet(folder / PAIRS, filters=[("year", "=", about["year"])])
-    about = {name: about[name] for name in ABOUT} | {"fitted_at": recorded(folder)["finished_at"]}
-    if country is not None:
-        index = graph().read(read_index)
-        year = min(about["year"], index.last_year)
-        ccode = identify_argument(index, country, Years(year, year), codes)[year]
-        pairs = pairs[(pairs["ccode1"] == ccode) | (pairs["ccode2"] == ccode)].reset_index(drop=True)
-    return Watchlist(pairs.assign(reasons=pairs["reasons"].map(list)), about)
+        watchlist = _read(folder, "", _latest(recorded(folder)["metrics"]["forecasts"].values()))
+    if country is None:
+        return watchlist
+    index, pairs = graph().read(read_index), watchlist.pairs
+    year = min(watchlist.about["year"], index.last_year)
+    ccode = identify_argument(index, country, Years(year, year), codes)[year]
+    return replace(
+        watchlist, pairs=pairs[(pairs["ccode1"] == ccode) | (pairs["ccode2"] == ccode)].reset_index(drop=True)
+    )
+
+
+def current_watchlists(settings: Settings) -> list[Watchlist]:
+    """The last refresh's lists of disputes and of armed conflicts, each for its latest year. Nothing is fitted."""
+    folder, watchlists = settings.exports / "forecast", []
+    run = recorded(folder)
+    for prefix in LISTS if run and holds_result(folder, run["id"]) else ():
+        about = _latest(run["metrics"].get(f"{prefix}forecasts", {}).values())
+        if about.keys() >= set(ABOUT) and about["outcome"] in {forecast.ONSET, forecast.CONFLICT}:
+            states = pd.read_csv(folder / f"{prefix}{STATES}").query(f"year == {about['year']}")
+            watchlists.append(replace(_read(folder, prefix, about), states=states.reset_index(drop=True)))
+    return watchlists
 
 
 def run_backtest(
@@ -106,7 +125,9 @@ def run_backtest(
 ) -> "Backtest":
     """`changed` has options of the forecast, in place of those in the settings."""
     started, changed = now(), {name: value for name, value in changed.items() if value is not None}
-    if of_watchlist := sorted({"model", "year", "through", "test_years", "top"}.intersection(changed)):
+    if of_watchlist := sorted(
+        {"model", "year", "through", "this_year", "test_years", "top", "conflicts"}.intersection(changed)
+    ):
         raise WestphaliaError(f"`{of_watchlist[0]}` is an option of the watchlist, not of a backtest.")
     if out:
         check_out(graph.settings, out, "backtest")
@@ -133,16 +154,28 @@ def run_backtest(
     return result
 
 
-def _saved(folder: Path, asked: Mapping[str, Any], settings: Settings) -> Row:
-    """What the last refresh says of the forecast that is asked for, if it made that with today's settings."""
+def _saved(folder: Path, asked: Mapping[str, Any], settings: Settings) -> Watchlist | None:
+    """The forecast that is asked for, if the last refresh made that with today's settings."""
     run, options = recorded(folder), registry.options_of(forecast.ANALYSIS, settings, {})
     made_with = forecast.ANALYSIS.version, settings.seed, options.model_dump(mode="json")
     if (run.get("version"), run.get("seed"), run.get("parameters")) != made_with or not holds_result(folder, run["id"]):
-        return {}
+        return None
     if (options.year or options.through) and {"year", "through"} & set(asked):
-        return {}
-    wanted = {name.replace("through", "data_through"): value for name, value in asked.items()}
-    return _latest(about for about in run["metrics"]["forecasts"].values() if wanted.items() <= about.items())
+        return None
+    wanted = {"outcome": options.outcome} | {name.replace("through", "data_through"): asked[name] for name in asked}
+    if "through" in asked:
+        wanted.setdefault("year", asked["through"] + 1)
+    for prefix in LISTS:
+        made = run["metrics"][f"{prefix}forecasts"].values()
+        if about := _latest(about for about in made if wanted.items() <= about.items()):
+            return _read(folder, prefix, about)
+    return None
+
+
+def _read(folder: Path, prefix: str, about: Row) -> Watchlist:
+    pairs = pd.read_parquet(folder / f"{prefix}{PAIRS}", filters=[("year", "=", about["year"])])
+    about = {name: about[name] for name in ABOUT} | {"fitted_at": recorded(folder)["finished_at"]}
+    return Watchlist(pairs.assign(reasons=pairs["reasons"].map(list)), about)
 
 
 def _latest(forecasts: Iterable[Row]) -> Row:
@@ -153,10 +186,10 @@ def _fit_once(graph: Graph, asked: Mapping[str, Any]) -> Path:
     """The folder of this forecast and its model, which are fitted unless they are there for the same inputs."""
     settings, started, analysis = graph.settings, now(), forecast.ANALYSIS
     dated = {"year": None, "through": None} if {"year", "through"} & set(asked) else {}
-    read = inputs_aside(graph, analysis, dated | dict(asked))
+    read = inputs_aside(graph, analysis, dated | dict(asked) | {"conflicts": False})
     history, options = read.history, read.options
     inputs = describe_inputs(analysis, options, history, settings.seed)
-    named = {name: value for name, value in options.model_dump(include={"model", "year", "through"}).items() if value}
+    named = {"model": options.model_name} | options.model_dump(include={"year", "through"}, exclude_none=True)
     if (columns := (options.outcome, *options.inputs)) != (forecast.ONSET, DEFAULT):
         named["columns"] = _digest(repr(columns).encode())  # A column's name may not do as a folder's.
     folder = settings.model_file(analysis.name).with_suffix("") / "_".join(f"{name}-{named[name]}" for name in named)
@@ -179,6 +212,7 @@ def _watchlist_on(graph: Graph, name: str, asked: Mapping[str, Any], out: Path |
     network = result.target.network
     about = {"title": result.title, "data_through": network.span(result.trained[-1:]), "directed": network.directed}
     about |= {"outcome": result.target.outcome.name, "model": result.model_name, "skill": result.skill}
+    about |= {"record": result.record, "bands": list(result.bands)}
     return Watchlist(result.pairs, about | {"notes": list(result.notes), "fitted_at": now()})
 
 

@@ -91,3 +91,12 @@ def test_each_source_is_read_at_its_own_age_and_ucdp_only_where_it_is_newer_than
 def test_a_value_is_not_carried_through_more_than_five_years_of_a_gap():
     past = history(STATES[:2], columns=lambda ccode, year: {"ideal_point": 1.0 if ccode == 2 or year == 2000 else None})
     assert [features.states["ideal_point"].count() for features in by_year(past, 2007).values()] == [2] * 6 + [1] * 2
+
+
+@pytest.mark.parametrize(
+    ("supporters", "name"), [([], "armed_conflict"), ([2], "intervention"), ([1, 2], "opposed_backers")]
+)
+def test_each_way_of_being_opposed_in_a_conflict_is_an_input_of_its_own(supporters, name):
+    past = history(STATES[:2], IN_ARMED_CONFLICT_WITH=[spell(1, 2, 2003, 2003, supporters=supporters)])
+    inputs = by_year(past, 2002, horizon=2)[2004].pairs.loc[0, ["armed_conflict", "intervention", "opposed_backers"]]
+    assert inputs[inputs > 0].to_dict() == {name: 1}

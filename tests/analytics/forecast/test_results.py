@@ -17,7 +17,7 @@ WORLD = world(SPELLS)
 
 
 def forecast(past=WORLD, **options):
-    result = run(past, ForecastOptions(**SMALL | options), 0)
+    result = run(past, ForecastOptions(**SMALL | {"this_year": 2000, "conflicts": False} | options), 0)
     return result, pd.read_parquet(io.BytesIO(result.files["pairs.parquet"]))
 
 
@@ -140,5 +140,6 @@ def test_an_ensemble_in_the_layout_of_release_0_2_0_still_applies(of_1991):
     old = {"learned": [trees, scales | {"base": network["base"], "weights": weights}], "line": fit["line"]}
     old |= {"trained": fit["trained"], "horizon": {"disputes": 1, "others": {}}}
     applied = reuse(pack("forecast", held | {"fits": [old]})).apply(WORLD, Years(1991, 1991))
-    expected = of_1991[1].sort_values(["ccode1", "ccode2"])["probability"]
+    with_equal_weights = pack("forecast", held | {"fits": [fit | {"member_weights": (0.5, 0.5)}]})
+    expected = reuse(with_equal_weights).apply(WORLD, Years(1991, 1991))["probability"]
     assert applied["probability"].tolist() == pytest.approx(expected.tolist(), rel=1e-4)

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from tests.support import history, member, spell
+from westphalia.states.years import Years
 
 FIRST, LAST, STATES = 1960, 1999, 24
 MEMBERS = [member(ccode, FIRST + 25 * (ccode % 8 == 0), LAST - 6 * (ccode == 5)) for ccode in range(1, STATES + 1)]
@@ -58,7 +59,7 @@ def world(spells, changes_in=9999, coverage=None):
         numbers = dict(zip(("cinc", "milex", "milper", "tpop", "democracy", "ideal_point"), rng.random(6), strict=True))
         return numbers | {"major": bool(rng.random() < 0.1), "capital_location": rng.uniform(-60, 60, 2).tolist()}
 
-    return history(MEMBERS, coverage, attributes, **spells)
+    return history(MEMBERS, {"armed_conflicts": Years(0, LAST)} | (coverage or {}), attributes, **spells)
 
 
 def before(spells, year):

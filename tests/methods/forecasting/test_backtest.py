@@ -193,3 +193,13 @@ ENDED = network(PAIRS.assign(noise=PAIRS["noise"].where(PAIRS["wave"] < 5)), UNI
 def test_what_cannot_be_tested_is_refused_with_the_cause(options, message):
     with pytest.raises(WestphaliaError, match=message):
         methods.backtest(**{"network": NETWORK, "outcome": "tie", "models": "logit"} | options)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "later", "family"), [("tie", 2, "poisson"), ("calls", -1, "gaussian"), ("calls", 0.5, "gaussian")]
+)
+def test_a_family_that_only_the_test_periods_show_has_to_be_given(outcome, later, family):
+    changed = network(PAIRS.assign(**{outcome: np.where(PAIRS["wave"] == 14, later, PAIRS[outcome])}), UNITS)
+    with pytest.raises(WestphaliaError, match=f"set the option `family` to {family}"):
+        methods.backtest(changed, outcome, test="12:14", models="history")
+    assert methods.backtest(changed, outcome, test="12:14", models="history", family=family).metrics["family"] == family

@@ -1,25 +1,29 @@
 """Dispute onsets, or any other outcome of pairs, in a year to come: `methods.forecast` with the states' own inputs.
 
-`dispute_history` and `inputs` declare those, and `reasons` has their wording. `design` says how old each is and how the
-models use it. `results` is what `refresh` runs, `backtest` tests forward in time, and `saved` keeps a fitted model.
+`dispute_history`, `armed_conflicts` and `inputs` declare those, and `reasons` has their wording. `design` says how old
+each is and how the models use it. `watchlists` makes the lists, `wording` explains them, and `results` is what
+`refresh` stores. `backtest` tests forward in time, and `saved` keeps a fitted model.
 """
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Options, Result, SavedModel
 from westphalia.analytics.forecast.inputs import default_reads
-from westphalia.methods.forecasting import DEFAULT, ModelName
+from westphalia.methods.forecasting import DEFAULT, FamilyName, ModelName
 from westphalia.schema.elements import Property, Relationship
 from westphalia.states.catalogue import reads_for
 from westphalia.states.history import History
 from westphalia.states.reads import Reads
 
-ONSET = "mid_onset"
-"""The only outcome whose forecast is written to the graph."""
+ONSET, CONFLICT = "mid_onset", "ucdp_conflict"
+"""The outcomes of the two lists that a refresh writes to the graph."""
+OF_CONFLICTS = "conflict_"
+"""Begins the names of the second list's files, figures and metrics."""
 PREDICTED_DISPUTE = Relationship(
     name="PREDICTED_DISPUTE",
     meaning="One of the pairs likeliest to begin a dispute in the target year.",
@@ -33,6 +37,22 @@ PREDICTED_DISPUTE = Relationship(
         *schema.PREDICTION,
         Property("disputes_through", "integer", "The last year of dispute data that it saw"),
         Property("reasons", "texts", "The facts that raise the probability most, in plain words"),
+    ),
+)
+PREDICTED_CONFLICT = Relationship(
+    name="PREDICTED_CONFLICT",
+    meaning="One of the pairs likeliest to fight each other in the target year, as `ucdp_conflict` counts it.",
+    owners=("forecast",),
+    start=schema.STATE,
+    end=schema.STATE,
+    symmetric=True,
+    result=True,
+    key=("year",),
+    properties=(
+        *schema.PREDICTION,
+        Property("observed_through", "integer", "The last year of armed conflicts that it saw"),
+        Property("new", "flag", "The two did not fight each other in that year"),
+        PREDICTED_DISPUTE["reasons"],
     ),
 )
 AT_RISK = Relationship(
@@ -49,6 +69,10 @@ AT_RISK = Relationship(
 )
 
 
+def calendar_year() -> int:
+    return datetime.now(UTC).year
+
+
 def _as_names(given: Any) -> Any:
     return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
 
@@ -56,9 +80,15 @@ def _as_names(given: Any) -> Any:
 class ForecastOptions(Options):
     outcome: str = ONSET
     inputs: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = (DEFAULT,)
-    model: ModelName = "ensemble"
+    family: FamilyName | None = None
+    model: ModelName | None = None
+    """By default `ensemble`, and for armed conflicts `boosted`."""
+    conflicts: bool = True
+    """Beside a list of disputes, make one of armed conflicts."""
+    this_year: int | None = None
+    """The calendar's, where it decides the target. As an option it is part of a run's id, so a new year is a change."""
     year: int | None = None
-    """By default the year after `through`; with neither, those after the outcome's data and after the state list."""
+    """By default the year after `through`; with neither, that after the outcome's data, and `this_year`."""
     through: int | None = None
     """The cut-off; by default the newest year before the target."""
     first_year: int | None = None
@@ -67,8 +97,25 @@ class ForecastOptions(Options):
     half_life: float = Field(5, gt=0)
     """Years after which a past year of dispute counts half in `history`."""
     top: int = Field(500, ge=1)
-    trees: int = Field(300, ge=1)
+    trees: int | None = Field(None, ge=1)
+    """By default 300, and 100 for armed conflicts, which are too few to need more."""
     steps: int = Field(300, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_this_year(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A backtest, and a forecast that names its year, are the same in any year."""
+        if any(given.get(name) for name in ("year", "through", "test")):
+            return given | {"this_year": None}
+        return given | {"this_year": given.get("this_year") or calendar_year()}
+
+    @property
+    def model_name(self) -> ModelName:
+        return self.model or ("boosted" if self.outcome == CONFLICT else "ensemble")
+
+    @property
+    def tree_count(self) -> int:
+        return self.trees or (100 if self.outcome == CONFLICT else 300)
 
 
 class BacktestOptions(ForecastOptions):
@@ -103,6 +150,12 @@ def reuse(content: bytes) -> SavedModel:
 
 CAPTIONS = {
     "watchlist": "The pairs at the top of the forecast; the baseline is a pair picked at random.",
+    f"{OF_CONFLICTS}watchlist": (
+        "The pairs likeliest to fight each other; the baseline is that the last observed conflicts go on."
+    ),
+    f"{OF_CONFLICTS}precision_recall": (
+        'How many of the flagged pairs did fight each other in the test years; the baseline is "same as last year".'
+    ),
     "precision_recall": (
         "How many of the flagged pairs did have the outcome in the test years; the baselines are a logit on a few "
         "terms, and the pair's past alone."
@@ -115,9 +168,11 @@ ANALYSIS = Analysis(
     reads,
     run,
     descriptive=False,
+    title="Forecast",
+    question="Which pairs of states are likeliest to begin a dispute, or to fight each other?",
     captions=CAPTIONS,
     dispensable=("alliances", "armed_conflicts", "capabilities", "democracy", "ideal_points", "igos", "territories"),
     reuse=reuse,
-    elements=[PREDICTED_DISPUTE, AT_RISK],
+    elements=[PREDICTED_DISPUTE, PREDICTED_CONFLICT, AT_RISK],
 )
 BACKTEST: Analysis[Any] = replace(ANALYSIS, options=BacktestOptions)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from westphalia.analytics.forecast import ONSET, BacktestOptions
+from westphalia.analytics.forecast.armed_conflicts import UCDP
 from westphalia.analytics.forecast.design import (
     HINDSIGHT_NOTE,
     WITH_HINDSIGHT,
@@ -15,10 +16,11 @@ from westphalia.analytics.forecast.design import (
     years_of,
 )
 from westphalia.analytics.forecast.dispute_history import DISPUTES
-from westphalia.analytics.forecast.reasons import UCDP
+from westphalia.analytics.forecast.watchlists import with_stand_ins
 from westphalia.errors import WestphaliaError
 from westphalia.methods.forecasting.backtest import Backtest, Protocol, run_backtest
 from westphalia.methods.forecasting.models.catalogue import Forecaster, ModelCatalogue
+from westphalia.methods.forecasting.target import require_family_known_by
 from westphalia.states.history import History
 from westphalia.states.years import Years, select_years
 
@@ -26,11 +28,14 @@ OPEN_END = 9999
 
 
 def backtest(history: History, options: BacktestOptions, own: Mapping[str, object], seed: int) -> Backtest:
+    history = with_stand_ins(history)
     target = state_target(history, options)
     known, test = years_of(target, target.observed), select_years(options.test, Years(0, OPEN_END))
     test = Years(test.first, max(known.last, test.first)) if test.last == OPEN_END else test
     if test.first not in known or test.last not in known:
         raise WestphaliaError(f"{options.outcome} is known for {known}, so {test} cannot be tested.")
+    if options.family is None and options.outcome in history.added:  # The kinds of ours are declared.
+        require_family_known_by(target, test.first - history.years.first - options.horizon)
     # A year without dispute data is no year of peace, so every year gets disputes as old as the last one's are.
     disputes_end = history.coverage[DISPUTES].last
     ages = {DISPUTES: max(options.horizon, test.last - disputes_end)} | ({UCDP: 1} if UCDP in history.coverage else {})
@@ -43,7 +48,7 @@ def backtest(history: History, options: BacktestOptions, own: Mapping[str, objec
         notes.append(f"Last known values stand in after: {', '.join(ended)}.")
     if design.uses_defaults and (own or WITH_HINDSIGHT.intersection(options.models or WITH_HINDSIGHT)):
         notes.append(HINDSIGHT_NOTE)
-    catalogue, first = ModelCatalogue(design, options.trees, options.steps, seed), history.years.first
+    catalogue, first = ModelCatalogue(design, options.tree_count, options.steps, seed), history.years.first
     protocol = Protocol(
         test=range(test.first - first, test.last - first + 1),
         refit=options.refit,

@@ -6,19 +6,21 @@ Models are trained and tested with inputs of just the age that those of the fore
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from westphalia.analytics.forecast import ONSET, ForecastOptions
+from westphalia.analytics.forecast import CONFLICT, ONSET, ForecastOptions
+from westphalia.analytics.forecast.armed_conflicts import FIGHTING, OTHER_CONFLICTS, UCDP
 from westphalia.analytics.forecast.dispute_history import DISPUTES
 from westphalia.analytics.forecast.inputs import LAND, state_inputs
-from westphalia.analytics.forecast.reasons import UCDP, facts
+from westphalia.analytics.forecast.reasons import facts
 from westphalia.errors import WestphaliaError
 from westphalia.methods.forecasting import DEFAULT, FamilyName
 from westphalia.methods.forecasting.design import LONGEST_GAP, DefaultInputs, Design, Subgroup, design_of
 from westphalia.methods.forecasting.features import Features
-from westphalia.methods.forecasting.history import outcome_history
+from westphalia.methods.forecasting.history import ACTIVITY, RECORD, outcome_history
 from westphalia.methods.forecasting.target import Numbers, Target, observed_positions, target_of
 from westphalia.network.as_of import Lags
 from westphalia.network.snapshot import Places
@@ -53,7 +55,7 @@ def state_target(history: History, options: ForecastOptions, family: FamilyName 
     network = StateNetwork(history)
     if options.first_year is not None:
         network = network.between((max(options.first_year, history.years.first), history.years.last))
-    target = target_of(network, options.outcome, family)
+    target = target_of(network, options.outcome, family or options.family)
     # A spell that reaches past its source's coverage gives a year some values, but says nothing of the other pairs.
     sources = sources_of(target.outcome).intersection(history.coverage)
     covered = [
@@ -62,9 +64,14 @@ def state_target(history: History, options: ForecastOptions, family: FamilyName 
     if not covered:
         raise WestphaliaError(f"{options.outcome} has no value in any year that its source covers.")
     target = replace(target, observed=range(covered[0], covered[-1] + 1), row_noun="dyad-year")
+    if options.outcome == CONFLICT:
+        title, is_lasting = "The likeliest armed conflicts between states", target.is_binary
+        return replace(target, event_noun="conflict", title=title, subject="armed conflicts", is_lasting=is_lasting)
     if options.outcome != ONSET:
         return target
-    return replace(target, column="onset", event_noun="onset", title="The likeliest dispute onsets")
+    return replace(
+        target, column="onset", event_noun="onset", title="The likeliest dispute onsets", subject="dispute onsets"
+    )
 
 
 def years_of(target: Target, positions: range) -> Years:
@@ -80,7 +87,10 @@ def state_lags(target: Target, horizon: int, by_source: Mapping[str, int], covar
 
 
 def forecast_lags(history: History, target: Target, options: ForecastOptions) -> dict[int, Lags]:
-    """By target year: that asked for, or else the first after the outcome's data and the first after the state list."""
+    """By target year: that asked for, or else the first after the outcome's data, and this year.
+
+    If this year is too far ahead to be tested, the first after the state list takes its place, if that is not.
+    """
     known, listed, year, through = years_of(target, target.observed), history.years.last, options.year, options.through
     if through is not None and through not in Years(known.first, listed):
         raise WestphaliaError(f"There are data for {Years(known.first, listed)}, so the cut-off cannot be {through}.")
@@ -98,7 +108,8 @@ def forecast_lags(history: History, target: Target, options: ForecastOptions) ->
         return {(asked := year or (through or 0) + 1): lags(asked)}
     # A horizon needs as many years to look back on, and as many again between the training and its test.
     longest = min(LONGEST_HORIZON, (known.last - known.first) // 2, known.last - (options.first_year or 0))
-    return {year: lags(year) for year in (known.last + 1, listed + 1) if year - known.last <= max(longest, 1)}
+    present = [year for year in (options.this_year or 0, listed + 1) if 0 < year - known.last <= longest]
+    return {year: lags(year) for year in (known.last + 1, *present[:1])}
 
 
 def last_years(history: History, target: Target, inputs: Sequence[str]) -> dict[str, int]:
@@ -118,7 +129,7 @@ def state_design(target: Target, options: ForecastOptions, lags: Lags, tried: Se
         history = outcome_history(target, options.half_life)
         if {part.name for part in history.variables}.intersection(part.name for part in defaults.variables):
             history = outcome_history(target, options.half_life, stem="outcome")
-        defaults = _with_history(defaults, history, target)
+        defaults = _with_history(defaults, _of_conflicts(history) if options.outcome == CONFLICT else history, target)
     return design_of(target, defaults, lags, options.inputs, tried)
 
 
@@ -147,12 +158,19 @@ def _state_defaults(target: Target, options: ForecastOptions, lags: Lags) -> Def
         logged=LOGGED,
         edges=_edges,
         sampling_rates=_sampling_rates,
-        facts=partial(facts, lags),
+        facts=partial(facts, cast(StateNetwork, network).history, lags),
         subgroups=(
             Subgroup(name="relevant", column="relevant", flag=relevant, value=True),
             Subgroup(name="no earlier dispute", column="earlier_dispute", flag=earlier, value=False),
         ),
     )
+
+
+def _of_conflicts(history: DefaultInputs) -> DefaultInputs:
+    """The outcome's own past tells what the inputs from UCDP tell, so it is part of the same reasons."""
+    themes = {RECORD: FIGHTING, ACTIVITY: OTHER_CONFLICTS}
+    variables = tuple(replace(variable, theme=themes.get(variable.theme, "")) for variable in history.variables)
+    return replace(history, variables=variables)
 
 
 def _with_history(states: DefaultInputs, history: DefaultInputs, target: Target) -> DefaultInputs:
@@ -161,6 +179,7 @@ def _with_history(states: DefaultInputs, history: DefaultInputs, target: Target)
         variables=(*history.variables, *states.variables),
         cover=(*history.cover, *states.cover),
         naive=history.naive,
+        last=history.last,
         terms=(*history.terms, "history", "contiguous", "major_power"),
         from_third_units=(*history.from_third_units, *states.from_third_units),
         marked=(*history.marked, *states.marked),

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from westphalia.analytics.forecast.armed_conflicts import armed_opponents, conflict_inputs
 from westphalia.analytics.forecast.dispute_history import dispute_history
 from westphalia.network import transforms
 from westphalia.network.snapshot import Snapshot
@@ -19,8 +20,7 @@ from westphalia.states.catalogue import built_in
 from westphalia.states.reads import Reads
 from westphalia.states.variables import reads_of
 
-NEARNESS, POWER, THIRD_STATES, POLITICS, FIGHTING = "nearness", "strength", "third states", "politics", "fighting"
-CONFLICT_HALF_LIFE = 3
+NEARNESS, POWER, THIRD_STATES, POLITICS = "nearness", "strength", "third states", "politics"
 LAND = 5
 """The closeness of two states with a land border."""
 
@@ -35,11 +35,6 @@ def state_inputs(ccodes: NDArray[np.int64], half_life: float, *, with_armed_conf
     history, activity = (next(part for part in disputes if part.name == name) for name in ("history", "activity_short"))
     defense, major = ours["defense"], replace(ours["major"], theme=POWER)
     closeness = _input("closeness", NEARNESS, _closeness, ours["contiguity"])
-    conflicts = [
-        _conflicts("armed_conflict", ours["ucdp_conflict"]),
-        _conflicts("opposed_troops", ours["ucdp_involved"]),
-    ]
-    opponents = _input("armed_opponents", FIGHTING, _opponents, conflicts[1], level="unit")
     militarization = partial(_per_head, ours["milper"], ours["tpop"])
     return [
         *disputes,
@@ -48,7 +43,7 @@ def state_inputs(ccodes: NDArray[np.int64], half_life: float, *, with_armed_conf
         ours["allied"],
         defense,
         ours["igo_overlap"],
-        *(conflicts if with_armed_conflicts else ()),
+        *(conflict_inputs() if with_armed_conflicts else ()),
         _input("major_power", POWER, lambda major: np.logical_or.outer(major == 1, major == 1), major),
         ours["capability_ratio"],
         replace(ours["ideal_point_distance"], theme=POLITICS),
@@ -68,19 +63,13 @@ def state_inputs(ccodes: NDArray[np.int64], half_life: float, *, with_armed_conf
         _input("allies", "", _partners, defense, level="unit"),
         _input("borders", "", _partners, closeness, level="unit"),
         _input("unrest_nearby", "", _mean_of_partners, closeness, activity, level="unit"),
-        *([opponents] if with_armed_conflicts else ()),
+        *([armed_opponents()] if with_armed_conflicts else ()),
     ]
 
 
 def _input(name: str, theme: str, compute: Callable[..., Values], *parts: Variable, level: Level = "pair") -> Variable:
     """As a covariate, it takes each part at the age of that part's own source."""
     return combined(name, name, compute, *parts, level=level, theme=theme, role="covariate")
-
-
-def _conflicts(name: str, flag: Variable) -> Variable:
-    """Years of conflict, decayed; missing before the data begin."""
-    total, last_known = transforms.decayed(flag, CONFLICT_HALF_LIFE), transforms.carried(flag, 0)
-    return _input(name, FIGHTING, _where_known, total, last_known)
 
 
 def _code_gap(ccodes: NDArray[np.int64]) -> Variable:
@@ -120,10 +109,6 @@ def _alliance_overlap(defense: Values) -> Values:
     allies = _tied(defense) + np.eye(len(defense), dtype=np.float32)
     shared = allies @ allies
     return _where_known(shared / (np.add.outer(shared.diagonal(), shared.diagonal()) - shared), defense)
-
-
-def _opponents(opposed: Values) -> Values:
-    return np.log1p(np.nansum(opposed, axis=1))
 
 
 def _per_head(amount: Variable, people: Variable, snapshot: Snapshot) -> Values:

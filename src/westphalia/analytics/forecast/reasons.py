@@ -6,17 +6,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from westphalia.analytics.forecast.armed_conflicts import (
+    BACKING,
+    FIGHTING,
+    INTERVENTION,
+    OTHER_CONFLICTS,
+    UCDP,
+    last_opposed,
+)
 from westphalia.analytics.forecast.dispute_history import ACTIVITY, DISPUTES, RECENT_YEARS, RECORD
-from westphalia.analytics.forecast.inputs import FIGHTING, LAND, NEARNESS, POLITICS, POWER, THIRD_STATES
+from westphalia.analytics.forecast.inputs import LAND, NEARNESS, POLITICS, POWER, THIRD_STATES
 from westphalia.methods.forecasting.features import Features
 from westphalia.network.as_of import Lags
+from westphalia.states.history import History
 from westphalia.states.years import Years
 from westphalia.words import count
 
-UCDP = "armed_conflicts"
+OPPOSED = {
+    FIGHTING: "fought each other",
+    INTERVENTION: "one's troops backed the other's enemy",
+    BACKING: "backed opposite sides in a third party's conflict",
+}
 
 
-def facts(lags: Lags, features: Features, names: NDArray[np.object_]) -> dict[str, list[str]]:
+def facts(history: History, lags: Lags, features: Features, names: NDArray[np.object_]) -> dict[str, list[str]]:
     """By theme, the words for each pair."""
 
     def with_more(name: str) -> NDArray[np.object_]:
@@ -28,7 +41,6 @@ def facts(lags: Lags, features: Features, names: NDArray[np.object_]) -> dict[st
     table = table.assign(
         through=through,
         borders_of=features.year - lags.by_source.get("contiguity", lags.covariates),
-        conflicts_of=features.year - lags.by_source.get(UCDP, lags.outcomes),
         last_dispute=through - table["quiet_months"] // 12,
         usual_distance=table["capital_distance"].quantile(0.25),
         busier=with_more("recent_opponents"),
@@ -36,10 +48,13 @@ def facts(lags: Lags, features: Features, names: NDArray[np.object_]) -> dict[st
     )
     themes = {RECORD: _record, NEARNESS: _nearness, ACTIVITY: _activity, POWER: _power}
     themes |= {THIRD_STATES: _third_states, POLITICS: _politics}
-    if "opposed_troops" in table:
-        themes[FIGHTING] = _fighting
+    opposed = {}
+    if "armed_conflict" in table:
+        table, themes[OTHER_CONFLICTS] = table.assign(embattled=with_more("armed_opponents")), _other_conflicts
+        conflicts_through = features.year - lags.by_source.get(UCDP, lags.outcomes)
+        opposed = {theme: _opposed(history, theme, conflicts_through, features) for theme in OPPOSED}
     pairs = list(table.itertuples())
-    return {theme: [words(pair) for pair in pairs] for theme, words in themes.items()}
+    return {theme: [words(pair) for pair in pairs] for theme, words in themes.items()} | opposed
 
 
 def _record(pair: Any) -> str:
@@ -83,8 +98,15 @@ def _politics(pair: Any) -> str:
     return "neither is a democracy" if max(pair.min_democracy, pair.max_democracy) < 0.5 else ""
 
 
-def _fighting(pair: Any) -> str:
-    """A year of conflict counts 1, and less than half after three more."""
-    if pair.opposed_troops >= 0.5:
-        return f"on opposite sides of an armed conflict in the years to {pair.conflicts_of}"
-    return "recent armed conflict with other states" if pair.max_armed_opponents >= 0.5 else ""
+def _opposed(history: History, theme: str, through: int, features: Features) -> list[str]:
+    words = {
+        pair: f"{OPPOSED[theme]} {'in' if year == through else 'until'} {year}"
+        for pair, year in last_opposed(history, theme, through).items()
+    }
+    ccodes = np.sort(features.units.index.to_numpy()[features.ends], axis=0).tolist()
+    return [words.get(pair, "") for pair in zip(*ccodes, strict=True)]
+
+
+def _other_conflicts(pair: Any) -> str:
+    """A year with one opponent makes the input 0.69, and less than 0.5 after two more."""
+    return f"{pair.embattled}'s troops lately opposed another state's" if pair.max_armed_opponents >= 0.5 else ""

@@ -1,146 +1,144 @@
-"""The analysis: each target year's forecast as tables, and for disputes an outside check against UCDP."""
+"""The analysis: each list as tables, files and figures, and for the graph."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import altair as alt
-import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from westphalia.analytics.analysis import Result
-from westphalia.analytics.forecast import AT_RISK, ONSET, PREDICTED_DISPUTE, ForecastOptions
-from westphalia.analytics.forecast.backtest import with_onsets
-from westphalia.analytics.forecast.design import (
-    HINDSIGHT_NOTE,
-    WITH_HINDSIGHT,
-    forecast_lags,
-    last_years,
-    state_design,
-    state_target,
-    years_of,
+from westphalia.analytics.forecast import (
+    AT_RISK,
+    OF_CONFLICTS,
+    ONSET,
+    PREDICTED_CONFLICT,
+    PREDICTED_DISPUTE,
+    ForecastOptions,
+    wording,
 )
-from westphalia.analytics.forecast.dispute_history import DISPUTES
+from westphalia.analytics.forecast.backtest import with_onsets
+from westphalia.analytics.forecast.design import years_of
+from westphalia.analytics.forecast.outside_check import check_in_words, ucdp_check
 from westphalia.analytics.forecast.saved import model_bytes
+from westphalia.analytics.forecast.watchlists import YearForecast, conflict_forecasts, with_stand_ins, year_forecasts
+from westphalia.errors import WestphaliaError
 from westphalia.methods.forecasting import figures
-from westphalia.methods.forecasting.design import Design
-from westphalia.methods.forecasting.forecast import Forecast, run_forecast
-from westphalia.methods.forecasting.models.catalogue import ModelCatalogue
+from westphalia.methods.forecasting.forecast import Forecast
 from westphalia.methods.forecasting.models.linear import Linear
 from westphalia.methods.forecasting.units import any_event
-from westphalia.schema.elements import Row
+from westphalia.schema.elements import Relationship, Row
 from westphalia.schema.table import ENDS, Table
 from westphalia.states.history import History
-from westphalia.words import count
 
-
-@dataclass(frozen=True)
-class YearForecast:
-    forecast: Forecast
-    design: Design
-    year: int
-
-    @property
-    def stamp(self) -> Row:
-        """What every row says of how it was made."""
-        lags = self.design.lags
-        return {
-            "model": self.forecast.model_name,
-            "data_through": self.year - min(lags.covariates, *lags.by_source.values()),
-            "disputes_through": self.year - lags.by_source[DISPUTES],
-        }
+T = TypeVar("T")
 
 
 def forecast_years(history: History, options: ForecastOptions, seed: int) -> Result:
-    target, made = state_target(history, options), []
-    for year, lags in forecast_lags(history, target, options).items():
-        catalogue = ModelCatalogue(state_design(target, options, lags), options.trees, options.steps, seed)
-        forecast = run_forecast(catalogue, options.model, year - history.years.first, options.test_years)
-        made.append(YearForecast(forecast, catalogue.design, year))
+    extended, notes = with_stand_ins(history), []
+    made = year_forecasts(extended, options, seed)
+    try:
+        conflicts = conflict_forecasts(extended, options, seed)
+    except WestphaliaError as error:  # Too few conflicts to learn from must not cost the list of disputes.
+        conflicts, notes = [], [f"There is no list of armed conflicts. {error}"]
     first, is_onset = made[0].forecast, options.outcome == ONSET
-    pairs = pd.concat(
-        (one.forecast.pairs.drop(columns="baseline_rank").assign(**one.stamp) for one in made), ignore_index=True
-    )
-    states = pd.concat(one.forecast.units.assign(**one.stamp) for one in made)
-    scores = pd.concat(one.forecast.scores.assign(target_year=one.year) for one in made)
-    if is_onset:
-        states, scores = states.drop(columns="expected"), with_onsets(scores)
-    else:
-        pairs, states = pairs.assign(outcome=options.outcome), states.assign(outcome=options.outcome)
-    watchlist, skill = pairs[pairs["rank"] <= options.top], {one.year: _skill(one.forecast) for one in made}
-    exports = {
-        "watchlist": watchlist.assign(reasons=watchlist["reasons"].str.join("; ")),
-        "states": states.sort_values(["year", target.predicted_column], ascending=[True, False]),
-        "scores": pd.concat(
-            pd.DataFrame(skill[year]).T.reset_index(names="model").assign(target_year=year) for year in skill
-        ),
-        "metrics": scores,
-    }
-    if isinstance(first.model, Linear):
-        exports["coefficients"] = first.model.coefficients
-    sentences = [f"For {one.year}, from data through {one.stamp['data_through']}. {one.forecast.skill}" for one in made]
+    exports, files, charts = _exports(made, options.top), _files(made), _figures(made)
+    tables = _disputes_for_the_graph(made, options.top, history.years.last) if is_onset else []
+    if conflicts:
+        exports |= _of_conflicts(_exports(conflicts, options.top))
+        files |= _of_conflicts(_files(conflicts))
+        charts |= _of_conflicts(_figures(conflicts))
+        tables.append(_top_pairs(PREDICTED_CONFLICT, conflicts, options.top))
+    sentences = [
+        f"{one.forecast.title}, from data through {one.stamp['data_through']}. {one.forecast.skill}"
+        for one in (*made, *conflicts)
+    ]
     if not is_onset:
         sentences.insert(0, f"The outcome is {options.outcome}, so nothing is written to the graph.")
     elif options.year is None and options.through is None and len(check := ucdp_check(history, made[0])):
         exports["ucdp_check"] = check
-        sentences.append(_check_in_words(check, len(first.pairs)))
-    test = years_of(target, first.test)
-    metrics = {"test_years": [test.first, test.last], "test_rows": len(first.test_rows), **skill[made[0].year]}
+        sentences.append(check_in_words(check, made[0]))
+    test = years_of(first.target, first.test)
+    metrics = {"test_years": [test.first, test.last], "test_rows": len(first.test_rows), **_skill(first)}
     if is_onset:
-        metrics["test_onsets"] = int(first.test_rows[target.column].sum())
-    metrics["forecasts"] = {str(one.year): _about(history, options, one) | skill[one.year] for one in made}
-    pairs.to_parquet(packed := io.BytesIO())
+        metrics["test_onsets"] = int(first.test_rows[first.target.column].sum())
+    metrics["forecasts"] = _by_year(history, options, made, notes)
+    metrics[f"{OF_CONFLICTS}forecasts"] = _by_year(history, options, conflicts, [])
     return Result(
-        summary=" ".join(sentences),
+        finding=wording.finding([made[-1], *conflicts]),
+        verdict=wording.verdict([made[-1], *conflicts]),
+        summary=" ".join([*sentences, *notes]),
         metrics=metrics,
-        tables=_for_the_graph(watchlist, states[states["year"] <= history.years.last]) if is_onset else [],
+        tables=tables,
         exports=exports,
-        figures={**first.figures, "watchlist": _watchlists(made)},
+        figures=charts,
         model=model_bytes([(one.forecast, one.design) for one in made], options, seed),
-        files={"pairs.parquet": packed.getvalue()},
+        files=files,
     )
 
 
-def ucdp_check(history: History, made: YearForecast) -> pd.DataFrame:
-    """The ranks of the pairs that were opposed primary parties of an interstate conflict after the cut-off."""
-    through, spells = made.stamp["data_through"], history.frame("IN_ARMED_CONFLICT_WITH")
-    between_primaries = [
-        backers is None or not len(backers) for backers in history.arrays("IN_ARMED_CONFLICT_WITH")["supporters"]
-    ]
-    later = spells[
-        (spells["to_year"] > through) & spells["interstate"].fillna(False) & np.array(between_primaries, bool)
-    ]
-    ends = later[list(ENDS.values())]
-    later = later.assign(
-        ccode1=ends.min(axis=1), ccode2=ends.max(axis=1), first_year=later["from_year"].clip(through + 1)
-    )
-    fought = later.groupby(list(ENDS), as_index=False)["first_year"].min()
-    columns = [*ENDS, "name1", "name2", "first_year", "probability", "rank", "baseline_rank"]
-    return made.forecast.pairs.merge(fought)[columns]
+def _of_conflicts(named: Mapping[str, T]) -> dict[str, T]:
+    return {OF_CONFLICTS + name: value for name, value in named.items()}
 
 
-def _check_in_words(check: pd.DataFrame, pairs: int) -> str:
-    rank, of_baseline = check["rank"].median(), check["baseline_rank"].median()
-    return (
-        f"The {count(len(check), 'pair')} that UCDP later has in interstate conflict had a median rank of {rank:,.0f} "
-        f"of {pairs:,} in the first forecast; logit {of_baseline:,.0f}"
-        + (", so the baseline wins." if of_baseline < rank else ".")
-    )
+def _pairs(made: Sequence[YearForecast]) -> pd.DataFrame:
+    return pd.concat((one.pairs for one in made), ignore_index=True)
 
 
-def _for_the_graph(watchlist: pd.DataFrame, states: pd.DataFrame) -> list[Table]:
-    risks = states.drop(columns="name").rename(columns={"ccode": "start_ccode", "year": "end_year"})
-    pairs = watchlist.drop(columns=["name1", "name2"]).rename(columns=ENDS)
-    return [Table(PREDICTED_DISPUTE, pairs), Table(AT_RISK, risks)]
+def _exports(made: Sequence[YearForecast], top: int) -> dict[str, pd.DataFrame]:
+    first, watchlist = made[0].forecast, _pairs(made).query(f"rank <= {top}")
+    states = pd.concat(one.states for one in made)
+    scores = pd.concat(one.forecast.scores.assign(target_year=one.year) for one in made)
+    exports = {
+        "watchlist": watchlist.assign(reasons=watchlist["reasons"].str.join("; ")),
+        "states": states.sort_values(["year", first.target.predicted_column], ascending=[True, False]),
+        "scores": pd.concat(
+            pd.DataFrame(_skill(one.forecast)).T.reset_index(names="model").assign(target_year=one.year) for one in made
+        ),
+        "metrics": with_onsets(scores) if made[0].outcome == ONSET else scores,
+    }
+    if isinstance(first.model, Linear):
+        exports["coefficients"] = first.model.coefficients
+    return exports
 
 
-def _watchlists(made: list[YearForecast]) -> alt.VConcatChart:
-    subtitle = "By the model {model}, on data through {data_through} and disputes through {disputes_through}."
-    charts = (
-        figures.watchlist(one.design.target, one.forecast.pairs, one.forecast.title, subtitle.format_map(one.stamp))
+def _files(made: Sequence[YearForecast]) -> dict[str, bytes]:
+    _pairs(made).to_parquet(packed := io.BytesIO())
+    return {"pairs.parquet": packed.getvalue()}
+
+
+def _figures(made: Sequence[YearForecast]) -> dict[str, alt.TopLevelMixin]:
+    """The latest year leads, and the test that is drawn is at its horizon."""
+    charts = []
+    for one in reversed(made):
+        explained = [wording.meaning(one), one.forecast.record]
+        charts.append(figures.watchlist(one.design.target, one.forecast.pairs, one.forecast.title, explained))
+    return {**made[-1].forecast.figures, "watchlist": alt.vconcat(*charts, spacing=30).resolve_scale(x="shared")}
+
+
+def _disputes_for_the_graph(made: Sequence[YearForecast], top: int, last_listed: int) -> list[Table]:
+    risks = pd.concat(one.states for one in made).query(f"year <= {last_listed}").drop(columns="name")
+    risks = risks.rename(columns={"ccode": "start_ccode", "year": "end_year"})
+    return [_top_pairs(PREDICTED_DISPUTE, made, top), Table(AT_RISK, risks)]
+
+
+def _top_pairs(relationship: Relationship, made: Sequence[YearForecast], top: int) -> Table:
+    pairs = _pairs(made).query(f"rank <= {top}").rename(columns=ENDS)
+    return Table(relationship, pairs[[name for name in pairs if name in ENDS.values() or name in relationship]])
+
+
+def _by_year(history: History, options: ForecastOptions, made: Sequence[YearForecast], notes: list[str]) -> Row:
+    """`notes` are for the latest."""
+    if made and made[-1].year < (options.this_year or 0):
+        too_far = (
+            f"{options.this_year} is too far past the last year of {made[-1].outcome} for a forecast to be tested."
+        )
+        notes = [too_far, *notes]
+    return {
+        str(one.year): wording.about(history, options, one, notes if one is made[-1] else []) | _skill(one.forecast)
         for one in made
-    )
-    return alt.vconcat(*charts, spacing=30).resolve_scale(x="shared")
+    }
 
 
 def _skill(forecast: Forecast) -> dict[str, dict[str, float | None]]:
@@ -155,24 +153,3 @@ def _skill(forecast: Forecast) -> dict[str, dict[str, float | None]]:
             values["state_auc_roc"] = roc_auc_score(states["happened"], states["independent"]) if is_mixed else None
         skill[name] = {metric: None if pd.isna(value) else float(value) for metric, value in values.items()}
     return skill
-
-
-def _about(history: History, options: ForecastOptions, made: YearForecast) -> Row:
-    lags, stamp, ends = made.design.lags, made.stamp, last_years(history, made.design.target, options.inputs)
-    used = {part.source for variable in made.design.inputs for part in variable.ingredients}
-    ends = {
-        source: min(made.year - lag, ends[source]) for source, lag in lags.by_source.items() if source in used & {*ends}
-    }
-    older = [
-        f"{'disputes' if source == DISPUTES else source} {end}"
-        for source, end in sorted(ends.items(), key=lambda item: (item[1], item[0]))
-        if end < stamp["data_through"]
-    ]
-    notes = [f"Some inputs end earlier: {', '.join(older)}."] if older else []
-    notes += made.forecast.notes
-    has_hindsight = any(history.covers(source, ends.get(source, 0)) for source in ("democracy", "ideal_points"))
-    if has_hindsight and made.design.uses_defaults and options.model in WITH_HINDSIGHT:
-        notes.append(HINDSIGHT_NOTE)
-    about = {"year": made.year, "outcome": options.outcome, "inputs": list(options.inputs)}
-    about |= {"title": made.forecast.title, "directed": made.design.target.network.directed}
-    return about | stamp | {"skill": made.forecast.skill, "notes": notes}

@@ -8,8 +8,10 @@ import pandas as pd
 
 from westphalia.analytics.analysis import SavedModel
 from westphalia.analytics.forecast import ForecastOptions, reads
+from westphalia.analytics.forecast.armed_conflicts import BACKING, INTERVENTION, opposed_troops
 from westphalia.analytics.forecast.design import FROM_THIRD_STATES, state_design, state_lags, state_target, years_of
 from westphalia.analytics.forecast.dispute_history import DISPUTES
+from westphalia.analytics.forecast.watchlists import with_stand_ins
 from westphalia.errors import WestphaliaError
 from westphalia.methods.forecasting.design import Design
 from westphalia.methods.forecasting.features import Features, features_of
@@ -34,11 +36,12 @@ def model_bytes(fits: Sequence[tuple[Forecast, Design]], options: ForecastOption
         learned = [member.learned for member in _members(forecast.model)]
         first = learned[0].get("first_position", forecast.trained.start)
         trained = years_of(design.target, range(first, forecast.trained.stop))
-        scaling = forecast.model.scaling if isinstance(forecast.model, Ensemble) else None
+        ensemble = forecast.model if isinstance(forecast.model, Ensemble) else None
         held.append(
             {
                 "learned": learned,
-                "line": scaling and list(scaling),
+                "line": ensemble and ensemble.scaling and list(ensemble.scaling),
+                "member_weights": ensemble and ensemble.weights,
                 "trained": [trained.first, trained.last],
                 "lags": asdict(design.lags),
                 "inputs": [variable.name for variable in design.inputs],
@@ -51,9 +54,11 @@ def model_bytes(fits: Sequence[tuple[Forecast, Design]], options: ForecastOption
 def open_model(content: bytes) -> SavedModel:
     held = unpack(content, "forecast")
     options = ForecastOptions(**held["options"])
+    name = options.model_name
 
     def predictions(history: History, years: Years) -> Iterator[pd.DataFrame]:
         """Each year by the fit with the shortest horizon that has inputs for it."""
+        history = with_stand_ins(history)
         target, left, first = state_target(history, options, held.get("family")), set(years), history.years.first
         known = years_of(target, target.observed)
         for fit in held["fits"]:
@@ -67,7 +72,9 @@ def open_model(content: bytes) -> SavedModel:
                 continue
             left -= chosen
             design = state_design(target, options, lags)
-            model = _restored(fit, ModelCatalogue(design, options.trees, options.steps, held["seed"]), options.model)
+            if old or "opposed_troops" in fit["inputs"]:
+                design = _with_opposed_troops(design)
+            model = _restored(fit, ModelCatalogue(design, options.tree_count, options.steps, held["seed"]), name)
             start = max(min(chosen) - MEMORY + 1, known.first + lags.outcomes)
             for features in features_of(
                 target.network, design.variables, lags, range(start - first, max(chosen) + 1 - first)
@@ -97,11 +104,23 @@ def _restored(fit: Held, catalogue: ModelCatalogue, name: str) -> Forecaster:
     model = catalogue.builtin(name)
     for member, learned in zip(_members(model), fit["learned"], strict=True):
         member.learned = _from_0_2_0(learned, member.inputs) if "horizon" in fit else learned
-    return replace(model, scaling=fit["line"] and PlattScaling(*fit["line"])) if isinstance(model, Ensemble) else model
+    if not isinstance(model, Ensemble):
+        return model
+    return replace(model, scaling=fit["line"] and PlattScaling(*fit["line"]), weights=fit.get("member_weights"))
 
 
 def _members(model: Forecaster) -> tuple[Any, ...]:
     return model.members if isinstance(model, Ensemble) else (model,)
+
+
+def _with_opposed_troops(design: Design) -> Design:
+    """Earlier models have one input for all ways of being opposed, in the place of those for the two of support."""
+    variables = tuple(
+        opposed_troops() if variable.theme == INTERVENTION else variable
+        for variable in design.defaults.variables
+        if variable.theme != BACKING
+    )
+    return replace(design, defaults=replace(design.defaults, variables=variables))
 
 
 def _from_0_2_0(learned: Held, inputs: Sequence[str]) -> Held:

@@ -11,3 +11,7 @@ ModelName = Literal["history", "logit", "boosted", "gnn", "ensemble"]
 FamilyName = Literal["binomial", "poisson", "gaussian"]
 DEFAULT = "default"
 """Among the names of inputs, it stands for the default ones."""
+PERSISTENCE = "persistence"
+"""The baseline of an event that lasts: "the same as in the last period observed", as a logit on that one flag."""
+NEW, ONGOING = "new", "ongoing"
+"""Of such an event: the population of pairs that did not have it in that period, and the flag of those that did."""

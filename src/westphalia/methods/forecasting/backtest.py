@@ -19,7 +19,7 @@ from westphalia.methods.forecasting.fits import Fits
 from westphalia.methods.forecasting.history import outcome_history
 from westphalia.methods.forecasting.models.catalogue import Forecaster, ModelCatalogue
 from westphalia.methods.forecasting.scores import DECISIVE, Scoring
-from westphalia.methods.forecasting.target import Numbers, Target, target_of
+from westphalia.methods.forecasting.target import Numbers, Target, require_family_known_by, target_of
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.rolling_origin import rolling_origins
 from westphalia.methods.threads import one_blas_thread
@@ -133,7 +133,8 @@ def backtest(
         refit: The periods between fits; by default as many as make three fits.
         horizon: The periods from the last that is known to the one that is predicted.
         ablation: Also test `boosted` and `ensemble` without groups of inputs; by default only when all models are.
-        family: `binomial`, `poisson` or `gaussian`. By default a flag is the first and a count the second.
+        family: `binomial`, `poisson` or `gaussian`. By default a flag is the first and a count the second. If only
+            the test periods show which it is, it has to be given.
         half_life: The periods after which a past value weighs half as much in the outcome's history.
         trees: Of `boosted`.
         steps: Of training `gnn`.
@@ -157,6 +158,8 @@ def backtest(
         own=own or {},
         ablation=ablation,
     )
+    if family is None:
+        require_family_known_by(target, protocol.test.start - horizon)
     return run_backtest(ModelCatalogue(design, trees, steps, seed), protocol)
 
 
@@ -169,7 +172,7 @@ def run_backtest(catalogue: ModelCatalogue, protocol: Protocol) -> Backtest:
     reseeded = _reseeded(catalogue, with_tried)
     groups = (*with_tried.values(), *ablations.values(), *reseeded.values())
     variants = {name: model for group in groups for name, model in group.items()}
-    if taken := sorted({*get_args(ModelName), *variants}.intersection(protocol.own)):
+    if taken := sorted({*get_args(ModelName), target.baseline, *variants}.intersection(protocol.own)):
         raise WestphaliaError(f"{taken[0]} is one of Westphalia's models. Give yours another name.")
     with one_blas_thread():
         fits = Fits(design, test[-1])

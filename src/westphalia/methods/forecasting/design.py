@@ -46,6 +46,8 @@ class DefaultInputs:
     """The network's variables that are among them under another name."""
     naive: str
     """The one input of the model `history`."""
+    last: str = ""
+    """The outcome's last known value, if that is among them: the one input of the baseline `persistence`."""
     terms: tuple[str, ...]
     """Those of the model `logit`."""
     window: int | None = None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from westphalia.network.as_of import Lags, as_of
 from westphalia.network.snapshot import Places
 from westphalia.network.temporal import Keys, TemporalNetwork
-from westphalia.network.variable import Variable
+from westphalia.network.variable import Tally, Variable
 
 Rows = Places | slice
 ALL_ROWS = slice(None)
@@ -107,6 +107,7 @@ def features_of(
     of_units = [variable for variable in inputs if variable.level == "unit"]
     of_pairs = [variable for variable in inputs if variable.level != "unit"]
     features = None
+    _catch_up(network, inputs, lags, positions.start)
     for snapshot in map(network.snapshot, positions):
         if not (rows := snapshot.rows).any():
             continue
@@ -123,6 +124,16 @@ def features_of(
             earlier=features,
         )
         yield features
+
+
+def _catch_up(network: TemporalNetwork, inputs: Sequence[Variable], lags: Lags, start: int) -> None:
+    """Take all tallies through the earlier periods together. One by one, each would derive those periods anew."""
+    parts = (part.values for variable in inputs for part in variable.ingredients)
+    tallies = list(dict.fromkeys(values for values in parts if isinstance(values, Tally)))
+    nobody = network.snapshot(-1)
+    for position in range(start - max(lags.covariates, lags.outcomes, *lags.by_source.values())):
+        for tally in tallies:
+            tally.through(position, nobody)
 
 
 def _frame(columns: Sequence[NDArray[Any]], variables: Sequence[Variable], index: pd.Index) -> pd.DataFrame:

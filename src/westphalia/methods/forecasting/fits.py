@@ -14,9 +14,8 @@ from westphalia.errors import WestphaliaError
 from westphalia.methods.forecasting.design import Design
 from westphalia.methods.forecasting.features import features_of
 from westphalia.methods.forecasting.models import BuiltinModel, Model
-from westphalia.methods.forecasting.models.calibration import PlattScaling
 from westphalia.methods.forecasting.models.catalogue import Forecaster
-from westphalia.methods.forecasting.models.ensemble import CALIBRATION_SHRINKAGE, HELD_OUT, Ensemble
+from westphalia.methods.forecasting.models.ensemble import HELD_OUT, Ensemble
 from westphalia.methods.forecasting.models.linear import varies
 from westphalia.methods.forecasting.target import Numbers
 from westphalia.methods.parallel import parallel_map_with
@@ -40,6 +39,8 @@ class Fits:
         self._outcomes: dict[tuple[int, int | None], Numbers] = {}
         self._fitted: dict[tuple[Forecaster, int], Forecaster] = {}
         self._predicted: dict[tuple[Model, int, int], Numbers] = {}
+        self.earlier_cutoffs: dict[int, int] = {}
+        """By cut-off: that of a fit which is made in any case, and on whose predictions an ensemble is to be tuned."""
         self.features = {}
         for features in features_of(network, design.variables, design.lags, positions):
             self.features[features.position] = features
@@ -77,7 +78,7 @@ class Fits:
 
     def fitted(self, model: Forecaster, cutoff: int) -> Forecaster:
         if (model, cutoff) not in self._fitted:
-            fitted = self._calibrated(model, cutoff) if isinstance(model, Ensemble) else self._fit(model, cutoff)
+            fitted = self._tuned(model, cutoff) if isinstance(model, Ensemble) else self._fit(model, cutoff)
             self._fitted[model, cutoff] = fitted
         return self._fitted[model, cutoff]
 
@@ -132,11 +133,11 @@ class Fits:
         return rows.reset_index(drop=True), predicted, int((~is_known).sum())
 
     def _by_member(self, model: Forecaster, origin: Origin) -> list[tuple[Model, int, Iterable[int]]]:
-        """An ensemble's work is its members' fits, and their earlier ones to calibrate on."""
+        """An ensemble's work is its members' fits, and their earlier ones to learn its weights from."""
         self.require_training(origin.cutoff)
         if not isinstance(model, Ensemble):
             return [(model, origin.cutoff, origin.predicted)]
-        early, held_out = self._calibration_split(model, origin.cutoff)
+        early, held_out = self._held_out(model, origin.cutoff)
         fits = [(origin.cutoff, origin.predicted), *([(early, held_out)] if held_out else [])]
         return [(member, cutoff, positions) for member in model.members for cutoff, positions in fits]
 
@@ -150,22 +151,23 @@ class Fits:
         fitted.fit([self.features[position] for position in outcomes], list(outcomes.values()))
         return fitted
 
-    def _calibrated(self, model: Ensemble, cutoff: int) -> Ensemble:
+    def _tuned(self, model: Ensemble, cutoff: int) -> Ensemble:
         members = tuple(cast(Model, self.fitted(member, cutoff)) for member in model.members)
-        early, held_out = self._calibration_split(model, cutoff)
+        early, held_out = self._held_out(model, cutoff)
+        ensemble = Ensemble(members, model.scaling)
         if not held_out:
-            return Ensemble(members, model.scaling)
-        pooled = model.pooled([self.predicted(member, early, held_out) for member in model.members])
-        outcomes = np.hstack([self.outcomes(position, cutoff) for position in held_out])
-        return Ensemble(members, PlattScaling.fit(pooled, outcomes).shrunk(CALIBRATION_SHRINKAGE))
+            return ensemble
+        predictions = [self.predicted(member, early, held_out) for member in model.members]
+        return ensemble.tuned(predictions, np.hstack([self.outcomes(position, cutoff) for position in held_out]))
 
-    def _calibration_split(self, model: Ensemble, cutoff: int) -> tuple[int, list[int]]:
-        """An earlier cut-off, and the periods that it could have forecast, to calibrate on. There may be none."""
+    def _held_out(self, model: Ensemble, cutoff: int) -> tuple[int, list[int]]:
+        """An earlier cut-off, and the periods that it could have forecast, to tune on. There may be none."""
         positions, skipped = list(self.require_training(cutoff)), self.design.horizon - 1
         first_label = self.design.target.network.label(0)
         offset = first_label if isinstance(first_label, int) else 0  # So that years are rounded to decades.
         round_ten = (cutoff + offset - HELD_OUT - skipped) // 10 * 10 - offset
         early = max(round_ten, cutoff - len(positions) // 3 - skipped)
+        early = self.earlier_cutoffs.get(cutoff, early)
         if model.scaling is None or not self.training(early):
             return early, []
         return early, [position for position in positions if position > early + skipped]

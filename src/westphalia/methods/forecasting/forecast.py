@@ -10,15 +10,16 @@ import numpy as np
 import pandas as pd
 
 from westphalia.errors import WestphaliaError
-from westphalia.methods.forecasting import DEFAULT, FamilyName, wording
+from westphalia.methods.forecasting import DEFAULT, NEW, ONGOING, FamilyName, wording
 from westphalia.methods.forecasting.design import design_of, gap_notes, lags_for, require_values
 from westphalia.methods.forecasting.fits import Fits
 from westphalia.methods.forecasting.history import outcome_history
 from westphalia.methods.forecasting.models.catalogue import Forecaster, ModelCatalogue
 from westphalia.methods.forecasting.reasons import reasons
-from westphalia.methods.forecasting.scores import DECISIVE, Scoring
+from westphalia.methods.forecasting.scores import Scoring
 from westphalia.methods.forecasting.target import Numbers, Target, target_of
-from westphalia.methods.forecasting.units import unit_forecasts
+from westphalia.methods.forecasting.track_record import Band, bands_of
+from westphalia.methods.forecasting.units import unit_forecasts, units_as_tested
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.rolling_origin import Origin, rolling_origins
 from westphalia.methods.threads import one_blas_thread
@@ -26,7 +27,7 @@ from westphalia.network.as_of import as_of
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.periods import PeriodsLike
 from westphalia.network.temporal import TemporalNetwork
-from westphalia.words import count
+from westphalia.words import percent
 
 OWN_MODEL = "own"
 BASELINES = ("logit", "history")
@@ -41,6 +42,8 @@ class Forecast(MethodResult):
         pairs: The keys, the names, `probability` or `expected`, `rank`, `baseline_rank` and `reasons`; highest first.
         units: Each unit's `expected` sum over its pairs (the mean, for `gaussian`), and its `probability` of any event.
         scores: Of the model and the baselines in the test periods, as in a backtest.
+        record: How it did in those periods, in plain words.
+        bands: For a flag, what came of its probabilities there, for `track_record`. `unit_bands` has the units'.
     """
 
     method = "forecast"
@@ -50,7 +53,12 @@ class Forecast(MethodResult):
     target: Target
     title: str
     skill: str
+    record: str
+    bands: Sequence[Band]
+    unit_bands: Sequence[Band]
     notes: Sequence[str]
+    input_notes: Sequence[str]
+    """Those of the notes that are about the inputs."""
     model_name: str
     model: Forecaster
     trained: range
@@ -70,14 +78,16 @@ class Forecast(MethodResult):
 
         target, observed = self.target, self.test_rows[self.target.column].to_numpy()
         draw = figures.precision_recall if target.is_binary else figures.calibration
+        tested = wording.ahead(target, self.metrics["horizon"], self.test)
         return {
-            "watchlist": figures.watchlist(target, self.pairs, self.title, f"By the model {self.model_name}."),
-            draw.__name__: draw(target, observed, self.predicted, target.network.span(self.test)),
+            "watchlist": figures.watchlist(target, self.pairs, self.title, [self.record]),
+            draw.__name__: draw(target, observed, self.predicted, tested),
         }
 
     @property
     def shown(self) -> Sequence[pd.DataFrame]:
-        return [self.tables["pairs"].head(SHOWN)[["rank", "name1", "name2", self.target.predicted_column, "reasons"]]]
+        top = self.tables["pairs"].head(SHOWN)[["rank", "name1", "name2", self.target.predicted_column, "reasons"]]
+        return [top.assign(probability=top["probability"].map(percent)) if self.target.is_binary else top]
 
 
 def forecast(
@@ -140,7 +150,8 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
         raise WestphaliaError("`test_periods` is at least 1.")
     name = chosen.lower() if isinstance(chosen, str) else OWN_MODEL
     model = catalogue.builtin(name) if isinstance(chosen, str) else catalogue.users(name, chosen)
-    models = {name: model} | {baseline: catalogue.builtin(baseline) for baseline in BASELINES}
+    baselines = [target.baseline] if target.is_lasting else list(BASELINES)
+    models = {name: model} | {baseline: catalogue.builtin(baseline) for baseline in baselines}
     cutoff, snapshot = position - design.horizon, network.snapshot(position)
     period, through = network.span([position]), network.span([cutoff])
     if not snapshot.rows.any():
@@ -161,6 +172,7 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
                 f"The values of {target.outcome.name} through {through} are too few to test a forecast of {period} on."
             )
         origins = rolling_origins(test, len(test), design.horizon)
+        fits.earlier_cutoffs[cutoff] = origins[0].cutoff
         fits.prepare((model, origin) for origin in [Origin(cutoff, range(position, position + 1)), *origins])
         rows, predicted, missing = fits.tested(models, origins)
         scoring = Scoring(target, design.defaults.subgroups, rows, predicted, catalogue.seed)
@@ -173,24 +185,37 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
             baseline_rank=pd.Series(-of_baseline).rank(),
             reasons=reasons(design, fitted, features, values, snapshot.names),
         )
-    units = unit_forecasts(target, pairs, rows.assign(**{target.predicted_column: predicted[name]}))
+    if ONGOING in rows:
+        pairs[NEW] = features.pairs[design.defaults.last] != 1
+    test_rows, ahead = (
+        rows.assign(**{target.predicted_column: predicted[name]}),
+        wording.ahead(target, design.horizon, test),
+    )
+    units, (bands, unit_bands) = unit_forecasts(target, pairs, test_rows), _bands(target, test_rows, ahead)
     if network.keys.unit != "name":
         units.insert(2, "name", snapshot.names[snapshot.positions(units[network.keys.unit].to_numpy())])
-    title, skill = f"{target.title} in {period}", _skill(target, scores, name, design.horizon, test)
-    notes = [*gap_notes(design, [position], f"the pairs of {period}"), *design.notes]
+    title, skill = f"{target.title} in {period}", wording.skill(target, scores, name, baselines, ahead)
+    notes = input_notes = [*gap_notes(design, [position], f"the pairs of {period}"), *design.notes]
     if not snapshot.has_data:
-        notes.insert(0, f"The {network.keys.unit_noun}s are those of {network.span([len(network.timeline) - 1])}.")
+        notes = [f"The {network.keys.unit_noun}s are those of {network.span([len(network.timeline) - 1])}.", *notes]
+    pairs = pairs.sort_values("rank", ignore_index=True)
     return Forecast(
+        finding=f"{'Likeliest' if target.is_binary else 'Highest'} in {period}: {wording.top_pair(target, pairs)}.",
+        verdict=wording.verdict(target, scores, name),
         summary="\n".join([f"{title}, from data through {through}.", skill, *notes]),
         metrics={"outcome": target.outcome.name, "family": target.family, "model": name, "horizon": design.horizon}
         | {"test": network.span(test), "test_rows": len(rows), "missing_outcomes": missing},
-        pairs=pairs.sort_values("rank", ignore_index=True),
+        pairs=pairs,
         units=units,
         scores=scores,
         target=target,
         title=title,
         skill=skill,
+        record=wording.record(target, scores, test_rows, name, ahead),
+        bands=bands,
+        unit_bands=unit_bands,
         notes=notes,
+        input_notes=input_notes,
         model_name=name,
         model=fitted,
         trained=range(trained[0], cutoff + 1),
@@ -200,11 +225,12 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
     )
 
 
-def _skill(target: Target, scores: pd.DataFrame, name: str, horizon: int, test: range) -> str:
-    noun, span, metric = target.network.keys.period_noun, target.network.span(test), DECISIVE[target.family][0]
-    if pd.isna(wording.overall(scores, metric).loc[name, "value"]):
-        return f"The test {noun}s {span} have no {target.event_noun}, so its skill is not known."
-    tested = f"Tested {count(horizon, noun)} ahead on {span}"
-    if target.is_binary:
-        tested += f", {wording.overall(scores, 'top_20').loc[name, 'value']:.0%} of each {noun}'s top 20 came true"
-    return f"{tested}. {wording.comparison(target, scores, name, list(BASELINES), metric)}"
+def _bands(target: Target, test_rows: pd.DataFrame, ahead: str) -> tuple[list[Band], list[Band]]:
+    """Of the pairs and of the units."""
+    if not target.is_binary:
+        return [], []
+    units, tests = units_as_tested(target, test_rows), f"In tests {ahead}"
+    return (
+        bands_of(test_rows["probability"], test_rows[target.column], tests, "pair"),
+        bands_of(units["probability"], units["happened"], tests, target.network.keys.unit_noun),
+    )

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from westphalia.errors import WestphaliaError
+from westphalia.methods.forecasting import NEW, ONGOING
 from westphalia.methods.forecasting.design import DefaultInputs, Subgroup
 from westphalia.methods.forecasting.features import Features
 from westphalia.methods.forecasting.target import Numbers, Target
@@ -65,6 +66,8 @@ def outcome_history(target: Target, half_life: float, stem: str | None = None) -
     if target.is_binary:
         record.append(ever := as_input(f"any_earlier_{name}", RECORD, np.sign, long_mean))
         terms.append(ever)
+        if target.is_lasting:
+            subgroups.append(Subgroup(name=NEW, column=ONGOING, flag=partial(_is_positive, last.name), value=False))
         flag = partial(_is_positive, ever.name)
         subgroups.append(Subgroup(name=f"no earlier {outcome.name}", column=f"earlier_{name}", flag=flag, value=False))
 
@@ -89,6 +92,7 @@ def outcome_history(target: Target, half_life: float, stem: str | None = None) -
         variables=(*record, *reverse, *third, *of_units),
         cover=(outcome,),
         naive=history.name if target.is_binary else last.name,
+        last=last.name,
         terms=tuple(term.name for term in terms),
         from_third_units=tuple(variable.name for variable in third),
         marked=(history.name, last.name),

@@ -147,7 +147,7 @@ def resampled(
 
     rows, errors = total(np.ones(len(groups))), predicted - observed
     if family == "binomial":
-        happened, listed = observed == 1, _listed(predicted, periods)
+        happened, listed = observed == 1, on_top_list(predicted, periods)
         precision, auc = _ranking(predicted, happened, groups, weights)
         return {
             "average_precision": precision,
@@ -201,7 +201,7 @@ def _auc_within(
     return weighted / events
 
 
-def _listed(predicted: Numbers, periods: Places) -> Numbers:
+def on_top_list(predicted: Numbers, periods: Places) -> Numbers:
     """Each row's chance of being in its period's top list, when ties are drawn by lot."""
     by_period = pd.Series(-predicted).groupby(periods)
     first, last = by_period.rank(method="min").to_numpy(), by_period.rank(method="max").to_numpy()

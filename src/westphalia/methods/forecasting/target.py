@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from westphalia.errors import WestphaliaError, unknown
-from westphalia.methods.forecasting import FamilyName, ModelName
+from westphalia.methods.forecasting import PERSISTENCE, FamilyName, ModelName
 from westphalia.network.catalogue import Name
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.network.variable import Variable
@@ -18,7 +18,7 @@ SMALLEST = 1e-9
 LARGEST_LOG_COUNT = 30
 MOST_UNITS = 4_000
 """Over all periods. The outcome's history is about twenty matrices of them, which then have 2.5 GB."""
-RESULT_COLUMNS = {"model", "probability", "expected", *get_args(ModelName)}
+RESULT_COLUMNS = {"model", "probability", "expected", PERSISTENCE, *get_args(ModelName)}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,6 +34,10 @@ class Target:
     row_noun: str = "row"
     title: str
     """What a forecast ranks, as in "The likeliest dispute onsets"."""
+    subject: str = ""
+    """The outcome in plain words and in the plural, as in "dispute onsets", if it has such a name."""
+    is_lasting: bool = False
+    """The event is a condition that tends to go on, such as a war, so the hard part is to foresee a new one."""
 
     @property
     def is_binary(self) -> bool:
@@ -46,6 +50,8 @@ class Target:
     @property
     def baseline(self) -> str:
         """The model that every other is compared with."""
+        if self.is_lasting:
+            return PERSISTENCE
         return "logit" if self.is_binary else "history"
 
 
@@ -70,6 +76,29 @@ def target_of(network: TemporalNetwork, outcome: Name | None, family: FamilyName
         column=f"observed_{name}" if name in RESULT_COLUMNS else name,
         title=f"The pairs likeliest to have {name}" if family == "binomial" else f"The highest expected {name}",
     )
+
+
+def require_family_known_by(target: Target, cutoff: int) -> None:
+    """A family that was not asked for must follow from the periods up to the cut-off, or the test would choose it."""
+    if not (training := range(target.observed.start, min(cutoff + 1, target.observed.stop))):
+        return
+    known, needed = (_narrowest_family(target, positions) for positions in (training, target.observed))
+    if known != needed:
+        raise WestphaliaError(
+            f"Up to {target.network.span([training[-1]])}, {target.outcome.name} fits the family {known}, and only "
+            f"later values rule that out. The test must not choose the model, so set the option `family` to {needed}."
+        )
+
+
+def _narrowest_family(target: Target, positions: range) -> FamilyName:
+    family: FamilyName = "binomial"
+    for position in positions:
+        values = target.network.snapshot(position)[target.outcome]
+        if (values < 0).any() or (values % 1 > 0).any():
+            return "gaussian"
+        if (values > 1).any():
+            family = "poisson"
+    return family
 
 
 def observed_positions(network: TemporalNetwork, variable: Variable) -> range:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from westphalia.words import count, percent
 
 EDGES = (0, 0.001, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
-FEWEST_ROWS = 20
+FEWEST_ROWS = 10
 """A band with fewer says too little, and is joined to the next."""
 
 
@@ -42,15 +42,16 @@ def bands_of(probabilities: ArrayLike, happened: ArrayLike, tests: str, noun: st
     """
     rows = np.histogram(probabilities, EDGES)[0]
     events = np.histogram(probabilities, EDGES, weights=np.asarray(happened, float))[0]
-    bands = []
+    bands, below = [], ""
     for start, stop in pairwise(_cuts(rows.tolist())):
         low, high, size, hits = EDGES[start], EDGES[stop], int(rows[start:stop].sum()), int(events[start:stop].sum())
         given = f"given {_range_in_words(low, high)}"
         if size:
             share = f" ({percent(hits / size)})" if 0 < hits < size else ""
-            words = f"{tests}, it came true for {hits:,} of {count(size, noun)} {given}{share}."
+            below = f"it came true for {hits:,} of {count(size, noun)} {given}{share}"
+            words = f"{tests}, {below}."
         else:
-            words = f"{tests}, no {noun} was {given}, so this has no track record."
+            words = f"{tests}, no {noun} was {given}{below and '; '}{below}."
         bands.append(Band(low=low, high=high, rows=size, events=hits, words=words))
     return bands
 
@@ -64,13 +65,13 @@ def track_record(bands: Sequence[Band], probability: float) -> str:
 
     Example:
         >>> track_record(bands_of([0.3] * 40, [1] * 10 + [0] * 30, "In tests", "pair"), 0.9)
-        'In tests, no pair was given 40% or more, so this has no track record.'
+        'In tests, no pair was given 40% or more; it came true for 10 of 40 pairs given 20% to 40% (25%).'
     """
     return next((band["words"] for band in bands if probability < band["high"] or band is bands[-1]), "")
 
 
 def _cuts(rows: list[int]) -> list[int]:
-    """Places in `EDGES`. What lies beyond every tested probability is a band of its own, and borrows no record."""
+    """Places in `EDGES`. What lies beyond every tested probability is a band of its own, which says so."""
     used = [place for place, size in enumerate(rows) if size]
     cuts = [used[0]]
     for place in used[:-1]:

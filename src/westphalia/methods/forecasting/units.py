@@ -18,12 +18,19 @@ def unit_forecasts(target: Target, pairs: pd.DataFrame, tested: pd.DataFrame) ->
     sums = _by_unit(pairs, keys)[target.predicted_column].agg("mean" if target.family == "gaussian" else "sum")
     units = sums.to_frame("expected")
     if target.is_binary:
-        past, present = any_event(tested, keys, target.column), any_event(pairs, keys)
-        scaling = PlattScaling.fit(past["independent"].to_numpy(), past["happened"].to_numpy())
-        units.insert(
-            0, "probability", np.maximum(scaling.apply(present["independent"].to_numpy()), present["likeliest"])
-        )
+        units.insert(0, "probability", _calibrated(any_event(pairs, keys), any_event(tested, keys, target.column)))
     return units.reset_index()
+
+
+def units_as_tested(target: Target, tested: pd.DataFrame) -> pd.DataFrame:
+    """By test period and unit: the `probability` that the same calibration gives, and what `happened`."""
+    past = any_event(tested, target.network.keys, target.column)
+    return past.assign(probability=_calibrated(past, past))
+
+
+def _calibrated(units: pd.DataFrame, past: pd.DataFrame) -> pd.Series:
+    scaling = PlattScaling.fit(past["independent"].to_numpy(), past["happened"].to_numpy())
+    return units["likeliest"].clip(lower=scaling.apply(units["independent"].to_numpy()))
 
 
 def any_event(pairs: pd.DataFrame, keys: Keys, outcome: str | None = None) -> pd.DataFrame:

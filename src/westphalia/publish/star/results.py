@@ -29,6 +29,12 @@ def forecasts(contents: Contents) -> Rows:
     return Rows(with_key(frame, "forecast_key", "event", "ccode", "partner_ccode", "year"), meanings | TARGET)
 
 
+def conflict_forecasts(contents: Contents) -> Rows:
+    frame, meanings = scalars(contents, schema.relationship("PREDICTED_CONFLICT"))
+    frame = named(contents, both_ways(frame))
+    return Rows(with_key(frame, "conflict_forecast_key", "ccode", "partner_ccode", "year"), meanings | TARGET)
+
+
 def risks(contents: Contents) -> Rows:
     frame, meanings = scalars(contents, schema.relationship("AT_RISK"))
     frame = named(contents, frame.rename({"start_ccode": "ccode", "end_year": "year"}))
@@ -83,6 +89,12 @@ LAYOUTS = (
         "An event that is predicted for a state and a partner. Only the likeliest pairs have rows.",
         "forecast_key",
         forecasts,
+    ),
+    Layout(
+        "fact_conflict_forecast",
+        "An armed conflict that is predicted for a state and a partner. Only the likeliest pairs have rows.",
+        "conflict_forecast_key",
+        conflict_forecasts,
     ),
     Layout("fact_state_risk", "A state's probability of any dispute onset in the target year.", "risk_key", risks),
     Layout(

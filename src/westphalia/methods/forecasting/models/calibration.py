@@ -5,10 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from westphalia.methods.forecasting.target import Numbers, inverse_link, link
+from westphalia.methods.forecasting.target import SMALLEST, Numbers, inverse_link, link
 
 FEWEST_EVENTS = 20
 """With fewer of either outcome, a line would add more noise than it removes."""
+
+
+def has_enough_events(outcomes: Numbers) -> bool:
+    return bool(min((outcomes == 1).sum(), (outcomes == 0).sum()) >= FEWEST_EVENTS)
 
 
 class PlattScaling(NamedTuple):
@@ -18,7 +22,7 @@ class PlattScaling(NamedTuple):
     @classmethod
     def fit(cls, probabilities: Numbers, outcomes: Numbers) -> "PlattScaling":
         """An outcome is 0, 1 or NaN."""
-        if min((outcomes == 1).sum(), (outcomes == 0).sum()) < FEWEST_EVENTS:
+        if not has_enough_events(outcomes) or np.ptp(probabilities) < SMALLEST:
             return cls()
         is_known = ~np.isnan(outcomes)
         fitted = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from westphalia.errors import WestphaliaError, unknown
-from westphalia.methods.forecasting import ModelName
+from westphalia.methods.forecasting import PERSISTENCE, ModelName
 from westphalia.methods.forecasting.design import Design
 from westphalia.methods.forecasting.models import Model
 from westphalia.methods.forecasting.models.boosted import Boosted
@@ -32,7 +32,7 @@ class ModelCatalogue:
             raise WestphaliaError("`trees` and `steps` are each at least 1.")
 
     def builtin(self, name: str, *, with_tried: bool = False, without: Collection[str] = ()) -> Forecaster:
-        if name not in get_args(ModelName):
+        if name not in {*get_args(ModelName), self.design.target.baseline}:
             raise unknown("model", name, get_args(ModelName))
         inputs = [name for name in self._inputs(with_tried=with_tried) if name not in without]
         if name != "ensemble":
@@ -72,6 +72,8 @@ class ModelCatalogue:
         added = [variable.name for variable in (*self.design.added, *self.design.tried)]
         wanted = dict.fromkeys((*defaults.terms, *self.design.named_defaults, *added))
         terms = tuple(term for term in wanted if term in inputs)
+        if name == PERSISTENCE:
+            return Linear(family=family, inputs=(defaults.last,), window=defaults.window)
         if name == "history" and family != "binomial":
             return Persistence(defaults.naive)
         if name in {"history", "logit"}:
