@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 import numpy as np
-import scipy.stats
 from gudhi.representations import PersistenceImage
 from gudhi.sklearn import RipsPersistence
 from numpy.typing import NDArray
+from scipy.special import entr
 from sklearn.decomposition import PCA
 
 from westphalia.network.variable import Values
@@ -38,7 +38,8 @@ def _finite_bars(bars: Values) -> Diagram:
 
 def entropy(diagram: Diagram) -> float:
     """The Shannon entropy of the features' shares of all lifetime, in nats (equation 3.1)."""
-    return float(scipy.stats.entropy(diagram[:, 1] - diagram[:, 0])) if len(diagram) else 0.0
+    lifetimes = diagram[:, 1] - diagram[:, 0]
+    return float(entr(lifetimes / lifetimes.sum()).sum())
 
 
 def normalized_entropy(diagram: Diagram) -> float:
