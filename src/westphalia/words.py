@@ -26,3 +26,19 @@ def percent(probability: float) -> str:
     if probability >= 0.99:
         return ">99%"
     return f"{probability:.1%}" if probability < 0.0995 else f"{probability:.0%}"
+
+
+def spaced(name: str) -> str:
+    """A variable's name within a sentence, as in "share agreed"."""
+    return name.replace("_", " ")
+
+
+def heading(name: str) -> str:
+    """A name or a phrase as a label, as in "Share agreed". Other capitals stay."""
+    return name[:1].upper() + spaced(name[1:])
+
+
+def clipped(text: str, length: int) -> str:
+    """On one line of at most so many characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 1].rstrip()}…"

@@ -175,7 +175,7 @@ CAPTIONS = {
     "memberships": (
         "How near some states are to each bloc over the years; a quarter each would mean no leaning at all."
     ),
-    "blocs": ("The bloc of some states over the years; the baseline on the right uses UN votes alone."),
+    "blocs": ("The bloc of some states over the years; the baseline on the right groups them by UN votes alone."),
 }
 ANALYSIS = Analysis(
     "latent",

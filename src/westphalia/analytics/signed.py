@@ -128,13 +128,13 @@ def run(history: History, options: SignedOptions, seed: int) -> Result:
 
 CAPTIONS = {
     "balance": (
-        "The share of triads in which a friend's enemy is an enemy; the grey baseline has the same ties with "
+        "The share of triads in which a friend's enemy is an enemy; the baseline, in bars, has the same ties with "
         "their signs shuffled."
     ),
     "triads": ("How many triads of each kind there are; these are counts, so read each kind against the others."),
     "skill": (
         "How well next year's changes of sign are ranked; the baselines are the same model without neighbours, "
-        "and a Markov chain."
+        "and the last sign alone."
     ),
 }
 ANALYSIS = Analysis(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from westphalia.errors import WestphaliaError
 from westphalia.network.periods import span
+from westphalia.words import heading
 
 PERIOD = "period"
 """What the column of periods is called in a figure's data, since Vega-Lite reads `.` and `[` in a name specially."""
@@ -16,7 +17,7 @@ PERIOD = "period"
 
 def along_periods(rows: pd.DataFrame, time: str) -> tuple[pd.DataFrame, alt.X]:
     """The rows, which are in order, with the column `time` as `PERIOD` in a form that JSON can hold; and its axis."""
-    labels, title = rows[time], None if time == "year" else time
+    labels, title = rows[time], axis_title(time)
     if isinstance(labels.dtype, pd.PeriodDtype):
         labels = labels.dt.to_timestamp()
     if labels.dtype.kind in "iuf":
@@ -28,6 +29,11 @@ def along_periods(rows: pd.DataFrame, time: str) -> tuple[pd.DataFrame, alt.X]:
         labels = labels.astype(str)
         axis = alt.X(f"{PERIOD}:O", title=title, sort=labels.unique().tolist()).axis(labelOverlap=True)
     return rows.drop(columns=time).assign(**{PERIOD: labels}), axis
+
+
+def axis_title(time: str) -> str | None:
+    """Years need none."""
+    return None if time == "year" else heading(time)
 
 
 def some_periods(available: pd.Series, wanted: Sequence[Any] | None, usual: Sequence[Any] = ()) -> list[Any]:

@@ -77,9 +77,10 @@ class MethodResult:
         return f"Tables: {', '.join(self.tables)}. See also .figures and .save(folder)."
 
 
-def verdict(score: float, baseline: float, name: str) -> str:
-    """A baseline's score for a summary, saying so when it wins. Higher is better."""
-    return f"{name} {baseline:.3f}" + (", so the baseline wins" if baseline > score else "")
+def against(score: float, baseline: float, name: str, form: str = ".3f") -> str:
+    """The end of a sentence on a score: its baseline's, saying so when that wins as shown. Higher is better."""
+    wins = baseline > score and f"{baseline:{form}}" != f"{score:{form}}"
+    return f"against {baseline:{form}} for {name}" + (", so the baseline wins" if wins else "")
 
 
 def _short(number: float) -> str:

@@ -14,4 +14,11 @@ def bloc_colour(bloc: int) -> str:
 
 
 def bloc_shape(bloc: int) -> str:
-    return SHAPES[(bloc - 1) % len(SHAPES)]
+    """When the colours come round again, each has another shape."""
+    rounds, place = divmod(bloc - 1, len(SHAPES))
+    return SHAPES[(place + rounds) % len(SHAPES)]
+
+
+def is_dark(colour: str) -> bool:
+    """Of these colours, those on which white text reads better than black."""
+    return colour in {"#0072B2", "#555555"}

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     import altair as alt
 
 THEME = {
+    "aria": False,  # Its label for every mark is most of an SVG's size.
     "view": {"stroke": None},
+    "header": {"labelFontSize": 12},
+    "legend": {"labelFontSize": 11, "labelLimit": 320, "titleLimit": 320},
     "axis": {"gridColor": "#eee", "labelFontSize": 11, "titleFontWeight": "normal"},
     "title": {"anchor": "start", "fontSize": 15, "offset": 12, "subtitleColor": "#555"},
     "mark": {"color": OKABE_ITO[0]},

@@ -28,6 +28,14 @@ def test_planted_regimes_are_recovered_where_the_baselines_see_nothing():
     assert scores.xs("blocks of periods", level="split").drop("network").max() < 0.45
 
 
+def test_the_baseline_wins_where_the_class_is_the_number_of_units():
+    rng, large = np.random.default_rng(0), REGIMES[:16] % 2
+    network = network_of({"tie": [random_ties(8 + size, 0.5, rng) for size in large]}, classes=large + 1)
+    result = classes(network, ties="tie", folds=2, steps=1)
+    assert result.verdict == "baseline wins"
+    assert result.finding.endswith("against 100% by the number of units.")
+
+
 def test_shuffled_classes_leave_it_at_chance():
     scores = accuracy(regimes(np.random.default_rng(1).permutation(REGIMES)), edge_inputs="strength", steps=50, block=4)
     assert scores["network"].max() < 1 / 3 + 2.5 * np.sqrt(2 / 9 / 60)

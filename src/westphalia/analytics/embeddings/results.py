@@ -53,7 +53,8 @@ def embed_countries(history: History, options: EmbeddingOptions, seed: int) -> R
         finding=in_one_line(result.metrics, "borders"),
         verdict=result.verdict,
         summary=(
-            f"{len(countries)} countries from {count(len(indicators), 'indicator')}. "
+            f"Each of {len(countries)} countries has a vector, from its borders and "
+            f"{count(len(indicators), 'indicator')}. "
             f"{about_scores(result.metrics, 'borders')}"
         ),
         metrics={"countries": len(countries), "borders": result.metrics["ties"], "indicators": indicators}

@@ -42,7 +42,7 @@ def memberships(states: pd.DataFrame, ccodes: Sequence[int] = ()) -> alt.FacetCh
     return of_latent.memberships(states, KEYS, ccodes or _present(states, PAPERS_STATES))
 
 
-def blocs(states: pd.DataFrame, ccodes: Sequence[int] = ()) -> alt.FacetChart:
+def blocs(states: pd.DataFrame, ccodes: Sequence[int] = ()) -> alt.HConcatChart:
     return of_latent.blocs(states, KEYS, ccodes or _present(states, LANDMARKS))
 
 

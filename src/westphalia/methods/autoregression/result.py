@@ -25,6 +25,12 @@ FACTOR_LABELS = {
     "latent_1": "Latent factor 1",
     "latent_2": "Latent factor 2",
 }
+MODEL_LABELS = {
+    "bare": "Covariates only (bare)",
+    "network": "With nearby pairs (network)",
+    "topology": "With the shape too (topology)",
+    "latent": "With latent factors too (latent, hindsight)",
+}
 INTERVALS = {"robust": "dyad-robust", "posterior": "posterior"}
 
 
@@ -67,6 +73,8 @@ class SarResult(MethodResult):
     posteriors: Mapping[str, az.InferenceData]
     outcome: str
     """Its name, which says so if it was standardised."""
+    outcome_label: str
+    """The same in words."""
     labels: Mapping[str, str]
     """Of the covariates."""
     keys: Keys
@@ -78,13 +86,16 @@ class SarResult(MethodResult):
 
     @property
     def figures(self) -> Figures:
-        coefficients, ranked, terms = _marked(self.coefficients), _marked(self.comparison), self._term_labels()
+        coefficients, ranked = (
+            table.replace({"model": MODEL_LABELS}) for table in (self.coefficients, self.comparison)
+        )
+        terms = self._term_labels()
         slopes = [term for term in terms if term in self.labels or term.partition(":")[0] in FACTOR_LABELS]
         title = f"Effect of one standard deviation, with its 95% {INTERVALS[self.metrics['intervals']]} interval"
         periods, statistics, best = self.predictive_periods, self.predictive_statistics, ranked["model"][0]
         charts = {
-            "forest": figures.forest(coefficients, slopes, terms, title),
-            "predictive_check": figures.predictive_check(periods, statistics, best, self.outcome),
+            "forest": figures.forest(coefficients, slopes, terms, title, self.outcome_label),
+            "predictive_check": figures.predictive_check(periods, statistics, best, self.outcome_label),
             "comparison": figures.comparison(ranked),
         }
         if self.reduced_scores is None:

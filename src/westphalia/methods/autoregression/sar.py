@@ -37,7 +37,7 @@ from westphalia.methods.estimates.labels import label_of
 from westphalia.methods.threads import one_blas_thread
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.temporal import Keys, TemporalNetwork
-from westphalia.words import count
+from westphalia.words import count, heading, spaced
 
 log = logging.getLogger(__name__)
 
@@ -129,7 +129,10 @@ def sar(
             log.info("Fitting the model %s to %s.", name, count(len(design.outcome), "row"))
             fits.append(fit(Model(name, design, family, period_effects), sampler, draws, seed))
         readable = _covariate_labels(specification, keys, labels or {})
-        result = _report(fits, keys, outcome=explained, labels=readable, intervals=intervals, seed=seed)
+        in_words = spaced(label_of(specification.outcome)) + (", standardised" if isinstance(family, Normal) else "")
+        result = _report(
+            fits, keys, outcome=explained, outcome_label=in_words, labels=readable, intervals=intervals, seed=seed
+        )
         if key is None or not isinstance(family, ZeroInflated):
             return result
         try:
@@ -149,14 +152,21 @@ def _check_options(*, likelihood: str, intervals: str, sampler: str, draws: int)
 
 
 def _covariate_labels(specification: Specification, keys: Keys, given: Mapping[str, str]) -> dict[str, str]:
-    labels = {covariate.name: label_of(covariate) for covariate in specification.covariates}
+    labels = {covariate.name: heading(label_of(covariate)) for covariate in specification.covariates}
     if specification.outcome.name in labels:
         labels[specification.outcome.name] += f", in the {keys.period_noun} before"
     return {name: given.get(name, label) for name, label in labels.items()}
 
 
 def _report(
-    fits: Sequence[Fit], keys: Keys, *, outcome: str, labels: Mapping[str, str], intervals: Intervals, seed: int
+    fits: Sequence[Fit],
+    keys: Keys,
+    *,
+    outcome: str,
+    outcome_label: str,
+    labels: Mapping[str, str],
+    intervals: Intervals,
+    seed: int,
 ) -> SarResult:
     robust = intervals == "robust"
     ranked = compare(fits, robust=robust, period_noun=keys.period_noun)
@@ -182,7 +192,7 @@ def _report(
         sentences.append(summary.about_zero_inflation(metrics["zero_inflation"]))
     sentences.append(summary.about_simulations(check.statistics))
     effects = [tables.period_effects(fitted, keys.time) for fitted in fits if model.period_effects]
-    finding, verdict = summary.finding(ranked, outcome)
+    finding, verdict = summary.finding(ranked, outcome.removeprefix("standardised "))
     return SarResult(
         finding=finding,
         verdict=verdict,
@@ -199,6 +209,7 @@ def _report(
         predictive_statistics=check.statistics,
         posteriors={fitted.model.name: _in_own_words(fitted, keys) for fitted in fits},
         outcome=outcome,
+        outcome_label=outcome_label,
         labels=labels,
         keys=keys,
     )

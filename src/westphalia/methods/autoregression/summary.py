@@ -8,16 +8,16 @@ import pandas as pd
 from westphalia.methods.autoregression import WITH_HINDSIGHT
 from westphalia.methods.autoregression.model import Model
 from westphalia.methods.autoregression.reduced import RANDOM
-from westphalia.methods.result import verdict
+from westphalia.methods.result import against
 from westphalia.network.periods import span
 from westphalia.network.temporal import Keys
 from westphalia.output.findings import Verdict, judge
 from westphalia.words import count
 
 BARE = "bare"
-ADDED = {"network": "nearby pairs", "topology": "nearby pairs and topology"}
+ADDED = {"network": "Nearby pairs", "topology": "Nearby pairs and topology"}
 """What each model without hindsight adds to the bare one."""
-HOW_WELL = {"model wins": "better", "tie": "about as well", "baseline wins": "worse"}
+HOW_WELL = {"model wins": "help", "tie": "do not clearly help", "baseline wins": "make it harder"}
 
 
 def finding(ranked: pd.DataFrame, outcome: str) -> tuple[str, Verdict | None]:
@@ -30,17 +30,16 @@ def finding(ranked: pd.DataFrame, outcome: str) -> tuple[str, Verdict | None]:
     # One of the two is ranked first, so its own difference and standard error are 0.
     gain = models.loc[rival, "elpd_difference"] - models.loc[BARE, "elpd_difference"]
     se = models.loc[[rival, BARE], "difference_se"].max()
-    outcome_of_test = judge(gain, 2 * se)
-    predicts = f"predicts {outcome} {HOW_WELL[outcome_of_test]}"
-    return f"Adding {ADDED[rival]} {predicts} (ELPD {gain:+.1f} ± {se:.1f}).", outcome_of_test
+    verdict = judge(gain, 2 * se)
+    return f"{ADDED[rival]} {HOW_WELL[verdict]} to predict {outcome} (ELPD {gain:+.1f} ± {se:.1f}).", verdict
 
 
 def about_rows(model: Model, outcome: str, keys: Keys) -> str:
     design = model.design
     causes = ", ".join(f"{rows:,} with {cause}" for cause, rows in design.dropped.items())
     size, periods = count(len(design.outcome), f"dyad-{keys.period_noun}"), span(design.periods[0], design.periods[-1])
-    kept = f"Fitted to {outcome} in {size}, {periods}, as {model.likelihood.name}"
-    return f"{kept}; dropped: {causes}." if causes else f"{kept}."
+    kept = f"It was fitted to {outcome} in {size}, {periods}, as {model.likelihood.name}"
+    return f"{kept}. Rows were dropped: {causes}." if causes else f"{kept}."
 
 
 def about_models(coefficients: pd.DataFrame, ranked: pd.DataFrame) -> str:
@@ -49,11 +48,14 @@ def about_models(coefficients: pd.DataFrame, ranked: pd.DataFrame) -> str:
         f"{row.model} by {-row.elpd_difference:.1f} ± {row.difference_se:.1f}" for row in others if not row.hindsight
     ]
     if gaps:
-        sentences = [f"By ELPD the model {best.model} leads {', '.join(gaps)}."]
+        sentences = [f"In predicting unseen rows (ELPD), the model {best.model} leads {', '.join(gaps)}."]
     else:
         sentences = [f"The ELPD of the model {best.model} is {best.elpd:.1f} ± {best.se:.1f}."]
     for rho in coefficients.query("term == 'rho'").head(1).itertuples():
-        sentences.append(f"In {rho.model}, ρ is {rho.estimate:.3f} (95% interval {rho.low:.3f} to {rho.high:.3f}).")
+        sentences.append(
+            f"In the model {rho.model}, the weight of nearby pairs, ρ, is {rho.estimate:.3f} "
+            f"(95% interval {rho.low:.3f} to {rho.high:.3f})."
+        )
     if (last := ranked.iloc[-1])["hindsight"]:
         sentences.append(f"The model {WITH_HINDSIGHT} has hindsight: its factors were trained on the outcomes.")
         if others:
@@ -92,6 +94,8 @@ def about_reduction(scores: pd.DataFrame) -> str:
     sentences = []
     for column, (reduced, at_random) in scores.filter(regex="^auc").items():
         population = column.removeprefix("auc_")
-        where = "AUC from the reduced panel on all other dyads" if column == "auc" else f"On the {population} ones"
-        sentences.append(f"{where}: {reduced:.3f}; {verdict(reduced, at_random, f'from a {RANDOM}')}.")
+        where = "A fit to the reduced panel ranks all other dyads with an AUC of"
+        if column != "auc":
+            where = f"On the {population} ones it is"
+        sentences.append(f"{where} {reduced:.3f}, {against(reduced, at_random, f'a {RANDOM}')}.")
     return " ".join(sentences)

@@ -215,11 +215,11 @@ def _finding(periods: pd.DataFrame, scores: pd.DataFrame, keys: Keys) -> tuple[s
 def _about_structure(periods: pd.DataFrame, keys: Keys) -> str:
     size, tested = count(len(periods), keys.period_noun), periods["balance_p"].dropna()
     text = (
-        f"{size}. Balance is above that of shuffled signs (p < 0.05) in {(tested < 0.05).sum()} of the {len(tested)} "
-        "that can be tested."
+        f"Of {size}, {len(tested)} can be tested, and in {(tested < 0.05).sum()} of them more triads are balanced than "
+        "with shuffled signs (p < 0.05)."
     )
     if not periods["negative_ties"].any() or not periods["positive_ties"].any():
-        text = f"{size}, in which the ties do not have both signs, so there is no balance to test."
+        text = f"In {size} the ties do not have both signs, so there is no balance to test."
     if inexact := int((~periods["frustration_exact"]).sum()):
         text += f" In {count(inexact, keys.period_noun)} the camps are only the best split found."
     return text
@@ -233,12 +233,17 @@ def _about_skill(scores: pd.DataFrame, metrics: Mapping[str, Any]) -> str:
     def beside_baselines(score: str) -> str:
         values = by_model[score].round(4)  # A baseline that only equals the model does not win.
         best = values.idxmin() if score == "log_loss" else values.idxmax()
-        baselines = (f"{name} {values[name]:.4f}{', which wins' if name == best else ''}" for name in (ALONE, MARKOV))
-        return f"{values[POOLED]:.4f} ({', '.join(baselines)})"
+        rivals = {ALONE: "without neighbours", MARKOV: "by the last sign alone"}
+        baselines = (
+            f"{values[name]:.4f} {words}{' (which wins)' if name == best else ''}" for name, words in rivals.items()
+        )
+        return f"{values[POOLED]:.4f}, against {' and '.join(baselines)}"
 
     kinds = {"any_change": "all changes", "new_positive": "new positive ties", "rupture": "ruptures"}
-    precisions = [
-        f"on {words} {beside_baselines(change)}" for change, words in kinds.items() if metrics["tested"][change]
+    sentences = [
+        f"On {words} its average precision is {beside_baselines(change)}."
+        for change, words in kinds.items()
+        if metrics["tested"][change]
     ]
-    text = f"Log loss in {metrics['test_periods']}: {beside_baselines('log_loss')}."
-    return f"{text} Average precision {'; '.join(precisions)}." if precisions else text
+    loss = f"Predicting the next signs in {metrics['test_periods']}, the model's log loss is"
+    return " ".join([f"{loss} {beside_baselines('log_loss')}.", *sentences])

@@ -26,7 +26,7 @@ from westphalia.methods.graph_networks.figures import of_classes
 from westphalia.methods.graph_networks.graphs import Inputs, adjacency, require_at_least
 from westphalia.methods.graph_networks.labels import NETWORK, Label
 from westphalia.methods.parallel import parallel_map
-from westphalia.methods.result import Figures, MethodResult, verdict
+from westphalia.methods.result import Figures, MethodResult, against
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.temporal import Keys, TemporalNetwork
 from westphalia.output.findings import judge_as_shown
@@ -151,18 +151,14 @@ def classes(
         attention.merge(_top_attention(refit, network, graphs, top), on=[keys.time, *keys.pair]) for refit in refits
     ]
     overlap = float(np.mean([len(edges) for edges in common]) / len(attention))
-    compared = " ".join(
-        f"Accuracy on held-out {split}: {scores[split, NETWORK]:.3f}; "
-        + "; ".join(verdict(scores[split, NETWORK], naive, name) for name, naive in scores[split].drop(NETWORK).items())
-        + "."
-        for split in (in_blocks, at_random)
-    )
+    compared = " ".join(_about_accuracy(split, scores[split]) for split in (in_blocks, at_random))
     accuracy, naive = scores[in_blocks, NETWORK], scores[in_blocks].drop(NETWORK)
     return ClassesResult(
         finding=f"Ties tell the class of {accuracy:.0%} of {keys.period_noun}s, "
-        f"and the {naive.idxmax()} that of {naive.max():.0%}.",
+        f"against {naive.max():.0%} by the {naive.idxmax()}.",
         verdict=judge_as_shown(accuracy, naive.max(), 2),
-        summary=f"{len(graphs)} {keys.period_noun}s. {compared} "
+        summary=f"A graph network learnt the topological class of {len(graphs)} {keys.period_noun}s from their ties. "
+        f"{compared} "
         f"Of the top attention edges, {overlap:.0%} come back in another fit.",
         metrics={
             "accuracy": {split: scores[split].to_dict() for split in (at_random, in_blocks)},
@@ -173,6 +169,15 @@ def classes(
         attention=attention,
         model=model,
         keys=keys,
+    )
+
+
+def _about_accuracy(split: str, accuracy: pd.Series) -> str:
+    weaker, stronger = accuracy.drop(NETWORK).sort_values(kind="stable").index
+    naive = against(accuracy[NETWORK], accuracy[stronger], f"the {stronger}", ".0%")
+    return (
+        f"On held-out {split} it is right in {accuracy[NETWORK]:.0%}, {naive}. "
+        f"The {weaker} is right in {accuracy[weaker]:.0%}."
     )
 
 

@@ -15,7 +15,7 @@ from torch.nn.functional import cross_entropy, pad
 from torch_geometric.data import Data
 
 from westphalia.errors import WestphaliaError
-from westphalia.methods.result import verdict
+from westphalia.methods.result import against
 from westphalia.network.as_of import PERIOD_BEFORE, as_of
 from westphalia.network.catalogue import Name
 from westphalia.network.panel import typed
@@ -144,4 +144,4 @@ def auc_sentence(what: str, scores: Scores) -> str:
     ours, naive = scores[NETWORK], scores[baseline]
     if ours is None or naive is None:
         return f"There are too few {what} to score."
-    return f"AUC on {what}: {ours:.3f}; {verdict(ours, naive, baseline)}."
+    return f"On {what} the AUC is {ours:.3f}, {against(ours, naive, baseline)}."

@@ -41,6 +41,7 @@ from westphalia.network.snapshot import Snapshot
 from westphalia.network.temporal import Keys, TemporalNetwork
 from westphalia.network.variable import Role, Values, Variable
 from westphalia.output.findings import Verdict, judge_as_shown
+from westphalia.words import spaced
 
 HELD_OUT = 0.1
 UNCONDITIONED, NEIGHBOURS = "unconditioned network", "common neighbours"
@@ -347,7 +348,7 @@ def _finding(keys: Keys, blocs: int, kept: float | None, ties: Scores) -> tuple[
 
 def _what_a_bloc_rests_on(inputs: Inputs, aligning: Sequence[Variable]) -> str:
     def listed(variables: Sequence[Variable]) -> str:
-        return " and ".join(dict.fromkeys(variable.name for variable in variables))
+        return " and ".join(dict.fromkeys(spaced(variable.name) for variable in variables))
 
     grounds = [f"have like ties ({listed(inputs.ties)})"]
     if aligning:
@@ -363,14 +364,14 @@ def _summary(
     inputs: Inputs, size: str, of_blocs: Scores, scores: dict[str, Scores], aligning: Sequence[Variable]
 ) -> str:
     unit, period = inputs.network.keys.unit_noun, inputs.network.keys.period_noun
-    sentences = [f"{size} {unit}-{period}s."]
+    sentences = [f"A graph network found {size} {unit}-{period}s."]
     if (kept := of_blocs["stability"]) is not None:
-        naive, names = of_blocs.get("baseline_stability"), " and ".join(variable.name for variable in aligning)
-        beside = "" if naive is None else f" ({naive:.1%} with {names} alone)"
+        naive, names = of_blocs.get("baseline_stability"), " and ".join(spaced(variable.name) for variable in aligning)
+        beside = "" if naive is None else f", against {naive:.1%} by {names} alone"
         sentences.append(f"A {unit} keeps its bloc in {kept:.1%} of {period}s{beside}.")
     sentences.append(auc_sentence("held-out pairs", scores["ties"]))
     if (unconditioned := scores["ties"].get(UNCONDITIONED)) is not None:
-        sentences.append(f"Without the topological factors: {unconditioned:.3f}.")
+        sentences.append(f"Without the topological factors it is {unconditioned:.3f}.")
     if inputs.label:
-        sentences.append(auc_sentence(f"held-out labels of {inputs.label.variable.name}", scores["labels"]))
+        sentences.append(auc_sentence(f"held-out labels ({spaced(inputs.label.variable.name)})", scores["labels"]))
     return " ".join(sentences)

@@ -28,7 +28,7 @@ from westphalia.methods.torch_runs import seeded
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.temporal import Keys, TemporalNetwork
 from westphalia.output.findings import judge_as_shown
-from westphalia.words import count, some
+from westphalia.words import count, some, spaced
 
 RANDOM_SUBGRAPHS = 50
 
@@ -153,10 +153,12 @@ def subgraphs(
         finding=f"Key {units} outweigh naive picks in {ahead:.0%} of {noun}; "
         f"most often key: {_most_often(key_ties, network.keys)}.",
         verdict=judge_as_shown(ahead, 0.5, 2),
-        summary=f"{count(len(periods), 'key subgraph')}, with {count(pairs, 'pair')}. Removing one moves the "
-        f"predictions more than removing a random connected one in {above} of {noun} ({on_rest} for the other {units}' "
-        f"alone). Its Shapley value beats that of well-connected {units} with the rarest label in {baseline}. "
-        + auc_sentence(f"held-out labels of {labelled.variable.name}", scores),
+        summary=f"The search found {count(len(periods), 'key subgraph')}, which hold {count(pairs, 'pair')}. "
+        f"In {above} of {noun}, removing one moves the predictions more than removing a random connected one. "
+        f"Counting only the predictions for other {units}, that holds in {on_rest}. "
+        f"In {baseline}, it is worth more to the model, by its "
+        f"Shapley value, than well-connected {units} with the rarest label. "
+        + auc_sentence(f"held-out labels ({spaced(labelled.variable.name)})", scores),
         metrics={
             "pairs": pairs,
             **shares,

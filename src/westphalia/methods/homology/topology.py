@@ -303,11 +303,12 @@ def _finding(network: TemporalNetwork, separation: pd.Series, metrics: Mapping[s
     if separation.nunique() < 2:
         return f"The widest gap between {units} is {separation.max():.1f} times the mean one.", None
     most, least = (network.span([position]) for position in (separation.idxmax(), separation.idxmin()))
-    finding = f"{units.capitalize()} were most divided in {most} and least in {least}"
+    when = most if network.keys.time == "year" else f"{network.keys.time} {most}"
+    finding = f"{units.capitalize()} were most divided in {when} and least in {least}"
     correlation = metrics["correlation_with_log_size"]["separation"]
     if correlation is None or separation.count() < 3:
         return f"{finding}.", None
-    return f"{finding}; their number explains {correlation**2:.0%} of it.", judge_as_shown(0.5, correlation**2, 2)
+    return f"{finding}; their number predicts {correlation**2:.0%} of that.", judge_as_shown(0.5, correlation**2, 2)
 
 
 def _summary(
@@ -317,13 +318,12 @@ def _summary(
     separation, last_class = periods["separation"], int(periods["topology_class"].max())
     classes = "1 class" if last_class == 1 else f"{last_class} classes"
     highest, lowest = (f"in {network.span([position])}" for position in (separation.idxmax(), separation.idxmin()))
-    finding = f"Separation is {separation.max():.2f}"
+    finding = f"It is {separation.max():.2f}"
     if separation.count() > 1:
-        finding = (
-            f"Separation is highest {highest} ({separation.max():.2f}) and lowest {lowest} ({separation.min():.2f})"
-        )
+        finding = f"It is highest {highest} ({separation.max():.2f}) and lowest {lowest} ({separation.min():.2f})"
     sentences = [
-        f"{count(len(periods), period)}, {network.span(periods.index)}, in {classes}.",
+        f"By shape, {count(len(periods), period)} ({network.span(periods.index)}) make {classes}.",
+        f"Separation is the widest gap between groups of {unit}s over the mean gap.",
         f"{finding}, in clouds of {metrics['cloud_size']} {unit}s.",
     ]
     size_free_r, raw_r = (metrics["correlation_with_log_size"][name] for name in ("entropy", "persistence_entropy"))
@@ -331,6 +331,8 @@ def _summary(
         sentences.append(
             f"Entropy correlates {size_free_r:.2f} with the log of the number of {unit}s (raw: {raw_r:.2f})."
         )
+    if (correlation := metrics["correlation_with_log_size"]["separation"]) is not None:
+        sentences.append(f"Separation correlates {correlation:.2f} with it.")
     if small := [network.span([position]) for position in periods.index[separation.isna()]]:
         sentences.append(f"Too small for such clouds: {some(small, 5)}.")
     inner = range(periods.index[0], periods.index[-1])

@@ -10,6 +10,8 @@ from westphalia.methods.latent_factors.fit_statistics import STATISTICS
 SHOWN_AT_EACH_END = 15
 LABELLED = 20
 SIDE = 380
+LONGEST_NAME = 110
+"""Pixels. Half of it is kept free on either side of the points."""
 OBSERVED = "#d62728"
 
 
@@ -45,18 +47,21 @@ def positions_plot(units: pd.DataFrame, dimensions: pd.DataFrame) -> alt.HConcat
         ]
         second = f"{role}position_2" if len(titles) > 1 else f"{role}effect"
         points = pd.DataFrame({"name": units["name"], "x": units[f"{role}position_1"], "y": units[second]})
-        x = alt.X("x:Q", title=titles[0]).scale(padding=30)
+        x = alt.X("x:Q", title=titles[0]).scale(padding=LONGEST_NAME // 2)
         y = alt.Y("y:Q", title=[*titles, "Additive effect"][1]).scale(padding=20)
         dots = alt.Chart(points).mark_circle(size=35).encode(x, y, tooltip="name:N")
-        names = alt.Chart(_legible(points)).mark_text(dy=-8, fontSize=10).encode(x, y, text="name:N")
+        names = (
+            alt.Chart(_legible(points)).mark_text(dy=-8, fontSize=10, limit=LONGEST_NAME).encode(x, y, text="name:N")
+        )
         panels.append((dots + names).properties(width=SIDE, height=SIDE))
     return alt.hconcat(*panels)
 
 
 def _legible(points: pd.DataFrame) -> pd.DataFrame:
     """From the outside in, the points whose names do not run into one that is already there."""
-    pixels = points[["x", "y"]].to_numpy() / np.ptp(points[["x", "y"]].to_numpy(), axis=0) * (SIDE - 60)
-    half_widths, chosen = 3 * points["name"].str.len().to_numpy() + 2, list[int]()
+    pixels = points[["x", "y"]].to_numpy() / np.ptp(points[["x", "y"]].to_numpy(), axis=0) * (SIDE - LONGEST_NAME)
+    half_widths = np.minimum(3 * points["name"].str.len().to_numpy(), LONGEST_NAME / 2) + 2
+    chosen: list[int] = []
     for place in np.argsort(-np.linalg.norm(pixels, axis=1)):
         gaps = np.abs(pixels[chosen] - pixels[place])
         if (

@@ -20,7 +20,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from westphalia.errors import WestphaliaError, unknown
-from westphalia.methods.result import Figures, MethodResult, verdict
+from westphalia.methods.result import Figures, MethodResult, against
 from westphalia.methods.similarity import comparisons, stages
 from westphalia.methods.similarity.comparisons import cosines, pairs_among
 from westphalia.methods.similarity.links import Pairs, edges_and_non_edges, hold_out, tie_flags
@@ -196,8 +196,9 @@ def embeddings(
         finding=in_one_line(metrics, "ties"),
         verdict=judge_as_shown(auc[model], auc[BASELINE], 3),
         summary=(
-            f"{count(len(snapshot), network.keys.unit_noun)} of {network.keys.time} {network.span([snapshot.position])}"
-            f", from {count(len(edges), 'tie')} and {count(len(layers), 'attribute')}. {about_scores(metrics, 'ties')}"
+            f"Each of {count(len(snapshot), network.keys.unit_noun)} of {network.keys.time} "
+            f"{network.span([snapshot.position])} has a vector, "
+            f"from {count(len(edges), 'tie')} and {count(len(layers), 'attribute')}. {about_scores(metrics, 'ties')}"
         ),
         metrics=metrics,
         units=units,
@@ -213,17 +214,18 @@ def in_one_line(metrics: Mapping[str, Any], ties: str) -> str:
     """The finding, in which `ties` is the word for them."""
     auc = metrics["auc"]
     return (
-        f"Likeness finds hidden {ties} with AUC {auc[metrics['model']]:.3f}, and {BASELINE} with {auc[BASELINE]:.3f}."
+        f"Likeness finds hidden {ties} with AUC {auc[metrics['model']]:.3f}, against {auc[BASELINE]:.3f} by {BASELINE}."
     )
 
 
 def about_scores(metrics: Mapping[str, Any], ties: str) -> str:
     """For a summary, in which `ties` is the word for them."""
     auc = metrics["auc"]
-    baseline = verdict(auc[metrics["model"]], auc[BASELINE], BASELINE)
+    model, other = (LOGIT, UNIFIED) if metrics["model"] == LOGIT else (UNIFIED, LOGIT)
     return (
-        f"AUC on held-out {ties} over {count(metrics['splits'], 'split')}: {UNIFIED} {auc[UNIFIED]:.3f}, "
-        f"{LOGIT} {auc[LOGIT]:.3f}; {baseline}. Best: {metrics['winner']}."
+        f"On {ties} that were hidden, in {count(metrics['splits'], 'split')}, the {model} has an AUC of "
+        f"{auc[model]:.3f}, {against(auc[model], auc[BASELINE], BASELINE)}. The {other} has {auc[other]:.3f}. "
+        f"The best of all is: {metrics['winner']}."
     )
 
 

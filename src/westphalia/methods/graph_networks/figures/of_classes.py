@@ -6,13 +6,15 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from westphalia.methods.charts import WIDTH
-from westphalia.methods.graph_networks.figures.parts import Titled, circle, in_bands, series
-from westphalia.methods.period_axis import PERIOD, some_periods
+from westphalia.methods.charts import DARK, GREY, WIDTH, coloured
+from westphalia.methods.graph_networks.figures.parts import Titled, circle, in_steps, series
+from westphalia.methods.period_axis import some_periods
 from westphalia.network.periods import span
 from westphalia.network.temporal import Keys
+from westphalia.words import spaced
 
 ENTROPY = ("persistence_entropy", "Persistence entropy")
+CROSS = "M-0.7,-0.7L0.7,0.7M-0.7,0.7L0.7,-0.7"
 
 
 def topology(periods: pd.DataFrame, keys: Keys, beside: Titled = ()) -> alt.VConcatChart:
@@ -26,35 +28,44 @@ def topology(periods: pd.DataFrame, keys: Keys, beside: Titled = ()) -> alt.VCon
 def largest_attention(periods: pd.DataFrame, keys: Keys, beside: Titled = ()) -> alt.VConcatChart:
     title = alt.Title(
         "The largest attention weight, with entropy",
-        subtitle=f"Unsmoothed. A {keys.unit_noun} with few ties has large weights whatever the network has learnt.",
+        subtitle=f"Unsmoothed. A {keys.unit_noun} with few ties has large weights whatever the model has learnt.",
     )
     return alt.vconcat(*series(periods, keys, [("max_attention", "Largest weight"), ENTROPY, *beside]), title=title)
 
 
-def class_probabilities(periods: pd.DataFrame, keys: Keys) -> alt.VConcatChart:
-    rows, axis = in_bands(periods, keys, labelled=10)
-    shares = rows.melt(PERIOD, list(rows.filter(regex=r"^class\d+_probability$")), "class", "probability")
+def class_probabilities(periods: pd.DataFrame, keys: Keys) -> alt.LayerChart:
+    """A row for each class."""
+    rows, axis = in_steps(periods, keys, labelled=10)
+    shares = rows.melt(["start", "end"], list(rows.filter(regex=r"^class\d+_probability$")), "class", "probability")
     shares["class"] = shares["class"].str.extract(r"(\d+)", expand=False).astype(int)
-    colour = alt.Color("class:N", title="Class")
+    numbers = range(1, shares["class"].max() + 1)
+    row = alt.Y("foot:Q", title=None).scale(domain=[len(numbers), 0], nice=False)
+    row = row.axis(
+        values=list(numbers), labelExpr="'Class ' + datum.value", labelOffset=-35, ticks=False, gridColor=GREY
+    )
     fitted = (
-        alt.Chart(shares, width=WIDTH, height=200)
-        .mark_bar(width=alt.RelativeBandSize(1.05))
-        .encode(
-            x=axis, y=alt.Y("probability:Q", title="Probability").scale(domain=[0, 1]).axis(format="%"), color=colour
-        )
+        alt.Chart(shares.assign(foot=shares["class"] - 0.25, top=shares["class"] - 0.25 - 0.65 * shares["probability"]))
+        .mark_rect(opacity=0.75)
+        .encode(coloured("class", None, numbers).legend(None), x=axis, x2="end:Q", y=row, y2="top:Q")
     )
     kinds = {"topology_class": "True class", "held_out_class": "Held out"}
-    strips = (
-        alt.Chart(rows.rename(columns=kinds).melt(PERIOD, list(kinds.values()), "row", "class"), width=WIDTH, height=44)
-        .mark_rect(stroke="white", strokeWidth=0.5)
-        .encode(x=axis, y=alt.Y("row:N", title=None, sort=None), color=colour)
+    marks = rows.rename(columns=kinds).melt("start", list(kinds.values()), "kind", "class")
+    classes = (
+        alt.Chart(marks.assign(start=marks["start"] + 0.5, foot=marks["class"] - 0.12))
+        .mark_point(color=DARK, size=45, opacity=1, strokeWidth=1)
+        .encode(
+            x=axis,
+            y=row,
+            shape=alt.Shape("kind:N", title=None).scale(domain=list(kinds.values()), range=["circle", CROSS]),
+        )
     )
     noun = keys.period_noun
-    title = alt.Title(
-        f"Class probabilities by {keys.time}",
-        subtitle=f"Above, from the network that saw every {noun}. Held out: from one that saw none of its block.",
-    )
-    return alt.vconcat(fitted, strips, title=title)
+    subtitle = [
+        f"Bars: each class's probability, from 0 to 100%, by the model that saw every {noun}.",
+        f"A cross outside a ring is a mistake of the model that saw none of the {noun}'s block.",
+    ]
+    title = alt.Title(f"The class of each {spaced(keys.time)}", subtitle=subtitle)
+    return alt.LayerChart(layer=[fitted, classes], width=WIDTH, height=70 * len(numbers), title=title)
 
 
 def attention_edges(

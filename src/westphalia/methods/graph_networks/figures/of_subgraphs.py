@@ -6,11 +6,12 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from westphalia.methods.charts import WIDTH
+from westphalia.methods.charts import WIDTH, shaped
 from westphalia.methods.graph_networks.figures.parts import circle
 from westphalia.methods.period_axis import PERIOD, along_periods, some_periods
 from westphalia.network.periods import span
 from westphalia.network.temporal import Keys
+from westphalia.words import spaced
 
 
 def key_subgraphs(
@@ -24,22 +25,23 @@ def key_subgraphs(
         labels = pd.concat([edges.set_index(end)[f"{label}{side}"] for side, end in enumerate(keys.pair, 1)]).dropna()
         filled, marks = (labels.index[labels == 1], None) if is_flag else (None, labels.to_dict())
         panels.append(circle(edges, keys, span(period, period), directed=directed, filled=filled, marks=marks))
-    key = f"Filled: {label} is 1." if is_flag else f"In brackets: {label}."
+    key = f"{'Filled' if is_flag else 'In brackets'}: {spaced(label)}."
     title = alt.Title(
-        "Key subgraphs", subtitle=f"The connected {keys.unit_noun}s that lower the loss on the labels the most. {key}"
+        "Key subgraphs",
+        subtitle=f"The connected {keys.unit_noun}s that the model needs most for its predictions. {key}",
     )
     return alt.concat(*panels, columns=2, title=title)
 
 
-def removal(periods: pd.DataFrame, keys: Keys) -> alt.Chart:
+def removal(periods: pd.DataFrame, keys: Keys) -> alt.LayerChart:
     kinds = {"shift": "The key subgraph", "random_shift": "A random connected one"}
     rows, axis = along_periods(periods, keys.time)
     title = alt.Title(
         "How far the predictions move when a subgraph is removed",
         subtitle=f"The probability that moves between the label's classes, summed over all {keys.unit_noun}s.",
     )
-    return (
-        alt.Chart(rows.rename(columns=kinds).melt(PERIOD, list(kinds.values())), width=WIDTH, height=220, title=title)
-        .mark_line(point=alt.OverlayMarkDef(size=12))
-        .encode(x=axis, y=alt.Y("value:Q", title="Shift"), color=alt.Color("variable:N", title=None, sort=None))
-    )
+    colour, shape = shaped("variable", "Without", list(kinds.values()))
+    shifts = rows.rename(columns=kinds).melt(PERIOD, list(kinds.values()))
+    base = alt.Chart(shifts, width=WIDTH, height=220).encode(colour, x=axis, y=alt.Y("value:Q", title="Shift"))
+    points = base.mark_point(filled=True, size=30, opacity=1).encode(shape)
+    return alt.LayerChart(layer=[base.mark_line(strokeWidth=1), points], title=title)

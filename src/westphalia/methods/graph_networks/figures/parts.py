@@ -1,5 +1,6 @@
-"""What the figures share: series over the periods, periods as bands, and a small network drawn on a circle."""
+"""What the figures share: series over the periods, periods as steps, and a small network drawn on a circle."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
@@ -9,8 +10,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from westphalia.methods.charts import GREY, WIDTH
-from westphalia.methods.period_axis import PERIOD, along_periods
+from westphalia.methods.charts import DARK, GREY, WIDTH
+from westphalia.methods.period_axis import along_periods, axis_title
 from westphalia.network.periods import span
 from westphalia.network.temporal import Keys
 
@@ -24,19 +25,32 @@ PANEL_WIDTH, PANEL_HEIGHT = 540, 290
 def series(periods: pd.DataFrame, keys: Keys, columns: Titled) -> list[alt.Chart]:
     """A line for each column, in a panel of its own under its title: one axis for two scales would suggest a fit."""
     rows, axis = along_periods(periods[[keys.time, *dict(columns)]], keys.time)
-    line = alt.Chart(rows, width=WIDTH, height=120).mark_line()
+    line = alt.Chart(rows, width=WIDTH, height=120).mark_line(color=DARK, point=len(rows) == 1)
     return [line.encode(x=axis, y=alt.Y(f"{name}:Q", title=title).scale(zero=False)) for name, title in columns]
 
 
-def in_bands(rows: pd.DataFrame, keys: Keys, labelled: int) -> tuple[pd.DataFrame, alt.X]:
-    """The rows, which are in order, with their period as text; and an axis of bands with about so many labels."""
-    texts = {period: span(period, period) for period in rows[keys.time].drop_duplicates()}
-    names = list(texts.values())
+def in_steps(rows: pd.DataFrame, keys: Keys, labelled: int) -> tuple[pd.DataFrame, alt.X]:
+    """The rows, which are in order, with their period as a step from `start` to `end`; and an axis for `start`.
+
+    All steps are equally wide, and about so many are `labelled`.
+    """
+    places, periods = pd.factorize(rows[keys.time])
+    names = [span(period, period) for period in periods.tolist()]
     every = next((step for step in (1, 2, 5, 10, 20, 50) if len(names) <= step * labelled), len(names) // labelled)
-    round_numbers = [name for name in names if name.isdigit() and int(name) % every == 0]
-    axis = alt.X(f"{PERIOD}:O", title=None, sort=names).scale(paddingInner=0)
-    axis = axis.axis(labelAngle=0, values=round_numbers or names[::every], ticks=False, labelOverlap=True)
-    return rows.drop(columns=keys.time).assign(**{PERIOD: rows[keys.time].map(texts)}), axis
+    round_numbers = [place for place, name in enumerate(names) if name.isdigit() and int(name) % every == 0]
+    ticks = round_numbers or list(range(0, len(names), every))
+    axis = alt.X("start:Q", title=axis_title(keys.time)).scale(domain=[-0.5, len(names) - 0.5], nice=False)
+    axis = axis.axis(values=ticks, labelExpr=f"{json.dumps(names)}[datum.value]", grid=False, labelFlush=False)
+    return rows.drop(columns=keys.time).assign(start=places - 0.5, end=places + 0.5), axis
+
+
+def runs(steps: pd.DataFrame, row: str, value: str) -> pd.DataFrame:
+    """For each `row`, the stretches of steps with one `value`, each with its `start`, `end` and `middle`."""
+    steps = steps.dropna(subset=value).astype({value: int}).sort_values([row, "start"])
+    before = steps.shift()
+    begins = (steps[row] != before[row]) | (steps[value] != before[value]) | (steps["start"] != before["end"])
+    joined = steps.groupby(begins.cumsum().to_numpy()).agg({row: "first", value: "first", "start": "min", "end": "max"})
+    return joined.assign(middle=(joined["start"] + joined["end"]) / 2)
 
 
 def circle(
