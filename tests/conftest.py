@@ -131,3 +131,10 @@ def postgres(postgres_uri):
 def browser():
     with servers.browser() as opened:
         yield opened
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Drawing the figures takes far longer than a tiny model."""
+    monkeypatch.setattr("vl_convert.vegalite_to_svg", lambda *_, **__: "")
+    monkeypatch.setattr("vl_convert.svg_to_png", lambda *_, **__: b"")

@@ -83,7 +83,8 @@ def test_a_release_with_far_fewer_rows_is_held_back_until_it_is_accepted(space):
     before = space.dump()
     edit(space.folder, "*LE00*", "API", lambda rows: rows[:20])
     assert (space.do(Job(sources=[LIFE]))[LIFE].state, space.dump()) == ("failed", before)
-    assert all(words in space.run("status").stdout for words in ("its last update failed", f"load {LIFE} --accept"))
+    assert "its last update failed" in space.run("status").stdout
+    assert f"load {LIFE} --accept" in space.run("status", LIFE).stdout
     accepted = space.run("load", LIFE, "--accept", "--from", space.folder, "--format", "json")
     assert json.loads(accepted.stdout)["steps"][0]["removed"] > 1000
     assert space.load(LIFE)[LIFE].state == "unchanged"

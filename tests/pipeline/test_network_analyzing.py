@@ -20,13 +20,6 @@ TINY = QUICK | {
 }
 
 
-@pytest.fixture
-def undrawn(monkeypatch):
-    """Drawing the figures takes far longer than these tiny models."""
-    monkeypatch.setattr("vl_convert.vegalite_to_svg", lambda *_, **__: "")
-    monkeypatch.setattr("vl_convert.svg_to_png", lambda *_, **__: b"")
-
-
 def analyze(space, *names, options=QUICK):
     outcomes = space.do(Job(analyses=names, network="house"), networks={"house": options})
     return {name.removeprefix("house:"): outcome for name, outcome in outcomes.items()}

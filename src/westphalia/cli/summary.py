@@ -11,6 +11,7 @@ from rich.text import Text
 
 from westphalia.cli.options import Format
 from westphalia.cli.output import complain, plain, print_frames, print_json, say
+from westphalia.cli.status_details import tell_answer
 from westphalia.edits.merge import Changes
 from westphalia.ingest.download import DownloadError
 from westphalia.ingest.user_grid import slug
@@ -96,9 +97,7 @@ class Summary:
         say(progress=True)
         if loaded := [outcome.changes for outcome in done if outcome.changes]:
             say(f"Loaded {count(len(loaded), 'source')}: {sum(loaded, Changes())}.")
-        for outcome in (outcome for outcome in done if outcome.kind == "analysis"):
-            print_frames(outcome.shown if self._with_tables else ())
-            say(Text.assemble((f"{outcome.name}: ", "bold"), plain(outcome.detail)))
+        self._tell_answers(done)
         if any(outcome.kind != "source" for outcome in done):
             folder = self._settings.network_exports(self._network) if self._network else self._settings.exports
             say(f"Tables and figures are in {folder}")
@@ -116,6 +115,20 @@ class Summary:
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
         for example in ON_A_NETWORK if self._network else ON_THE_STATES:
             say(f"  {self._program} {example.format(self._network)}")
+
+    def _tell_answers(self, done: list[Outcome]) -> None:
+        """A line for each analysis. One that was asked for alone has its tables and its detail too."""
+        answered = [(outcome, outcome.answer) for outcome in done if outcome.answer]
+        width = max((len(outcome.name) for outcome, _ in answered), default=0)
+        for outcome, answer in answered:
+            print_frames(outcome.shown if self._with_tables else ())
+            if self._with_tables and len(answered) == 1:
+                tell_answer(answer)
+                say()
+                return
+            say(Text.assemble(plain(f"{outcome.name:<{width}}  ", "bold"), plain(answer.line)))
+        if answered:
+            say(f"\nFor the detail of one: {self._program} status {answered[0][0].name}")
 
     def _advice(self) -> str:
         """What to do about the downloads that failed, if any did."""
@@ -148,4 +161,6 @@ class Summary:
 
 def _as_json(outcome: Outcome) -> dict[str, Any]:
     named = {name: getattr(outcome, name) for name in ("name", "kind", "state", "detail", "notes", "seconds")}
+    if outcome.answer:
+        named |= {"finding": outcome.answer.finding, "verdict": outcome.answer.verdict}
     return named | (asdict(outcome.changes) if outcome.changes else {})

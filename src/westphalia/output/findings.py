@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from textwrap import shorten
 from typing import Any, Literal, Self
+
+from westphalia.words import clipped
 
 Verdict = Literal["model wins", "tie", "baseline wins"]
 IN_WORDS: Mapping[Verdict, str] = {
@@ -34,7 +35,7 @@ class Answer:
         return cls(
             title=run.get("title") or run["analysis"],
             question=run.get("question") or "",
-            finding=run.get("finding") or shorten(sentences(run["summary"])[0], LONGEST_FINDING, placeholder="…"),
+            finding=run.get("finding") or clipped(sentences(run["summary"])[0], LONGEST_FINDING),
             verdict=run.get("verdict"),
             detail=run["summary"],
         )

@@ -1,11 +1,13 @@
 """What is in the graph, how old it is, and where the user and a publisher disagree."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
-from westphalia.errors import WestphaliaError
+from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.overrides import open_conflicts
@@ -46,13 +48,40 @@ def status(graph: Graph, settings: Settings) -> dict[str, Any]:
         "settings": [asdict(origin) for origin in origins(settings)],
         "sources": [_decoded(sources[name]) for name in dict.fromkeys([*expected, *sources]) if name in sources],
         "not_loaded": [name for name in expected if name not in sources],
-        "results": [_decoded(run) | {"stale": found.stale.get(name)} for name, run in runs.items()],
+        "results": _results(runs, found.stale, settings.exports),
         "networks": networks,
         "edits": found.edits,
         "unreadable": found.unreadable,
         "failures": [{"step": name, **failure} for name, failure in failures.items()],
         "conflicts": [asdict(conflict) for conflict in conflicts],
     }
+
+
+def about(report: dict[str, Any], name: str) -> dict[str, Any]:
+    """The parts of a `status` that concern one analysis, source, network, failed step or setting.
+
+    A name is a step's, as in `senate:latent`, or what follows its colon, as in `latent`. Case does not matter.
+    """
+    of_networks = [
+        (f"{run['network']}:{run['analysis']}", run) for network in report["networks"] for run in network["results"]
+    ]
+    named = {
+        "settings": [(setting["name"], setting) for setting in report["settings"]],
+        "sources": [(source["name"], source) for source in report["sources"]],
+        "not_loaded": [(source, source) for source in report["not_loaded"]],
+        "results": [*((run["analysis"], run) for run in report["results"]), *of_networks],
+        "networks": [(f"network:{network['name']}", network) for network in report["networks"]],
+        "failures": [(failure["step"], failure) for failure in report["failures"]],
+        "conflicts": [(conflict["source"], conflict) for conflict in report["conflicts"]],
+    }
+    names = dict.fromkeys(step for entries in named.values() for step, _ in entries)
+    exact = [step for step in names if name.lower() == step.lower().removeprefix("network:")]
+    chosen = exact or [step for step in names if name.lower() in {step.lower(), step.lower().partition(":")[2]}]
+    if chosen:
+        return {part: [entry for step, entry in entries if step in chosen] for part, entries in named.items()}
+    if name in {analysis.name for analysis in registry.ANALYSES}:
+        raise WestphaliaError(f"{name} has not run yet. Run `westphalia analyze {name}`.")
+    raise unknown("result, loaded source or network", name, [step.removeprefix("network:") for step in names])
 
 
 def _network(graph: Graph, settings: Settings, listed: dict[str, Any]) -> dict[str, Any]:
@@ -67,14 +96,20 @@ def _network(graph: Graph, settings: Settings, listed: dict[str, Any]) -> dict[s
         "changed_files": [str(path) for path in changed_files(stored.declaration)],
         "edits": edits,
         "unreadable": unreadable,
-        "results": [_decoded(run) | {"stale": stale.get(name)} for name, run in stored.runs.items()],
+        "results": _results(stored.runs, stale, settings.network_exports(listed["name"])),
     }
+
+
+def _results(runs: Mapping[str, dict[str, Any]], stale: Mapping[str, str], exports: Path) -> list[dict[str, Any]]:
+    return [_decoded(run) | {"stale": stale.get(name), "folder": str(exports / name)} for name, run in runs.items()]
 
 
 def _pinned(source: Source, settings: Settings) -> bool:
     """By its address, or by a file in the folder, which is taken before the publisher's."""
     if not settings.asks_publishers:
         return False
+    if source.gather:  # It finds new releases beside those in the folder.
+        return source.pinned
     folder = settings.folder
     return source.pinned or any(folder and mentions(file, folder, settings.home) for file in source.files.values())
 
