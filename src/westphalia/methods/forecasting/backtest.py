@@ -136,9 +136,9 @@ def backtest(
         family: `binomial`, `poisson` or `gaussian`. By default a flag is the first and a count the second. If only
             the test periods show which it is, it has to be given.
         half_life: The periods after which a past value weighs half as much in the outcome's history.
-        trees: Of `boosted`.
-        steps: Of training `gnn`.
-        seed: Of the sampled rows, the models and the bootstrap.
+        trees: The number of trees in `boosted`.
+        steps: The number of training steps of `gnn`.
+        seed: The random seed of the sampled rows, the models and the bootstrap.
 
     Returns:
         A `Backtest`, with `scores`, `predictions`, `ablation`, `tried` and `periods`.

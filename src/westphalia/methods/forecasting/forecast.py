@@ -119,9 +119,9 @@ def forecast(
         test_periods: The skill is that of one fit which ends before the last so many, or before the last half.
         family: `binomial`, `poisson` or `gaussian`. By default a flag is the first and a count the second.
         half_life: The periods after which a past value weighs half as much in the outcome's history.
-        trees: Of `boosted`.
-        steps: Of training `gnn`.
-        seed: Of the sampled rows, the models and the bootstrap.
+        trees: The number of trees in `boosted`.
+        steps: The number of training steps of `gnn`.
+        seed: The random seed of the sampled rows, the models and the bootstrap.
 
     Returns:
         A `Forecast`, with `pairs`, `units` and `scores`.
