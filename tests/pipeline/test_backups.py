@@ -8,6 +8,7 @@ from tests.support import edit, setting
 from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb import backup, cypher, weighing
+from westphalia.graphdb import restore as restoring
 from westphalia.graphdb.graph import Graph
 from westphalia.pipeline import backups
 from westphalia.pipeline.plan import Job
@@ -72,6 +73,7 @@ def test_an_interrupted_restore_is_never_read_and_can_be_finished(space, tmp_pat
     space.api.query("CREATE (:Note {text: 'kept'})-[:ON]->(:Note)", write=True)
     before, file = space.dump(), tmp_path / "all.zip"
     backups.write_backup(space.graph, file)
+    space.outside("MATCH (n:Note) SET n.text = 'changed'")
     with monkeypatch.context() as patch:
         patch.setattr(cypher, "batches", lambda _: 1 / 0)
         with pytest.raises(ZeroDivisionError):
@@ -115,7 +117,7 @@ def test_a_backup_as_release_0_2_wrote_it_is_restored_and_migrated(space, tmp_pa
 def test_a_graph_of_many_batches_comes_back_the_same_with_its_constraints(space, tmp_path, monkeypatch):
     monkeypatch.setattr(weighing, "IDS_AT_ONCE", 64)
     monkeypatch.setattr(weighing, "BATCH_WEIGHT", 3000)
-    monkeypatch.setattr(backup, "BATCH_BYTES", 5000)
+    monkeypatch.setattr(restoring, "BATCH_BYTES", 5000)
     space.api.query(
         "UNWIND range(1, 300) AS i CREATE (a:Note {id: i, raw: CASE i % 50 WHEN 0 THEN $raw END})"
         "-[:SERIES {id: i, values: [year IN range(1, i % 30) | rand()]}]->(:Other {id: i}), (a)-[:SELF]->(a)",
@@ -126,22 +128,82 @@ def test_a_graph_of_many_batches_comes_back_the_same_with_its_constraints(space,
     before = space.dump()
     backups.write_backup(space.graph, tmp_path / "all.zip")
     space.outside("DROP CONSTRAINT one_series")
+    space.outside("MATCH (n:Note|Other) DETACH DELETE n")
     restore(space, tmp_path / "all.zip")
     assert space.dump() == before
     space.outside("DROP CONSTRAINT one_series")
 
 
 def test_a_backup_that_an_outside_write_overlaps_is_made_again_or_not_at_all(space, tmp_path, monkeypatch):
-    def overlapped(runner, pattern):
-        if pattern == weighing.RELATIONSHIPS and next(writes, False):
+    def overlapped(graph, kind):
+        if kind is weighing.RELATIONSHIPS and next(writes, False):
             space.outside("CREATE (:Note)-[:ON]->(:Note)")
-        return weighing.id_batches(runner, pattern)
+        return weighing.batches_of(graph, kind)
 
     space.api.query("CREATE (:Note)", write=True)
-    monkeypatch.setattr(backup, "id_batches", overlapped)
+    monkeypatch.setattr(backup, "batches_of", overlapped)
     writes = iter([True])
     assert backups.write_backup(space.graph, tmp_path / "once.zip")["nodes"] == len(space.outside("MATCH (n) RETURN 1"))
     writes = iter([True] * 10)
     with pytest.raises(WestphaliaError, match="keeps writing"):
         backups.write_backup(space.graph, tmp_path / "always.zip")
     assert not list(tmp_path.glob("*always*"))
+
+
+NOTES = """
+UNWIND range(1, 4) AS i CREATE (a:Note {id: i, size: 1})-[:ON {id: i}]->(b:Other {id: i}), (a)-[:TWICE]->(b),
+    (a)-[:TWICE]->(b), (b)-[:ONCE]->(a)
+"""
+MISHAPS = {
+    "another type of number": "MATCH (n:Note {id: 1}) SET n.size = 1.0",
+    "swapped unique keys": "MATCH (a:Note {id: 1}), (b:Note {id: 2}) SET a.id = 0 SET b.id = 1 SET a.id = 2",
+    "other labels": "MATCH (a:Note {id: 1}), (b:Other {id: 2}) REMOVE a:Note SET b:`A b`, b.more = true",
+    "a node made anew": "MATCH (n:Note {id: 3}) DETACH DELETE n CREATE (:Note {id: 3, size: 1})",
+    "a revised relationship": "MATCH ()-[on:ON {id: 1}]->() SET on.id = 9",
+    "a reversed relationship": "MATCH (b)-[once:ONCE]->(a) DELETE once CREATE (a)-[:ONCE]->(b)",
+    "one of two equal relationships gone": "MATCH ()-[twice:TWICE]->() WITH twice LIMIT 1 DELETE twice",
+    "a doubled relationship": "MATCH (b)-[:ONCE]->(a) CREATE (b)-[:ONCE]->(a)",
+    "a tie to the marker": "MATCH (m:Westphalia), (n:Note) CREATE (m)-[:KEEPS]->(n)",
+    "another marker": "MATCH (m:Westphalia) CREATE (new) SET new = m DETACH DELETE m SET new:Westphalia, new.a = 1",
+}
+
+
+def test_a_restore_undoes_any_change_to_the_graph_that_it_was_made_of(space, tmp_path):
+    space.api.query(NOTES, write=True)
+    space.outside("CREATE CONSTRAINT one_note FOR (n:Note) REQUIRE n.id IS UNIQUE")
+    before = space.dump()
+    for mishap, statement in MISHAPS.items():
+        backups.write_backup(space.graph, tmp_path / "all.zip")
+        space.outside(statement)
+        assert space.dump() != before, mishap
+        restore(space, tmp_path / "all.zip")
+        assert space.dump() == before, mishap
+    space.outside("DROP CONSTRAINT one_note")
+
+
+def test_a_restore_writes_only_what_differs(space, tmp_path, monkeypatch):
+    def noting(rows):
+        written.extend(rows)
+        return batches(rows)
+
+    space.api.query(NOTES, write=True)
+    space.outside("MATCH ()-[twice:TWICE]->() DELETE twice")
+    backups.write_backup(space.graph, tmp_path / "all.zip")
+    space.outside("MATCH (n:Note {id: 2}) SET n.size = 5")
+    written, batches = [], cypher.batches
+    monkeypatch.setattr(cypher, "batches", noting)
+    restore(space, tmp_path / "all.zip")
+    assert [properties for _, properties in written] == [{"id": 2, "size": 1}]
+
+
+def test_a_restore_undoes_what_is_written_just_after_it_has_saved_the_graph(space, tmp_path, monkeypatch):
+    def followed_by_a_write(*arguments):
+        write_backup(*arguments)
+        space.outside("MATCH (n:Note) SET n.size = 5 CREATE (n)-[:ON]->()")
+
+    space.api.query(NOTES, write=True)
+    before, write_backup = space.dump(), backups.write_backup
+    write_backup(space.graph, tmp_path / "all.zip")
+    monkeypatch.setattr(backups, "write_backup", followed_by_a_write)
+    restore(space, tmp_path / "all.zip")
+    assert space.dump() == before

@@ -7,7 +7,7 @@ of a stored list are all of one type, so only the first is looked at.
 
 import base64
 from collections.abc import Sequence
-from datetime import UTC
+from datetime import UTC, date
 from typing import Any
 
 import pytz
@@ -20,11 +20,14 @@ _GEOGRAPHIC = {4326, 4979}
 _PLAIN = {bool, int, float, str}
 
 
-def to_lines(entries: Sequence[Entry]) -> bytes:
-    return b"".join(
-        to_json([start, kind, _encoded(properties), *end], inf_nan_mode="constants") + b"\n"
-        for start, kind, properties, *end in entries
-    )
+def to_line(entry: Entry) -> bytes:
+    start, kind, properties, *end = entry
+    return to_json([start, kind, _encoded(properties), *end], inf_nan_mode="constants") + b"\n"
+
+
+def is_node(line: bytes) -> bool:
+    """Without parsing it: only a node's line ends in its properties."""
+    return line.rstrip(b"] \t\r\n").endswith(b"}")
 
 
 def from_lines(lines: Sequence[bytes]) -> list[Entry]:
@@ -68,7 +71,7 @@ def _decode(value: Any) -> Any:
             # The driver calls the offset Z by the name of the zone UTC, which Neo4j tells apart.
             return moment.as_timezone(UTC if zone == "UTC" else pytz.timezone(zone)) if zone else moment
         case {"date": text}:
-            return Date.from_iso_format(text)
+            return date.fromisoformat(text)
         case {"time": text}:
             return Time.from_iso_format(text)
         case {"bytes": text}:

@@ -1,8 +1,6 @@
 """Loading a source: the difference from its last load, in the caller's write."""
 
-import gc
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +11,7 @@ from westphalia.edits.merge import Changes, Key, count_changes, difference, with
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog, cypher, ledger
 from westphalia.graphdb.edits import RETIRED, Merge, sweep
+from westphalia.graphdb.garbage import rare_cycle_collection
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
 from westphalia.schema.elements import Element, Node, Property, Relationship
@@ -34,18 +33,7 @@ class Loaded:
     notes: list[str] = field(default_factory=list)
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """A merge makes millions of lists and no cycles, and Python would search them for cycles again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
+@rare_cycle_collection()
 def load_tables(journal: Journal, owner: str, tables: Sequence[Table], *, restore: bool = False) -> Loaded:
     """Make `tables` the owner's part of the graph. What it had before and they lack is withdrawn.
 
@@ -121,7 +109,6 @@ class _Load:
             self.loaded.notes.append(_left_out(element, len(rows) - len(placed), strays))
         return ledger.in_order(element, placed)
 
-    @_without_cycle_collection()
     def _merge(self, element: Element, old: Tables, new: Tables, *, counted: bool) -> None:
         merge = Merge(self.journal, self.owner, element, restore=self.restore)
         for old_rows, new_rows in _slices(element, old, new):

@@ -9,6 +9,7 @@ import logging
 import shutil
 import zipfile
 import zlib
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -18,8 +19,9 @@ import tenacity
 from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.files import replacing
-from westphalia.graphdb import backup
-from westphalia.graphdb.graph import Graph, Transaction
+from westphalia.graphdb import backup, restore
+from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.inventory import Inventory
 from westphalia.graphdb.server import LocalServer, StoreError
 from westphalia.pipeline import failures, registry
 from westphalia.pipeline.steps import now
@@ -36,6 +38,7 @@ KEPT = (
     *(f"exports/{analysis.name}/" for analysis in registry.ANALYSES),
     REMEMBERED,
 )
+_COMPRESSED = {".gz", ".nc", ".parquet", ".png", ".rda", ".xlsx", ".xz"}
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,8 @@ class Restored:
     """The files of a database that Neo4j could not read, and so could not back up."""
 
 
-def write_backup(graph: Graph, path: Path) -> Row:
-    """It replaces an earlier backup, and no other file."""
+def write_backup(graph: Graph, path: Path, inventory: Inventory | None = None) -> Row:
+    """It replaces an earlier backup, and no other file. An `inventory` of the graph is taken along the way."""
     if path.exists() and not (zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).is_file()):
         raise WestphaliaError(f"{path} is there already, and is no backup. Name another file.")
     home = graph.settings.home
@@ -56,10 +59,10 @@ def write_backup(graph: Graph, path: Path) -> Row:
         raise WestphaliaError(f"The graph at {graph.uri} is empty, so nothing was saved. Is {home} the right home?")
     files = [file for name in KEPT for file in [home / name, *(home / name).rglob("*")] if file.is_file()]
     with replacing(path) as draft:
-        nodes, relationships, definitions = _write_graph(graph, draft)
+        nodes, relationships, definitions = _write_graph(graph, draft, inventory)
         with _archive(draft, "a") as archive:
             for file in files:
-                archive.write(file, file.relative_to(home))
+                archive.write(file, file.relative_to(home), zipfile.ZIP_STORED if file.suffix in _COMPRESSED else None)
             manifest = {"format": FORMAT, "schema_version": schema.VERSION, "made_at": now()}
             manifest |= {"nodes": nodes, "relationships": relationships, "files": len(files)}
             archive.writestr(MANIFEST, json.dumps(manifest | {"definitions": definitions}))
@@ -101,15 +104,16 @@ def restore_home(settings: Settings, path: Path, manifest: Row) -> Restored:
 def restore_backup(graph: Graph, path: Path, manifest: Row) -> Restored:
     """A graph of an older schema is migrated when it is next opened, as any other."""
     home, replaced = graph.settings.home, None
-    if not backup.is_half_restored(graph) and graph.read(backup.holds_data):
-        replaced = home / "backups" / f"before-restore-{_stamp()}.zip"
-        log.info("Saving what is there now.")
-        write_backup(graph, replaced)
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(path) as archive, closing(Inventory()) as inventory:
+        if not restore.is_half_restored(graph) and graph.read(backup.holds_data):
+            replaced = home / "backups" / f"before-restore-{_stamp()}.zip"
+            log.info("Saving what is there now.")
+            write_backup(graph, replaced, inventory)
         # The store takes about as many bytes as the text of its values.
         graph.require_room(sum(member.file_size for member in archive.infolist()))
         with archive.open(GRAPH) as member:
-            backup.restore_graph(graph, io.BufferedReader(member, 2**20), manifest["definitions"])  # type: ignore[type-var]
+            lines = io.BufferedReader(member, 2**20)  # type: ignore[type-var]
+            restore.restore_graph(graph, lines, manifest["definitions"], inventory)
         for name in (REMEMBERED, failures.FILE):
             (home / name).unlink(missing_ok=True)
         for name in (name for name in archive.namelist() if name.startswith(KEPT) and ".." not in Path(name).parts):
@@ -126,12 +130,12 @@ def restore_backup(graph: Graph, path: Path, manifest: Row) -> Restored:
 @tenacity.retry(
     retry=tenacity.retry_if_exception_type(backup.OverlapError), stop=tenacity.stop_after_attempt(3), reraise=True
 )
-def _write_graph(graph: Graph, path: Path) -> tuple[int, int, backup.Definitions]:
+def _write_graph(graph: Graph, path: Path, inventory: Inventory | None) -> tuple[int, int, backup.Definitions]:
     """A new zip with the graph's lines. It gives the numbers of nodes and relationships, and the definitions."""
 
-    def write(transaction: Transaction) -> tuple[int, int, backup.Definitions]:
+    def write(_: object) -> tuple[int, int, backup.Definitions]:
         with _archive(path, "w") as archive, archive.open(GRAPH, "w", force_zip64=True) as member:
-            return *backup.dump_graph(graph, transaction, member), backup.read_definitions(graph)
+            return backup.dump_graph(graph, member, inventory)
 
     return graph.read(write)
 
