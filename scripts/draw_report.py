@@ -6,15 +6,15 @@ uv run python -m scripts.draw_report HOME_OF_THE_DEMO
 import sys
 
 from tests import servers
+from tests.browsing import Reader
 from tests.support import ROOT
 from westphalia.settings import load_settings
+
+VIEW = "map?year=1985&state=2"
 
 if __name__ == "__main__":
     settings = load_settings(sys.argv[1])
     if not settings.simulated:
         sys.exit(f"{settings.home} is not the home of `westphalia demo`.")
     with servers.browser() as browser:
-        page, _ = servers.visit(browser, settings.exports / "report.html", 1000, 720)
-        page.get_by_label("Year").fill("1985")
-        page.get_by_label("Year").blur()
-        page.screenshot(path=ROOT / "docs/report.png", clip={"x": 0, "y": 0, "width": 1000, "height": 692})
+        Reader(browser, settings.exports / "report.html", address=VIEW).page.screenshot(path=ROOT / "docs/report.png")

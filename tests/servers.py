@@ -61,33 +61,6 @@ def browser():
         yield playwright.chromium.launch(executable_path=program("chromium"), args=["--no-proxy-server"])
 
 
-def visit(opened, report, width=1280, height=800):
-    """The page, and a list that collects its errors and its requests for anything but itself."""
-    page, faults = opened.new_page(viewport={"width": width, "height": height}, offline=True), []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("request", lambda request: request.url == report.as_uri() or faults.append(request.url))
-    page.goto(report.as_uri())
-    drawn(page)
-    return page, faults
-
-
-def drawn(page, tab="map"):
-    page.wait_for_selector(f'nav a[href="#{tab}"][aria-current]')
-    page.wait_for_selector('main[aria-busy="false"]')
-
-
-def go(page, address):
-    page.evaluate(
-        """(address) => new Promise((done) => {
-            addEventListener("hashchange", done, { once: true });
-            location.hash = address;
-        }).then(() => null)""",
-        address,
-    )
-    drawn(page, address.partition("/")[0])
-
-
 @contextmanager
 def small_disk(folder, megabytes):
     """A file system in memory, mounted on the folder. Its servers must have stopped when the block ends."""

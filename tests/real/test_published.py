@@ -1,7 +1,7 @@
 import pandas as pd
 
+from tests.browsing import Reader
 from tests.publish.totals import assert_keys_hold, assert_totals_agree
-from tests.servers import go, visit
 from tests.support import run
 
 
@@ -21,10 +21,24 @@ def test_2014_has_195_states_and_18915_dyads_and_every_state_has_a_place(real_ho
     assert rows("dim_state")[["region", "longitude", "latitude"]].count().tolist() == [217] * 3
 
 
-def test_the_report_runs_from_1816_and_is_at_most_15_megabytes(real_home, browser):
-    page, faults = visit(browser, report := real_home / "exports/report.html")
-    page.get_by_label("Year").fill("1816")
-    assert page.inner_text("#status").startswith("23 states")
-    go(page, "state/255")
-    assert "1816–1945, 1990–2024" in page.inner_text("main")
-    assert (faults, report.stat().st_size <= 15e6) == ([], True)
+def test_the_report_agrees_with_history_and_is_at_most_15_megabytes(real_home, browser):
+    report = real_home / "exports/report.html"
+    assert report.stat().st_size <= 15e6
+    reader = Reader(browser, report, address="map?year=1816")
+    assert reader.text("#status").startswith("23 states")
+    reader.open("pair/2/255?year=1941")
+    assert reader.text("#status").startswith("War: World War II")
+    reader.open("state/750?year=2018")
+    assert "Pakistan" in reader.box("Treaties with no promise of defence").inner_text()
+    assert "None." in reader.box("Defence pacts").inner_text()
+    reader.open("map?year=2022")
+    assert reader.marked("war") == {365, 369}
+    for typed, heading in {
+        "India": "India in 2022",
+        "Prussia": "Prussia in 1870",
+        "USSR": "Soviet Union in 1922",
+    }.items():
+        reader.type("Find a state, pair or war", typed)
+        reader.leave(lambda: reader.page.keyboard.press("Enter"))
+        assert reader.text("h1") == heading
+    assert reader.faults == []

@@ -18,11 +18,13 @@ from westphalia.graphdb.reads import read_monthly_series
 from westphalia.graphdb.users_tables import read_users_tables
 from westphalia.output.result_folders import holds_result
 from westphalia.pipeline import registry
+from westphalia.pipeline.network_methods import ANALYSES as NETWORK_ANALYSES
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.publish import publication
 from westphalia.publish.contents import Contents
 from westphalia.publish.folders import scratch_folder
 from westphalia.publish.graph_files import write_graph_file, write_users_files
+from westphalia.publish.network_results import NetworkResults, bloc_members
 from westphalia.publish.postgres import write_postgres
 from westphalia.publish.star.networks import write_network_files
 from westphalia.schema.elements import Relationship
@@ -34,26 +36,20 @@ from westphalia.states.history import History
 def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:
     if "states" not in graph.read(catalog.sources) and not graph.read(network_nodes):
         return Outcome("skipped", "needs states")
-    captions = {analysis.name: analysis.captions for analysis in registry.ANALYSES}
     with scratch_folder(settings.exports / ".graph.read") as scratch:
-        contents = read_facts(
-            graph, partial(_read_contents, copy=copy, settings=settings, captions=captions, scratch=scratch)
-        )
+        contents = read_facts(graph, partial(_read_contents, copy=copy, settings=settings, scratch=scratch))
         if publication.is_published(settings.exports, contents.id):
             return Outcome("unchanged")
         published = publication.write_publication(
-            contents, settings.exports, captions, csv=settings.csv, simulated=settings.simulated
+            contents, settings.exports, csv=settings.csv, simulated=settings.simulated
         )
     if published.left_alone:
         raise WestphaliaError(" ".join([str(published.left_alone), *published.notes]))
     formats = "Parquet, CSV and DuckDB" if settings.csv else "Parquet and DuckDB"
-    report = ", and the report" if contents.has_states else ""
-    return Outcome("done", f"{published.tables} tables as {formats}{report}", notes=tuple(published.notes))
+    return Outcome("done", f"{published.tables} tables as {formats}, and the report", notes=tuple(published.notes))
 
 
-def _read_contents(
-    transaction: Transaction, *, copy: Copy, settings: Settings, captions: publication.Captions, scratch: Path
-) -> Contents:
+def _read_contents(transaction: Transaction, *, copy: Copy, settings: Settings, scratch: Path) -> Contents:
     """Every table is written to `scratch` as it is read, and only those of a bounded size stay in memory."""
     (tables, available), sources, runs = (
         copy.whole(transaction),
@@ -72,21 +68,37 @@ def _read_contents(
             parts = map(partial(checked, element), parts)
         files[name] = write_graph_file(parts, scratch / f"{name}.parquet")
     users_files = write_users_files(read_users_tables(transaction), scratch, files)
+    networks = []
     for name in network_nodes(transaction):
         stored = read_stored(transaction, name)
         results = {**stored.results, PREDICTED_TIE: read_predictions(transaction, stored)}
         users_files += write_network_files(stored.declaration, stored.tables, results, stored.runs, scratch)
+        networks.append(
+            NetworkResults(
+                name=name,
+                runs={analysis: stored.runs[analysis] for analysis in NETWORK_ANALYSES if analysis in stored.runs},
+                folder=settings.network_exports(name),
+                bloc_members=bloc_members(stored.tables, stored.results),
+            )
+        )
     files |= {users_file.stem: users_file.file for users_file in users_files}
-    drawn = [name for name, run in runs.items() if holds_result(settings.exports / name, run.get("id", ""))]
+    analyses = [analysis.name for analysis in registry.ANALYSES]
+    shown = [
+        (name, run.get("id"), holds_result(folder / name, run.get("id", "")))
+        for folder, in_folder in ((settings.exports, runs), *((network.folder, network.runs) for network in networks))
+        for name, run in in_folder.items()
+    ]
     return Contents(
         history=History(tables, catalog.coverage(sources), monthly=monthly),
         catalogue=available,
         sources=sources,
         runs=runs,
+        analyses=analyses,
+        networks=networks,
         graph_files=files,
         users_files=users_files,
         scratch=scratch,
-        id=publication.publication_id(files, settings.csv, drawn, captions),
+        id=publication.publication_id(files, settings.csv, shown, analyses),
         published_at=now(),
     )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from westphalia.network.variable import Variable
 from westphalia.publish.graph_files import GraphFile, UsersFile
+from westphalia.publish.network_results import NetworkResults
 from westphalia.schema.elements import Row
 from westphalia.states.catalogue import ColumnCatalogue
 from westphalia.states.history import History
@@ -19,6 +20,9 @@ class Contents:
     catalogue: ColumnCatalogue
     sources: Mapping[str, Row]
     runs: Mapping[str, Row]
+    analyses: Sequence[str]
+    """The names of all that there are, in the order in which they run."""
+    networks: Sequence[NetworkResults]
     graph_files: Mapping[str, GraphFile]
     """Every table, the user's too, by its name in `graph/`."""
     users_files: Sequence[UsersFile]
@@ -30,7 +34,7 @@ class Contents:
 
     @property
     def has_states(self) -> bool:
-        """A home may hold nothing but a user's own networks. It then has their tables, and no report."""
+        """A home may hold nothing but a user's own networks. It then has their tables and analyses alone."""
         return "states" in self.sources
 
     def can_compute(self, variable: Variable) -> bool:

@@ -25,8 +25,6 @@ from westphalia.schema.elements import Row
 RECORD, DATABASE, REPORT = "publication.json", "westphalia.duckdb", "report.html"
 BEHIND = ".tables-in-duckdb"
 """While the DuckDB file lags behind `tables/`, the files that it was made from. They tell our tables from a user's."""
-Captions = Mapping[str, Mapping[str, str]]
-"""By analysis and figure."""
 
 
 def publication_id(graph_files: Mapping[str, GraphFile], *more: object) -> str:
@@ -60,9 +58,7 @@ class Published:
     """Why the DuckDB file alone was not replaced."""
 
 
-def write_publication(
-    contents: Contents, exports: Path, captions: Captions, *, csv: bool, simulated: bool
-) -> Published:
+def write_publication(contents: Contents, exports: Path, *, csv: bool, simulated: bool) -> Published:
     from westphalia.publish import duck, star
     from westphalia.publish.report import write_report
 
@@ -78,7 +74,6 @@ def write_publication(
     if csv:
         names["csv"] = [f"{name}.csv" for name in table_names]
     in_folders = [f"{folder}/{name}" for folder in names for name in names[folder]]
-    report_names = [REPORT] if contents.has_states else []
     for name in (REPORT, DATABASE):
         sweep_drafts(exports / name)
     with ExitStack() as stack:
@@ -86,7 +81,7 @@ def write_publication(
             folder: stack.enter_context(replacing_folder(exports / folder, {*names[folder], *_listed(last, folder)}))
             for folder in names
         }
-        reports = [stack.enter_context(replacing(exports / name)) for name in report_names]
+        report = stack.enter_context(replacing(exports / REPORT))
         scratch = stack.enter_context(scratch_folder((exports / DATABASE).resolve().with_name(".westphalia.new")))
         star.write_star(contents, drafts["tables"])
         for name, file in contents.graph_files.items():
@@ -94,8 +89,7 @@ def write_publication(
         tables = [drafts["tables"] / name for name in names["tables"]]
         for table in tables if csv else ():
             copy_to_csv(table, drafts["csv"] / f"{table.stem}.csv")
-        for report in reports:
-            write_report(report, contents, drafts["tables"], exports, captions, record["changes"], simulated=simulated)
+        write_report(report, contents, drafts["tables"], exports, record["changes"], simulated=simulated)
         left_alone: WestphaliaError | None = None
         earlier_tables = exports / (BEHIND if (exports / BEHIND).is_dir() else "tables")
         try:
@@ -115,7 +109,7 @@ def write_publication(
             _keep_behind(earlier_tables, exports / BEHIND)
     for name in () if csv else _listed(last, "csv"):
         (exports / "csv" / name).unlink(missing_ok=True)
-    files = [*report_names, *in_folders] if left_alone else [DATABASE, *report_names, *in_folders]
+    files = [REPORT, *in_folders] if left_alone else [DATABASE, REPORT, *in_folders]
     write_if_changed(exports / RECORD, json.dumps({"id": contents.id, **record, "files": files}, indent=2).encode())
     return Published(len(tables), notes, left_alone)
 

@@ -1,66 +1,85 @@
-"""The report: one HTML file with its data, its figures and Vega-Lite inside. It makes no request of any kind."""
+"""The report: one HTML file with its data, its figures and Vega-Lite inside. It makes no request of any kind.
+
+The data are in parts, each gzipped JSON in base64, so no name can end the element that holds it. The page unpacks
+`main` when it opens, and any other when it is first needed.
+"""
 
 import base64
-import io
-from collections.abc import Iterator, Mapping, Sequence
+import gzip
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
 import vl_convert
-from PIL import Image
 from pydantic_core import to_json
 
-from westphalia.output.result_folders import holds_result, recorded
+from westphalia.output.palette import OKABE_ITO
 from westphalia.publish.contents import Contents
-from westphalia.publish.report.data import report_data
+from westphalia.publish.report import months
+from westphalia.publish.report.analyses import results
 from westphalia.publish.report.geography import geography
+from westphalia.publish.report.states import states
+from westphalia.publish.report.tables import Star
+from westphalia.publish.report.ties import shared_igos, ties
+from westphalia.publish.report.watchlists import watchlists
 from westphalia.schema.elements import Row
 
-SCRIPTS = ("elements", "data", "charts", "map", "watchlist", "state", "pair", "about", "pages")
+SCRIPTS = (
+    *("elements", "words", "data", "address", "conflicts", "treaties"),
+    *("tables", "tooltip", "years", "charts", "search", "camera", "map", "scenes", "blocs", "profile"),
+    *("world", "state", "pair", "latest", "watchlist", "analyses", "sources", "pages"),
+)
+"""They are joined in this order into one module: the data, what pages are built of, and the pages."""
 
 
 def write_report(
-    path: Path,
-    contents: Contents,
-    tables: Path,
-    exports: Path,
-    captions: Mapping[str, Mapping[str, str]],
-    changes: Sequence[str],
-    *,
-    simulated: bool,
+    path: Path, contents: Contents, tables: Path, exports: Path, changes: Sequence[str], *, simulated: bool
 ) -> None:
-    """`tables` is the folder of the star schema, which has the same numbers as every other export."""
-    current = {name: exports / name for name, run in contents.runs.items() if holds_result(exports / name, run["id"])}
-    data = report_data(contents, tables, current.get("forecast")) | geography(contents)
-    data |= {"changes": changes, "simulated": simulated, "publishedAt": contents.published_at}
-    data["analyses"] = [
-        {"name": name, "summary": contents.runs[name]["summary"], "figures": list(_figures(current.get(name), own))}
-        for name, own in captions.items()
-        if name in contents.runs
-    ]
-
-    def part(name: str) -> str:
-        return files(__name__).joinpath(name).read_text(encoding="utf-8")
-
-    page = Template(part("page.html")).substitute(
-        style=part("style.css"),
+    """`tables` is the folder of the star schema, and `exports` has the analyses' folders."""
+    star, analyses = Star(tables), results(contents, exports)
+    parts: dict[str, object] = {
+        "main": {
+            "world": _world(contents, star, simulated=simulated) if contents.has_states else None,
+            "analyses": [analysis.opening() for analysis in analyses],
+            "blocColors": OKABE_ITO,
+            "changes": changes,
+            "simulated": simulated,
+            "publishedAt": contents.published_at,
+        }
+    }
+    parts |= {f"analysis-{at}": analysis.details() for at, analysis in enumerate(analyses)}
+    if contents.has_states:
+        parts["igos"] = shared_igos(star)
+        parts["months"] = months.latest_months(contents, star)
+        parts["watchlists"] = watchlists(contents, star, exports)
+    page = Template(_text("page.html")).substitute(
+        style=_text("style.css"),
+        parts="\n".join(_packed(name, data) for name, data in parts.items()),
         library=vl_convert.javascript_bundle(),  # type: ignore[call-arg]
-        # With no "<" in it, no name can end the element that holds it.
-        data=to_json(data, inf_nan_mode="null").decode().replace("<", "\\u003c"),
-        script="\n".join(part(f"{name}.js") for name in SCRIPTS),
+        script="\n".join(_text(f"scripts/{name}.js") for name in SCRIPTS),
     )
     path.write_text(page, encoding="utf-8")
 
 
-def _figures(folder: Path | None, captions: Mapping[str, str]) -> Iterator[Row]:
-    for file in (folder / Path(name).name for name in recorded(folder)["files"]) if folder else ():
-        if file.suffix == ".png":
-            yield {"caption": captions[file.stem]} | _packed(file)
+def _world(contents: Contents, star: Star, *, simulated: bool) -> Row:
+    history = contents.history
+    described = ("source", "title", "version", "url", "first_year", "last_year", "licence", "citation")
+    return {
+        "years": [history.years.first, history.years.last],
+        "coverage": {name: {"first": years.first, "last": years.last} for name, years in history.coverage.items()},
+        "sources": star.scan("dim_source").select(described).collect().to_dicts(),
+        **states(contents, star, simulated=simulated),
+        **ties(contents),
+        **months.by_year(contents, star),
+        **geography(contents),
+    }
 
 
-def _packed(figure: Path) -> Row:
-    """With 256 colours a chart looks the same, in far fewer bytes. Figures are drawn at twice their width."""
-    with Image.open(figure) as image:
-        image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(packed := io.BytesIO(), "PNG")
-    return {"image": f"data:image/png;base64,{base64.b64encode(packed.getvalue()).decode()}", "width": image.width // 2}
+def _text(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _packed(name: str, data: object) -> str:
+    packed = gzip.compress(to_json(data, inf_nan_mode="null"), compresslevel=6, mtime=0)
+    return f'<script type="application/gzip" data-part="{name}">{base64.b64encode(packed).decode()}</script>'
