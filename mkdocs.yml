@@ -55,6 +55,7 @@ nav:
           - Panels and snapshots: panels.md
           - Your own tables: your-data.md
           - Your own network: your-network.md
+          - The explorer: explorer.md
           - Cypher cookbook: cookbook.md
       - Models:
           - Which method?: methods.md
