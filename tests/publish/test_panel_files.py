@@ -57,8 +57,9 @@ def test_a_whole_number_that_stata_would_round_is_written_as_text(tmp_path):
 
 
 def test_a_number_beyond_statas_range_is_refused_by_its_column(tmp_path):
-    with pytest.raises(WestphaliaError, match="The column ratio holds inf"):
-        write_panel(small(ratio=[1.0, float("inf")]), {}, tmp_path / "a.dta")
+    for name in ("a.dta", "a.xlsx"):
+        with pytest.raises(WestphaliaError, match="The column ratio holds inf"):
+            write_panel(small(ratio=[1.0, float("inf")]), {}, tmp_path / name)
 
 
 def test_a_panel_does_not_replace_a_file_of_another_commands_result(tmp_path):

@@ -1,4 +1,4 @@
-"""The Python API. It reads the graph anew at every call, so it sees what was just loaded or corrected."""
+"""The Python API. Every call sees what any client has just loaded or corrected."""
 
 import os
 from collections.abc import Mapping
@@ -16,7 +16,6 @@ from westphalia.api.sar import SarCalls
 from westphalia.api.tables import TableCalls
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.query import run_query
-from westphalia.graphdb.reads import read_index
 from westphalia.settings import load_settings
 from westphalia.states.identify import identify_argument
 from westphalia.states.years import Years
@@ -34,6 +33,7 @@ class Connection(PanelCalls, TableCalls, NetworkCalls, FitCalls, ForecastCalls, 
         self.close()
 
     def close(self) -> None:
+        """End the connection, as leaving a `with` block does."""
         self._graph.close()
 
     def query(
@@ -45,15 +45,42 @@ class Connection(PanelCalls, TableCalls, NetworkCalls, FitCalls, ForecastCalls, 
         write: bool = False,
         **named: Any,
     ) -> pd.DataFrame:
-        """Run Cypher, with parameters as a mapping or by name. It may change the graph only with `write=True`."""
+        """Run Cypher, and give its rows.
+
+        Args:
+            cypher: The statement, with `$name` for each parameter.
+            parameters: Their values.
+            write: Allow it to change the graph.
+            **named: Further parameters.
+
+        Example:
+            graph.query("MATCH (s:StateYear {year: $year}) RETURN s.name, s.cinc", year=1913)
+        """
         answer = run_query(self._graph, cypher, {**(parameters or {}), **named}, write=write)
         return pd.DataFrame(answer.rows, columns=answer.columns)
 
     def ccode(self, country: str | int, year: int, codes: str | None = None) -> int:
-        """The COW code that a name or a code stands for in that year."""
-        return identify_argument(self._graph.read(read_index), str(country), Years(year, year), codes)[year]
+        """The COW code that a name or a code stands for in that year.
+
+        Args:
+            country: A name or a code.
+            year: The year, since codes have dates.
+            codes: How it is written, if that is in doubt: name, iso3, iso2, iso-numeric, cow or gw.
+
+        Example:
+            graph.ccode("DEU", 1980)
+        """
+        return identify_argument(self._recent.index(), str(country), Years(year, year), codes)[year]
 
 
 def connect(home: str | os.PathLike[str] | None = None) -> Connection:
-    """Open the graph that the command line uses, starting the local server if need be."""
+    """Open the graph that the command line uses, starting the local server if need be.
+
+    Args:
+        home: The folder of the database, as `--home` names it. By default that of the settings.
+
+    Example:
+        with westphalia.connect() as graph:
+            dyads = graph.dyads("1946:2014", relevant=True)
+    """
     return Connection(Graph(load_settings(home)))

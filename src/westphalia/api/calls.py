@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.recent import RecentReads
 
 Names = str | int | Sequence[str | int]
 
@@ -10,6 +11,7 @@ Names = str | int | Sequence[str | int]
 class Calls:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
+        self._recent = RecentReads(graph)
 
 
 def as_names(names: Names | None) -> list[str] | None:

@@ -33,10 +33,27 @@ class PanelCalls(Calls):
         countries: Names = (),
         codes: str | None = None,
     ) -> pd.DataFrame:
-        """A row per dyad-year, as `westphalia panel dyads` writes it.
+        """A row per dyad-year, as `westphalia panel dyads` writes it. What a source does not cover is missing.
 
-        With `monthly` a row is a dyad-month, and `years` may name months, as in "2019-02:2020-06".
-        `attrs` has `notes`, `codebook`, `bibtex` and `manifest`, the JSON text that `westphalia panel --replay` takes.
+        Args:
+            years: As in 1990, "1946:2014" or "1946:". By default all. With `monthly`, also as in "2019-02:2020-06".
+            monthly: A row per dyad-month, with the monthly series. A yearly column is then of the year before.
+            directed: Each pair in both orders.
+            relevant: Only politically relevant dyads: contiguous, or with a major power.
+            lag: Take the covariates from the period before.
+            drop_joiners: Of pairs in dispute, keep the originators.
+            drop_ongoing: Of years in dispute, keep those with an onset.
+            reduced: Only pairs within each year's key subgraph.
+            columns: Only these, beside the keys. "default" stands for the usual ones, and "all" for all.
+            countries: Only rows with one of these states, by name or code.
+            codes: How they are written, if that is in doubt: name, iso3, iso2, iso-numeric, cow or gw.
+
+        Returns:
+            The panel. Its `attrs` has `notes`, `codebook`, `bibtex` and `manifest`, the JSON text that
+            `westphalia panel --replay` takes.
+
+        Example:
+            graph.dyads("1946:2014", relevant=True, lag=True)
         """
         options = PanelOptions(
             unit="dyads",
@@ -52,7 +69,7 @@ class PanelCalls(Calls):
             reduced=reduced,
             monthly=monthly,
         )
-        return _frame(*read_panel(self._graph, options))
+        return _frame(*read_panel(self._graph, options, self._recent))
 
     def states(
         self,
@@ -64,11 +81,26 @@ class PanelCalls(Calls):
         countries: Names = (),
         codes: str | None = None,
     ) -> pd.DataFrame:
-        """A row per state-year, or with `monthly` per state-month, as `westphalia panel states` writes it."""
+        """A row per state-year, as `westphalia panel states` writes it.
+
+        Args:
+            years: As in 1990, "1946:2014" or "1946:". By default all.
+            monthly: A row per state-month, with the monthly series of states.
+            lag: Take the covariates from the period before.
+            columns: Only these, beside the keys. "default" stands for the usual ones, and "all" for all.
+            countries: Only rows with one of these states, by name or code.
+            codes: How they are written, if that is in doubt: name, iso3, iso2, iso-numeric, cow or gw.
+
+        Returns:
+            The panel, with the same `attrs` as that of `dyads`.
+
+        Example:
+            graph.states("1990:", columns=["cinc", "nuclear"], countries="India")
+        """
         options = PanelOptions(
             "states", years, as_names(columns), as_names(countries) or (), codes, lag, monthly=monthly
         )
-        return _frame(*read_panel(self._graph, options))
+        return _frame(*read_panel(self._graph, options, self._recent))
 
     def leaders(
         self,
@@ -81,23 +113,49 @@ class PanelCalls(Calls):
     ) -> pd.DataFrame:
         """A row per spell in office and year, as `westphalia panel leaders` writes it.
 
-        `columns` adds those of the state, and `lag` takes them from the year before.
+        Args:
+            years: As in 1990, "1946:2014" or "1946:". By default all.
+            lag: Take the state's covariates from the year before.
+            columns: Columns of the state, to add.
+            countries: Only rows with one of these states, by name or code.
+            codes: How they are written, if that is in doubt: name, iso3, iso2, iso-numeric, cow or gw.
+
+        Returns:
+            The panel, with the same `attrs` as that of `dyads`.
+
+        Example:
+            graph.leaders("1982", countries="Argentina")
         """
         options = PanelOptions("leaders", years, as_names(columns), as_names(countries) or (), codes, lag)
-        return _frame(*read_panel(self._graph, options))
+        return _frame(*read_panel(self._graph, options, self._recent))
 
     def snapshot(self, year: int, attributes: Names | None = None, series: Names | None = None) -> StateSnapshot:
-        """The year's states and ties: by default with every numeric `StateYear` property and every dyadic series.
+        """One year's states and their ties, for PyTorch Geometric, NetworkX or NumPy.
 
-        `attributes` may name any column of states, such as `nuclear`, and `series` any of pairs, such as `rivalry`.
+        Args:
+            year: The year.
+            attributes: Columns of states, such as `nuclear`. By default every numeric `StateYear` property.
+            series: Columns of pairs to have as further ties, such as `rivalry`. By default every dyadic series.
+
+        Example:
+            graph.snapshot(1985).to_pyg()
         """
         return self.snapshots((year, year), attributes, series)[0]
 
     def snapshots(
         self, years: YearsLike = None, attributes: Names | None = None, series: Names | None = None
     ) -> list[StateSnapshot]:
-        """Many years from one read of the graph, which is far quicker than one at a time."""
-        return read_snapshots(self._graph, years, as_names(attributes), as_names(series))
+        """A `snapshot` of each of many years.
+
+        Args:
+            years: As in "1946:2014". By default all.
+            attributes: Columns of states, as for `snapshot`.
+            series: Columns of pairs, as for `snapshot`.
+
+        Example:
+            [snapshot.to_pyg() for snapshot in graph.snapshots("1946:2014")]
+        """
+        return read_snapshots(self._recent, years, as_names(attributes), as_names(series))
 
 
 def _frame(panel: Panel, described: Row) -> pd.DataFrame:

@@ -10,7 +10,8 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.published import trace
-from westphalia.graphdb.reads import read_catalogue, read_history, read_index, read_monthly_series
+from westphalia.graphdb.reads import read_catalogue, read_history, read_monthly_series
+from westphalia.graphdb.recent import RecentReads
 from westphalia.network.conversions import Tie
 from westphalia.network.variable import Level
 from westphalia.provenance import Provenance, manifest
@@ -54,33 +55,33 @@ class PanelOptions:
 
 @dataclass(frozen=True)
 class _Read:
+    """What a panel is made from, whichever its years and countries."""
+
     history: History
-    years: Years
-    design: Design
-    build: Callable[[History], Panel]
-    options: PanelOptions
-    """With the years and the columns spelled out, so that they mean the same in a graph that has since grown."""
+    build: Callable[..., Panel]
+    """Takes the history and the `design`."""
+    columns: Sequence[str]
     provenance: Provenance
     sources: dict[str, Row]
 
 
-def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
+def read_panel(graph: Graph, options: PanelOptions, recent: RecentReads | None = None) -> tuple[Panel, Row]:
     """The panel, and its manifest without the `output`. Only the reading is done in the transaction."""
-    read = read_facts(graph, partial(_read, options=options))
-    panel = read.build(read.history)
-    looks_back = options.monthly or any("years_since_" in name for name in read.options.columns or ())
-    edits = [edit for edit in read.provenance.edits if may_touch(edit, read.years, looks_back=looks_back)]
+    read, design, years, spelled_out = _read_and_choose(recent or RecentReads(graph), options)
+    panel = read.build(read.history, design=design)
+    looks_back = options.monthly or any("years_since_" in name for name in read.columns)
+    edits = [edit for edit in read.provenance.edits if may_touch(edit, years, looks_back=looks_back)]
     effect = Effect(0, [])
     if edits:
         try:
-            unedited = read.build(read.history.with_tables(read.provenance.unedited))
+            unedited = read.build(read.history.with_tables(read.provenance.unedited), design=design)
         except WestphaliaError:  # It has only years or states that the user added.
             effect = Effect(panel.rows, [column.about.name for column in panel.columns])
         else:
             effect = effect_of_edits(panel, unedited)
-    described = manifest.describe(
-        "panel", asdict(read.options), replace(read.provenance, edits=edits if effect.rows else [])
-    )
+    # With the years and the columns spelled out, they mean the same in a graph that has since grown.
+    settled = asdict(replace(options, years=spelled_out, columns=list(read.columns)))
+    described = manifest.describe("panel", settled, read.provenance, edits if effect.rows else [])
     described["edits"] |= {"rows": effect.rows, "columns": effect.columns}
     notes = list(panel.notes)
     if effect.rows:
@@ -92,11 +93,9 @@ def read_panel(graph: Graph, options: PanelOptions) -> tuple[Panel, Row]:
     return replace(panel, notes=notes, sources=sources, edited=effect.columns), described
 
 
-def _read(transaction: Transaction, options: PanelOptions) -> _Read:
-    available = read_catalogue(transaction, options.columns or (["year"] if options.unit == "leaders" else None))
-    sources = catalog.with_results(catalog.sources(transaction), catalog.runs(transaction))
+def _read_and_choose(recent: RecentReads, options: PanelOptions) -> tuple[_Read, Design, Years, str]:
+    """With the panel's years, and its first and last period as text."""
     design = Design(
-        years=options.years,
         lag=options.lag,
         directed=options.directed,
         relevant=options.relevant,
@@ -104,11 +103,24 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
         drop_ongoing=options.drop_ongoing,
         reduced=options.reduced,
     )
-    build: Callable[..., Panel]
-    if options.unit != "dyads" and design != Design(options.years, options.lag):
+    if options.unit != "dyads" and design != Design(lag=options.lag):
         raise WestphaliaError(
             "--directed, --relevant, --reduced, --drop-joiners and --drop-ongoing are for `panel dyads`."
         )
+    columns = tuple(options.columns) if options.columns else None
+    key = replace(options, years=None, columns=columns, countries=(), codes=None)
+    read = recent.facts(key, partial(_read, options=key, design=design))
+    years, spelled_out = _periods(read.history, options)
+    last_listed = read.history.years.last
+    listed = Years(min(years.first, last_listed), min(years.last, last_listed))
+    countries = [identify_argument(recent.index(), name, listed, options.codes) for name in options.countries]
+    return read, replace(design, years=options.years, countries=countries), years, spelled_out
+
+
+def _read(transaction: Transaction, options: PanelOptions, design: Design) -> _Read:
+    available = read_catalogue(transaction, options.columns or (["year"] if options.unit == "leaders" else None))
+    sources = catalog.with_results(catalog.sources(transaction), catalog.runs(transaction))
+    build: Callable[..., Panel]
     if options.monthly:
         if options.unit == "leaders":
             raise WestphaliaError("--monthly is for `panel dyads` and `panel states`.")
@@ -131,26 +143,11 @@ def _read(transaction: Transaction, options: PanelOptions) -> _Read:
         names = [column.name for column in properties]
         reads, build = state_reads(properties), partial(state_panel, columns=properties)
     history = replace(read_history(transaction, reads), coverage=catalog.coverage(sources))
-    years, spelled_out = _periods(history, options)
-    if options.countries:
-        index, listed = read_index(transaction), Years(min(years.first, history.years.last), years.last)
-        listed = select_years(listed, history.years)
-        design = replace(
-            design, countries=[identify_argument(index, name, listed, options.codes) for name in options.countries]
-        )
-    return _Read(
-        history=history,
-        years=years,
-        design=design,
-        build=partial(build, design=design),
-        options=replace(options, years=spelled_out, columns=names),
-        provenance=trace(transaction, history.tables, reads),
-        sources=sources,
-    )
+    provenance = trace(transaction, history.tables, reads)
+    return _Read(history=history, build=build, columns=names, provenance=provenance, sources=sources)
 
 
 def _periods(history: History, options: PanelOptions) -> tuple[Years, str]:
-    """The panel's years, and its first and last period as text."""
     if options.monthly:
         months = MonthlyNetwork(history).between(options.years).periods
         return Years(months[0].year, months[-1].year), f"{months[0]}:{months[-1]}"
@@ -160,9 +157,9 @@ def _periods(history: History, options: PanelOptions) -> tuple[Years, str]:
 
 def read_rows(graph: Graph, options: PanelOptions) -> tuple[StateNetwork, Provenance, dict[str, Row]]:
     """The network of a dyad panel's columns and rows, for a model; what it was made from; and the sources to cite."""
-    read = read_facts(graph, partial(_read, options=options))
+    read, design, _, _ = _read_and_choose(RecentReads(graph), options)
     cited = {name: source for name, source in read.sources.items() if name in read.provenance.sources}
-    return read.design.applied(StateNetwork(read.history)), read.provenance, cited
+    return design.applied(StateNetwork(read.history)), read.provenance, cited
 
 
 def read_network(graph: Graph, years: YearsLike, columns: Sequence[str] | None) -> StateNetwork:
@@ -192,7 +189,7 @@ def read_monthly_network(graph: Graph, months: MonthsLike, columns: Sequence[str
 
 
 def read_snapshots(
-    graph: Graph, years: YearsLike, attributes: Sequence[str] | None, series: Sequence[str] | None
+    recent: RecentReads, years: YearsLike, attributes: Sequence[str] | None, series: Sequence[str] | None
 ) -> list[StateSnapshot]:
     def read(transaction: Transaction) -> StateNetwork:
         available = read_catalogue(transaction, attributes)
@@ -207,5 +204,6 @@ def read_snapshots(
         history = read_history(transaction, Reads.union([reads_for(of_states), stored, ties]))
         return StateNetwork(history, of_states, more_ties)
 
-    network = read_facts(graph, read).between(years)
+    key = (StateSnapshot, *(None if names is None else tuple(names) for names in (attributes, series)))
+    network = recent.facts(key, read).between(years)
     return [network.snapshot(position) for position in network.positions]

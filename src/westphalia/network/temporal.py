@@ -23,6 +23,7 @@ KEPT_SNAPSHOTS = 8
 """Each holds every matrix that was asked of it, so only the last few that were used stay in memory."""
 KEPT_TOTALS = 3
 """Of a tally's last periods. To go back further, it starts again."""
+CHECKPOINT_EVERY = 5
 RowFilter = Callable[[Snapshot], NDArray[np.bool_]]
 
 
@@ -76,6 +77,8 @@ class TemporalNetwork:
         self.positions = range(len(timeline))
         """Those of the chosen periods in the timeline."""
         self.filters: tuple[RowFilter, ...] = ()
+        self.checkpoints: dict[Tally, dict[int, Values]] | None = None
+        """If set, each tally is kept here for every few periods, and the network's copies go on from the nearest."""
         self._members, self._names = members, names
         self._forget()
 
@@ -282,10 +285,17 @@ class TemporalNetwork:
                 shape = (len(self.units),) * DIMENSIONS[tally.level]
                 kept.clear()
                 kept[-1] = np.array([np.full(shape, value) for value in tally.start], dtype=np.float64)
+            checkpoints = {} if self.checkpoints is None else self.checkpoints.setdefault(tally, {})
+            nearest = max((earlier for earlier in list(checkpoints) if earlier <= position), default=-1)
+            if nearest > max(kept) + 1:
+                kept.clear()
+                kept[nearest] = checkpoints[nearest]
             for following in range(max(kept) + 1, position + 1):
                 totals = kept[following - 1].copy()
                 tally.step(totals, self.snapshot(following))
                 kept[following] = totals
+                if self.checkpoints is not None and following % CHECKPOINT_EVERY == 0:
+                    checkpoints[following] = totals
                 kept.pop(following - KEPT_TOTALS, None)
             return kept[position]
 

@@ -12,7 +12,6 @@ from westphalia.errors import WestphaliaError
 from westphalia.output import parquet
 from westphalia.output.formulas import FORMULA, inert
 
-CHUNK = 50_000
 EXCEL_ROWS = 2**20 - 1
 """Below the header."""
 
@@ -62,21 +61,17 @@ def check_excel_rows(rows: int) -> None:
 
 def write_excel(sheets: Mapping[str, pa.Table], path: Path) -> None:
     """Dates are ISO text, because Excel has none before 1900."""
-    import xlsxwriter
+    import polars
+    import xlsxturbo
 
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
-        for name, table in sheets.items():
-            sheet, number = book.add_worksheet(name), 0
-            sheet.freeze_panes(1, 0)
-            for at, header in enumerate(table.column_names):
-                sheet.write_string(0, at, header)
-            columns = [
-                column.cast(pa.string()) if pa.types.is_date(column.type) else flat(column) for column in table.columns
-            ]
-            writers = [sheet.write_string if column.type == pa.string() else sheet.write_number for column in columns]
-            for batch in pa.table(columns, table.column_names).to_batches(CHUNK):
-                for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                    number += 1
-                    for at, value in enumerate(row):
-                        if value is not None:
-                            writers[at](number, at, value)
+    frames = []
+    for name, table in sheets.items():
+        columns = [_for_excel(header, table[header]) for header in table.column_names]
+        frames.append((polars.DataFrame(pa.table(columns, table.column_names)), name))
+    xlsxturbo.dfs_to_xlsx(frames, path, freeze_panes=True, constant_memory=True, compression_level=3)
+
+
+def _for_excel(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_floating(column.type) and pc.any(pc.is_inf(column)).as_py():
+        raise WestphaliaError(f"The column {name} holds infinity, which Excel cannot. Write .csv or .parquet.")
+    return column.cast(pa.string()) if pa.types.is_date(column.type) else flat(column)

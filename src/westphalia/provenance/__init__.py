@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from westphalia import schema
+from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.schema.elements import Row
 from westphalia.states.years import Years
 
@@ -36,3 +40,26 @@ class Provenance:
     unedited: Mapping[str, pa.Table]
     """The same, as the sources gave them."""
     edits: Sequence[UserEdit]
+
+    @cached_property
+    def checksums(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Of the inputs as they were used, and as they would be without the edits."""
+        used = _input_checksums(self.inputs)
+        is_unedited = all(table is self.unedited[name] for name, table in self.inputs.items())
+        return used, used if is_unedited else _input_checksums(self.unedited)
+
+
+def _input_checksums(tables: Mapping[str, pa.Table]) -> dict[str, str]:
+    """One for each property of a state-year, each series, and each other label or relationship type."""
+    checksums: dict[str, str] = {}
+    for name, table in tables.items():
+        if name == schema.STATE_YEAR.name:
+            by_column = ColumnChecksums().update(table).by_column()
+            checksums |= {f"{name}.{column}": checksum for column, checksum in by_column.items()}
+        elif name in {schema.DYAD_SERIES.name, schema.MONTHLY_SERIES.name}:
+            for series in sorted(table["name"].unique().to_pylist()):
+                rows = table.filter(pc.field("name") == series)
+                checksums[f"{name}.{series}"] = ColumnChecksums().update(rows).whole()
+        else:
+            checksums[name] = ColumnChecksums().update(table).whole()
+    return checksums

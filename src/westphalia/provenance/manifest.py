@@ -5,12 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from westphalia import schema
 from westphalia.provenance import Provenance, UserEdit
-from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.schema.elements import Row, family
 from westphalia.words import count, some
 
@@ -20,13 +15,12 @@ LISTED_EDITS = 1000
 """Beyond this many, edits are counted and enter the checksums, but are not listed."""
 
 
-def describe(command: str, options: Row, provenance: Provenance) -> Row:
-    """A manifest without its `output`."""
+def describe(command: str, options: Row, provenance: Provenance, edits: Sequence[UserEdit] | None = None) -> Row:
+    """A manifest without its `output`. `edits` are those that bear on it, by default all of the provenance's."""
+    edits = provenance.edits if edits is None else edits
     publishers = {name: source for name, source in provenance.sources.items() if family(name) != "user"}
     users = {name: source for name, source in provenance.sources.items() if name not in publishers}
-    used = _input_checksums(provenance.inputs)
-    is_unedited = all(table is provenance.unedited[name] for name, table in provenance.inputs.items())
-    unedited = used if is_unedited else _input_checksums(provenance.unedited)
+    used, unedited = provenance.checksums
     return {
         "format": FORMAT,
         "westphalia": version("westphalia"),
@@ -36,7 +30,7 @@ def describe(command: str, options: Row, provenance: Provenance) -> Row:
         "your_tables": {name: json.loads(source["files"])["table"] for name, source in users.items()},
         "results": {name: run["id"] for name, run in provenance.runs.items()},
         "inputs": {name: {"used": used.get(name), "unedited": unedited.get(name)} for name in used | unedited},
-        "edits": {"count": len(provenance.edits), "listed": [_edit(edit) for edit in provenance.edits[:LISTED_EDITS]]},
+        "edits": {"count": len(edits), "listed": [_edit(edit) for edit in edits[:LISTED_EDITS]]},
     }
 
 
@@ -60,22 +54,6 @@ def _source(source: Row) -> Row:
 def _edit(edit: UserEdit) -> Row:
     listed = {"where": edit.where, "change": edit.change, "values": edit.values}
     return listed | {"follows_from_another": True} if edit.follows else listed
-
-
-def _input_checksums(tables: Mapping[str, pa.Table]) -> dict[str, str]:
-    """One for each property of a state-year, each series, and each other label or relationship type."""
-    checksums: dict[str, str] = {}
-    for name, table in tables.items():
-        if name == schema.STATE_YEAR.name:
-            by_column = ColumnChecksums().update(table).by_column()
-            checksums |= {f"{name}.{column}": checksum for column, checksum in by_column.items()}
-        elif name in {schema.DYAD_SERIES.name, schema.MONTHLY_SERIES.name}:
-            for series in sorted(table["name"].unique().to_pylist()):
-                rows = table.filter(pc.field("name") == series)
-                checksums[f"{name}.{series}"] = ColumnChecksums().update(rows).whole()
-        else:
-            checksums[name] = ColumnChecksums().update(table).whole()
-    return checksums
 
 
 def differing_inputs(then: Row, now: Row) -> list[str]:

@@ -139,7 +139,7 @@ def dyad_panel(history: History, columns: Sequence[Variable], design: Design, pa
 
     A part ends with the year in which it reaches `part_rows`, which by default depends on the number of columns.
     """
-    network, names = design.applied(StateNetwork(history)), {column.name for column in columns}
+    network, names = design.applied(history.derive(_network_for_panels)), {column.name for column in columns}
     # Relevance chooses rows, so it is judged in the row's own year.
     columns = [replace(column, role="known") if column.name == "relevant" else column for column in columns]
     described = [Described(key, ["states"]) for key in DYAD_KEYS]
@@ -164,6 +164,13 @@ def dyad_panel(history: History, columns: Sequence[Variable], design: Design, pa
         notes += _lag_notes(network)
     parts = partial(_dyad_parts, network, columns, design.lag, part_rows or PART // len(described))
     return Panel(parts, sum(int(snapshot.rows.sum()) for snapshot in network), described, notes, used)
+
+
+def _network_for_panels(history: History) -> StateNetwork:
+    """One for all panels of a history, so that a later one need not count peace years from the start again."""
+    network = StateNetwork(history)
+    network.checkpoints = {}
+    return network
 
 
 def _dyad_parts(network: StateNetwork, columns: Sequence[Variable], lag: bool, part_rows: int) -> Iterator[pa.Table]:
