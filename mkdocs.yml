@@ -53,6 +53,7 @@ nav:
   - Guides:
       - Data:
           - Panels and snapshots: panels.md
+          - Months, alerts and briefs: months.md
           - Your own tables: your-data.md
           - Your own network: your-network.md
           - The explorer: explorer.md

@@ -24,6 +24,8 @@ NAMES = (
     "signed",
     "forecast",
     "senate",
+    "alerts",
+    "gpu",
 )
 
 if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(NAMES):

@@ -51,6 +51,11 @@ def test_days_that_were_not_observed_are_not_quiet_ones():
     assert "50% of its days" in alerts.notes[0]
 
 
+def test_a_mean_is_not_expected_to_be_smaller_for_fewer_days():
+    mean = replace(THREATS, adds_up=False)
+    assert pairs(latest(steady(2, 20, 50, ALL), ALL | {202001: 0.2}, mean)) == []
+
+
 def test_a_new_state_has_no_quiet_past():
     members = [*MEMBERS[:3], (41, date(2019, 11, 1), date(2020, 12, 31))]
     assert pairs(latest(steady(2, 41, 100, [201911, 201912, 202001]), members=members)) == []

@@ -41,3 +41,22 @@ class MonitoringCalls(Calls):
         for note in frame.attrs["notes"]:
             log.warning("%s", note)
         return frame
+
+    def brief(self, state: str | int, other: str | int | None = None, *, codes: str | None = None) -> pd.DataFrame:
+        """What is known of a state or a pair, as `westphalia brief` shows it.
+
+        Args:
+            state: A name or a code.
+            other: A second state, for a brief on the pair.
+            codes: How they are written, if that is in doubt: name, iso3, iso2, iso-numeric, cow or gw.
+
+        Returns:
+            A row per line, with its `topic`, its `text`, and when its `data_ends`.
+
+        Example:
+            graph.brief("India", "Pakistan")
+        """
+        from westphalia.pipeline.briefs import make_brief
+
+        made = make_brief(self._graph, [str(label) for label in (state, other) if label is not None], codes)
+        return pd.DataFrame(made.lines)

@@ -12,6 +12,7 @@ import typer
 from westphalia.cli import (
     alerts,
     apply,
+    brief,
     cite,
     db,
     fit,
@@ -38,6 +39,7 @@ for command in (jobs.refresh, jobs.demo, jobs.load, jobs.analyze, jobs.publish, 
 app.add_typer(network.app, name="network", rich_help_panel="Build the graph")
 for reader in (
     report.report,
+    brief.brief,
     alerts.alerts,
     status.status,
     query.query,

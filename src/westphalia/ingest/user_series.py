@@ -28,7 +28,9 @@ def yearly(rows: pl.DataFrame, variables: Sequence[Property], directed: bool) ->
     )
 
 
-def monthly(rows: pl.DataFrame, variables: Sequence[Property], directed: bool, fill: float | None) -> Table:
+def monthly(
+    rows: pl.DataFrame, variables: Sequence[Property], directed: bool, fill: float | None, *, adds_up: bool
+) -> Table:
     of_states = STATES[1] not in rows.columns
     symmetric = not (directed or of_states)
     if of_states:
@@ -39,7 +41,7 @@ def monthly(rows: pl.DataFrame, variables: Sequence[Property], directed: bool, f
     for variable in variables:
         fill_fits = fill in (None, 0, 1) or (variable.kind == "integer" and float(fill or 0).is_integer())
         described = asdict(variable if fill_fits else replace(variable, kind="float"))
-        series.append(MonthlySeries(**described, symmetric=symmetric, of_states=of_states, fill=fill))
+        series.append(MonthlySeries(**described, symmetric=symmetric, of_states=of_states, fill=fill, adds_up=adds_up))
     keys = {"start_ccode": pl.col(STATES[0]), "end_ccode": pl.col(STATES[1]), "month": pl.col(MONTH)}
     rows = rows.select(*(pl.col(variable.name).cast(pl.Float64) for variable in variables), **keys)
     return monthly_table(series, rows.to_pandas())

@@ -180,7 +180,8 @@ def _read_months(
     ):
         rows, fill = _filled(rows, placed, list(months.observed), directed, fill, index), None
     rows, variables, notes = _named(rows, placed, layout, choices, account)
-    dataset = Dataset([monthly(rows, variables, directed, fill)], file, years, len(grid.rows), notes, months=months)
+    table = monthly(rows, variables, directed, fill, adds_up=choices.aggregate in {None, "count", "sum"})
+    dataset = Dataset([table], file, years, len(grid.rows), notes, months=months)
     return _user_table(dataset, len(rows), directed, placed, layout, account)
 
 

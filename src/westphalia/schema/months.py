@@ -32,6 +32,8 @@ class MonthlySeries(Property):
     """It describes single states, and is stored from each to itself."""
     fill: float | None = None
     """The value of a pair that has none in a covered month: 0 for a count of events."""
+    adds_up: bool = True
+    """A month's value is the total of its days, as a count is and a mean is not."""
     uncovered_states: Sequence[int] = ()
     """The states that its source never codes, and whose pairs are therefore missing in spite of `fill`."""
     watched_as: str = ""

@@ -128,8 +128,10 @@ def monthly_catalogue(series: Mapping[str, MonthlySeries]) -> Catalogue:
         parts = [stored[one.name] for one in series.values() if one.watched_as == name]
         meaning = f"{' and '.join(part.name for part in parts)}, in both directions"
         variables.append(combined(name, meaning, partial(_total, parts), *parts, symmetric=True))
-    for one in {one.owner: one for one in series.values() if one.owner}.values():
-        variables += _quality(one)
+    by_source = {one.owner: one for one in series.values() if one.owner}
+    for source, one in by_source.items():
+        table = source.rpartition(":")[2]  # A user's table may be named like one of our sources.
+        variables += _quality(one, prefix=f"{table}_own" if table != source and table in by_source else table)
     return Catalogue(variables, "state", "month")
 
 
@@ -186,9 +188,9 @@ def _total(parts: Sequence[Variable], *values: Values) -> Values:
     return np.sum(list(both_ways), axis=0)
 
 
-def _quality(series: MonthlySeries) -> Iterator[Variable]:
+def _quality(series: MonthlySeries, prefix: str) -> Iterator[Variable]:
     """Of the series' source, where it has months that are partly observed, or provisional."""
-    coverage, prefix, stored = series.coverage, series.owner.rpartition(":")[2], _stored(series)
+    coverage, stored = series.coverage, _stored(series)
     declare = partial(derived, level="period", unit="", symmetric=True)
     if any(share < 1 for share in coverage.observed.values()):
         yield declare(

@@ -121,6 +121,11 @@ class Watched:
     def days_observed(self, month: pd.Period) -> float:
         return self.coverage.observed.get(from_period(month), 0.0)
 
+    def exposure(self, month: pd.Period) -> float:
+        """How much of a whole month's value to expect from the days that were observed."""
+        observed = self.days_observed(month)
+        return observed if self.parts[0].series.adds_up else float(observed > 0)
+
     def matrix(self, month: pd.Period, ccodes: NDArray[np.int64]) -> Values:
         """(states, states), symmetric. It is missing where neither direction has a value."""
         directions = []

@@ -78,9 +78,9 @@ def rank_pairs(snapshot: MonthlySnapshot, watched: Watched, top: int) -> Alerts:
     # (months, pairs). A state has no quiet past from before it was one.
     were_members = np.array([_were_members(snapshot, one)[rows] for one in baseline])
     is_observed = ~np.isnan(past) & were_members
-    exposure = np.array([watched.days_observed(one) for one in baseline]) @ is_observed
+    exposure = np.array([watched.exposure(one) for one in baseline]) @ is_observed
     with np.errstate(divide="ignore", invalid="ignore"):
-        expected = (np.sum(past, axis=0, where=is_observed) + PRIOR_COUNT) / exposure * watched.days_observed(month)
+        expected = (np.sum(past, axis=0, where=is_observed) + PRIOR_COUNT) / exposure * watched.exposure(month)
         surprise = value * np.log(value / expected) - (value - expected)
     risen = np.flatnonzero(value > expected)
     chosen = risen[np.argsort(-surprise[risen], kind="stable")[:top]]
