@@ -10,7 +10,7 @@ from tests.browsing import Reader
 from tests.support import ROOT
 from westphalia.settings import load_settings
 
-VIEW = "map?year=1985&state=2"
+VIEW = "map?year=1981&state=710"
 
 if __name__ == "__main__":
     settings = load_settings(sys.argv[1])

@@ -267,6 +267,18 @@ def test_the_maps_tooltip_is_whole_and_inside_the_window_even_at_the_edge(reader
         assert tooltip.evaluate("tip => tip.scrollWidth <= tip.clientWidth && tip.scrollHeight <= tip.clientHeight")
 
 
+def test_the_watchlist_goes_past_rank_25_with_a_track_record_beside_every_probability(reader, report):
+    year, about = max(run_of(report, "forecast")["metrics"]["forecasts"].items())
+    reader.open(f"watchlist?list=disputes-{year}")
+    reader.press_button("Show more")
+    shown = reader.page.locator("tbody tr").all_inner_texts()
+    assert len(shown) == 50
+    assert all(re.search(r"%\s+[\d,]+ of [\d,]+ such forecasts came true", row) for row in shown)
+    for row in reader.saved_csv()[::37]:
+        band = next(band for band in about["bands"] if float(row["Probability"]) < band["high"])
+        assert row["Track record in tests"] == band["words"]
+
+
 def test_the_watchlists_filter_finds_all_of_a_states_pairs_and_outlasts_a_reload(reader, demo, names):
     reader.open("watchlist")
     reader.type("Filter by state", names[750])

@@ -79,7 +79,7 @@ def _latest(name: str, summed: Sequence[MonthlySeries], star: Star) -> Row:
 
 def _alerts(star: Star) -> list[Row]:
     alerts = star.scan("fact_alert").filter("is_primary").sort("series", "year", "month", "rank")
-    columns = alerts.select(MONTH, "series", "rank", "value", a="ccode", b="partner_ccode", usual="expected")
+    columns = alerts.select(MONTH, "series", "rank", "value", "expected", a="ccode", b="partner_ccode")
     return columns.collect().to_dicts()
 
 

@@ -60,7 +60,7 @@ function figureOf({ title, caption, ...figure }) {
   const picture = el("img", { src: image, alt: title, width, height });
   return el(
     "figure",
-    { style: `width: ${width}px` },
+    { class: width <= 760 && "half", style: `width: ${width}px` },
     button([picture, aside("Enlarge")], () => enlarge(image, title, width)),
     el("figcaption", {}, caption),
   );

@@ -162,7 +162,7 @@ function barChart(title, steps, valueAt, color, describe = (at) => amount(valueA
     field: "value",
     type: "quantitative",
     scale,
-    axis: { tickCount: Math.min(3, scale.domain[1]), format: "~s" },
+    axis: { tickCount: Math.min(3, scale.domain[1]) },
   };
   const parted = rows.length <= innerWidth / 14 ? { stroke: "#fff", strokeWidth: 1 } : {};
   const layers = [

@@ -80,7 +80,7 @@ const EPISODES = [
   ...tiesOf("disputes").map(dispute),
 ];
 
-// By year: each pair in conflict with its highest level and its episodes, the gravest and the strongest first.
+// By year: each pair in conflict with its highest level and its episodes, by level, then deaths, then strength.
 const CONFLICTS = new Map();
 
 function conflictsIn(year) {
@@ -91,7 +91,7 @@ function conflictsIn(year) {
       b: ofPair[0].b,
       year,
       level: Math.max(...ofPair.map((episode) => episode.levelIn(year))),
-      weight: strength(ofPair[0].a, year) * strength(ofPair[0].b, year),
+      weight: ofPair.find(({ deaths }) => deaths)?.deaths ?? strength(ofPair[0].a, year) * strength(ofPair[0].b, year),
       episodes: ofPair,
     }));
     CONFLICTS.set(
@@ -136,7 +136,8 @@ function conflictCoverage(year) {
     ` Deaths are known for ${months.length > 3 ? `${months.length} months` : AND.format(months)} only.`;
   return soft(
     `From data on ${AND.format(kinds(true))}.`,
-    inPart,
     ended.length > 0 && ` Those on ${AND.format(ended)} end earlier.`,
+    inPart,
+    months.length > 0 && " A coalition's deaths count in full for each of its pairs.",
   );
 }

@@ -24,6 +24,7 @@ const missing = (...text) => el("p", { class: "missing" }, text);
 const section = (title, ...children) => el("section", {}, el("h2", {}, title), children);
 const box = (title, ...children) => el("section", { class: "box" }, el("h3", {}, title), children);
 const columns = (...children) => el("div", { class: "columns" }, children);
+const halves = (...children) => el("div", { class: "columns broad" }, children);
 const controls = (...children) => el("div", { class: "controls" }, children);
 const link = (href, ...text) => el("a", { href }, text);
 const button = (text, onclick, attributes = {}) => el("button", { type: "button", onclick, ...attributes }, text);

@@ -41,7 +41,7 @@ const ALERT_FIELDS = [
   { title: "Rank", number: true, value: ({ rank }) => rank },
   ...pairFields(({ month }) => yearOf(month)),
   { title: "That month", number: true, value: ({ value }) => value, show: ({ value }) => amount(value) },
-  { title: "Usual month", number: true, value: ({ usual }) => usual, show: ({ usual }) => amount(usual) },
+  { title: "Expected", number: true, value: ({ expected }) => expected, show: ({ expected }) => amount(expected) },
 ];
 const knownAlerts = ({ alerts }) => alerts.filter(({ a, b }) => STATES.has(a) && STATES.has(b));
 
@@ -57,7 +57,7 @@ function latestSection(months, a, b, isWanted, name) {
   if (!charts.length && !alerts.length) return null;
   return section(
     "The latest months",
-    columns(charts),
+    halves(charts),
     alerts.length > 0 &&
       box(
         "Alerts",
@@ -130,10 +130,10 @@ function alertsIn(months, month, ccode) {
   return section(
     "Alerts",
     soft(
-      "The pairs that rose most above what was usual for them in the twelve months before, as far as there are data. ",
+      "The pairs that rose most above their own average of up to twelve months before. What is expected is never quite zero. ",
       DISCLAIMER,
     ),
-    boxes.length ? columns(boxes) : paragraph("None is stored for this month."),
+    boxes.length ? halves(boxes) : paragraph("None is stored for this month."),
   );
 }
 
@@ -148,7 +148,7 @@ async function latestPage() {
   const title = () => `${chosenState() ? STATES.get(chosenState()).name : "The world"} in ${monthInWords(chosen())}`;
   const lists = () => [
     alertsIn(months, chosen(), chosenState()),
-    section("The highest", columns(months.series.map((series) => highestIn(series, chosen(), chosenState())))),
+    section("The highest", halves(months.series.map((series) => highestIn(series, chosen(), chosenState())))),
   ];
   return () => {
     if (!all.length)

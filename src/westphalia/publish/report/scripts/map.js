@@ -120,7 +120,7 @@ function worldMap(sceneNow) {
       );
     const named = inOrder
       .filter((ccode) => roleOf(ccode).order > 0 || eye.zoom() >= ZOOM_FOR_ALL_NAMES || placed.length < 50)
-      .slice(0, Math.ceil((eye.size.width / 30) * eye.zoom() ** 2))
+      .slice(0, Math.ceil((eye.size.width / (placed.length < 50 ? 15 : 30)) * eye.zoom() ** 2))
       .map((ccode) => ({ name: nameOf(ccode, view.year), point: point(ccode), style: roleOf(ccode).style }));
     const transform = `translate(${eye.onScreen([0, 0])}) scale(${eye.scale()})`;
     for (const layer of [land, countries]) setIfOther(layer, "transform", transform);

@@ -172,7 +172,7 @@ async function pairPage(firstCode, secondCode) {
         following(() => pairInYear(a, b, years), { id: "status" }),
         el(
           "div",
-          { class: "halves" },
+          { class: "chart-and-list" },
           charts,
           section("Between them", eventTable(events, `Between ${STATES.get(a).name} and ${STATES.get(b).name}`)),
         ),
