@@ -15,6 +15,7 @@ from tests.publishers import Publisher
 from tests.support import INSTALLS, ROOT, Workspace, demo_installed_from, run, uv
 from westphalia.demo import write_world
 from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.jars import installed_jars
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import load_settings
 
@@ -23,6 +24,8 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 KEPT = ("WESTPHALIA_TEST_", "WESTPHALIA_CACHE")
+WITH_A_SERVER = {"scratch_server", "demo_run", "real_home", "postgres_uri"}
+"""Fixtures. A test that starts a server in another way has the marker `server` itself."""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -31,6 +34,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for shared in {"demo_run", "real_home"}.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(shared))
+        if WITH_A_SERVER.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.server)
+        if "downloads" in item.fixturenames:
+            item.add_marker(pytest.mark.real_data)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -82,9 +89,12 @@ def demo_run(_isolated, tmp_path_factory):
     folder, nowhere = tmp_path_factory.mktemp("installed"), {"WESTPHALIA_NEO4J_URI": "bolt://127.0.0.1:1"}
     if INSTALLS:
         uv(ROOT, "build", "--out-dir", folder)
-        result = demo_installed_from(
-            next(folder.glob("*.whl")), folder, home, PATH=str(folder), JAVA_HOME="", **nowhere
-        )
+        # A cache that has Neo4j and no Java.
+        jars, cache = installed_jars(load_settings(home).cache), folder / "cache"
+        shutil.copytree(jars, cache / jars.name)
+        without_java = {"PATH": str(folder), "JAVA_HOME": "", "WESTPHALIA_CACHE": str(cache)}
+        result = demo_installed_from(next(folder.glob("*.whl")), folder, home, **without_java, **nowhere)
+        result.cache = cache
     else:
         result = run("demo", "--home", home, **nowhere)
     result.pristine = shutil.copytree(home / "demo", folder / "pristine")

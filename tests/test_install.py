@@ -1,6 +1,7 @@
 """The product as users install it. These build whole environments, so they run only when asked for."""
 
 import shutil
+import subprocess
 import tomllib
 
 import pytest
@@ -23,6 +24,12 @@ def test_the_wheel_runs_the_demo_on_a_machine_without_java(demo_run):
     """With these tests switched on, that is how the demo world of all tests is made."""
     assert (demo_run.returncode, demo_run.args[0].parents[1].name) == (0, "env"), demo_run.stderr
     assert (demo_run.home / "exports/graph/PREDICTED_DISPUTE.parquet").is_file()
+
+
+def test_that_run_installed_a_java_of_its_own(demo_run):
+    assert "Downloading OpenJDK 21" in demo_run.stderr
+    (java,) = demo_run.cache.glob("openjdk-21/**/jvm/bin/java")
+    assert 'version "21.' in subprocess.run([java, "-version"], capture_output=True, text=True, check=True).stderr
 
 
 @LONG

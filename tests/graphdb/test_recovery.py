@@ -24,7 +24,7 @@ from westphalia.graphdb.room import MEGABYTE, RESERVE
 from westphalia.graphdb.server import LocalServer
 from westphalia.settings import load_settings
 
-pytestmark = pytest.mark.xdist_group("recovery")
+pytestmark = [pytest.mark.server, pytest.mark.xdist_group("recovery")]
 LARGE_WRITE = "UNWIND range(1, 60000) AS i CREATE (:Bulk {a: rand(), b: rand(), c: rand()})"
 
 

@@ -37,6 +37,7 @@ def test_load_csv_reads_nothing_outside_the_import_folder(space, publisher):
     assert not publisher.requests
 
 
+@pytest.mark.server
 def test_a_server_killed_during_a_load_comes_back_with_its_data_even_if_its_port_is_taken(tmp_path, world):
     server = LocalServer(load_settings(tmp_path))
 

@@ -110,6 +110,7 @@ def standing_sources():
 
 
 @pytest.mark.parametrize("job", ["load", pytest.param("refresh", marks=LONG)])
+@pytest.mark.server
 def test_the_plain_command_in_an_empty_home_loads_every_source_and_a_refresh_runs_every_analysis(web, job):
     result = run(job, **web.environment)
     print(result.stderr, result.stdout)
@@ -122,6 +123,7 @@ def test_the_plain_command_in_an_empty_home_loads_every_source_and_a_refresh_run
 
 
 @LONG
+@pytest.mark.server
 def test_after_a_403_the_advice_loads_every_source_and_a_schedule_finds_new_releases(web, tmp_path):
     web.cow.faults[COW] = [403] * 999
     refused = run("refresh", **web.environment)

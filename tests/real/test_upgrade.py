@@ -35,6 +35,7 @@ def released(space, tmp_path):
     return run
 
 
+@pytest.mark.server
 def test_a_graph_and_a_backup_of_the_last_release_open_whole_and_a_load_corrects_them(
     space, released, downloads, tmp_path
 ):
