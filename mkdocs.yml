@@ -73,6 +73,7 @@ nav:
           - From R: r.md
           - Coming from peacesciencer: peacesciencer.md
           - BI tables: bi.md
+          - What a refresh does: refresh.md
           - Running unattended: unattended.md
           - Plug-ins: plugins.md
   - Reference:

@@ -1,4 +1,4 @@
-"""Time and memory on a simulated world with ten times the dyad-years, and the time of `demo`. It needs no data.
+"""Time and memory on a simulated world with ten times the dyad-years. It needs no data.
 
 uv run python benchmarks/scaling.py
 """
@@ -42,9 +42,6 @@ def main() -> None:
         before = small[task]
         row(f"{task}, {many:,} dyad-years", cost.seconds, 12 * before.seconds, f"{few:,}", before.seconds)
         row("Its peak memory", cost.gigabytes, 12 * before.gigabytes, "the same", before.gigabytes, "GB")
-    with scratch() as home:
-        first, again = (weigh([*home.program, "demo"]).seconds for _ in range(2))
-    row("`demo`", first, 180, "again, with nothing to do", again)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import psutil
@@ -11,6 +12,15 @@ import pytest
 
 from tests.support import COMMAND, LIFE, edit, run, unpack
 from westphalia import schema
+
+WITH_ONE_SOURCE = f"""
+from westphalia.cli import main
+from westphalia.pipeline import registry
+
+every_source, registry.ANALYSES = registry.sources, ()
+registry.sources = lambda settings: [source for source in every_source(settings) if source.name == "{LIFE}"]
+main()
+"""
 
 
 def calm(result):
@@ -40,13 +50,38 @@ def test_the_demo_runs_calmly_in_a_home_of_its_own_and_stops_its_server(demo_run
     }
 
 
-def test_a_second_refresh_does_nothing_and_imports_no_model(demo, demo_run):
+def test_a_second_refresh_does_nothing_and_needs_neither_prefect_nor_an_analysis(demo, demo_run):
+    assert run("refresh", "--home", demo_run.home).stdout == "Nothing changed.\n"  # Another test may have left a file.
+    before = flow_runs(demo_run.home)
     result = run("refresh", "--home", demo_run.home, PYTHONPROFILEIMPORTTIME="1")
     assert (result.returncode, result.stdout) == (0, "Nothing changed.\n")
-    imported = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
-    assert "prefect" in imported
-    assert not imported & {"torch", "pymc", "gudhi", "sklearn", "geopandas"}
-    assert flow_runs(demo_run.home) == [("COMPLETED",)] * 2
+    imported = set(re.findall(r"\| +([\w.]+)$", result.stderr, re.MULTILINE))
+    assert "neo4j" in imported
+    assert not imported & {"prefect", "westphalia.analytics.built_in", "westphalia.ingest.built_in"}
+    assert flow_runs(demo_run.home) == before
+    assert set(before) == {("COMPLETED",)}
+
+
+def test_panels_are_said_to_work_before_the_first_analysis_runs(demo_run):
+    assert demo_run.stderr.index("Panels and queries work") < demo_run.stderr.index("Running topology")
+
+
+def test_an_idle_refresh_still_asks_the_publishers_and_loads_what_is_new(space, publisher):
+    def refresh():
+        publisher.requests.clear()
+        command = [sys.executable, "-c", WITH_ONE_SOURCE, "refresh", "--format", "json"]
+        environment = os.environ | space.environment | {"WESTPHALIA_MIRROR": publisher.url}
+        result = subprocess.run(command, env=environment, capture_output=True, check=True)
+        return [step["name"] for step in json.loads(result.stdout)["steps"] if step["state"] == "done"]
+
+    publisher.folder = space.folder
+    assert refresh() == [LIFE]
+    assert refresh() == []
+    assert publisher.requests
+    assert len(flow_runs(space.home)) == 1
+    edit(space.folder, "*LE00*", "API", lambda rows: rows.assign(**{"1990": "50"}))
+    assert refresh() == [LIFE]
+    assert len(flow_runs(space.home)) == 2
 
 
 @pytest.mark.parametrize(

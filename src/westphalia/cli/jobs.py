@@ -1,6 +1,6 @@
 """`refresh`, its three steps on their own, and `demo`."""
 
-from contextlib import ExitStack
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +11,6 @@ from westphalia.cli.options import Alliances, AsFormat, Download, Format, From, 
 from westphalia.errors import WestphaliaError
 
 if TYPE_CHECKING:
-    from westphalia.pipeline.plan import Job
     from westphalia.settings import Settings
 
 
@@ -39,11 +38,10 @@ def refresh(
 
     Example: westphalia refresh --from ~/Downloads
     """
-    from westphalia.pipeline.plan import REFRESH
+    from westphalia.cli.running import run_job
+    from westphalia.pipeline.job import REFRESH
 
-    _run(
-        replace(REFRESH, accept=accept), *job_settings(home, folder, download, alliances, accept), output, as_flow=True
-    )
+    run_job(replace(REFRESH, accept=accept), *job_settings(home, folder, download, alliances, accept), output)
 
 
 def load(
@@ -64,11 +62,12 @@ def load(
 
     Example: westphalia load states worldbank --from ~/Downloads
     """
-    from westphalia.pipeline.plan import Job
+    from westphalia.cli.running import run_job
+    from westphalia.pipeline.job import Job
 
     if since is not None and "gdelt" not in map(str.lower, sources or ()):
         raise WestphaliaError("--since is for GDELT alone, so name it: `westphalia load gdelt --since YYYY-MM`.")
-    _run(
+    run_job(
         Job(sources=sources or (), restore=restore, accept=accept),
         *job_settings(home, folder, download, alliances, accept, since),
         output,
@@ -86,9 +85,10 @@ def analyze(
 
     Example: westphalia analyze topology
     """
-    from westphalia.pipeline.plan import Job
+    from westphalia.cli.running import run_job
+    from westphalia.pipeline.job import Job
 
-    _run(Job(analyses=names or (), force=force, network=on), *job_settings(home), output)
+    run_job(Job(analyses=names or (), force=force, network=on), *job_settings(home), output)
 
 
 def publish(
@@ -105,12 +105,13 @@ def publish(
     """
     from pydantic import SecretStr
 
-    from westphalia.pipeline.plan import Job
+    from westphalia.cli.running import run_job
+    from westphalia.pipeline.job import Job
     from westphalia.settings import load_settings
 
     lasting = {} if csv is None else {"csv": csv}
     once = {} if to is None else {"publish_to": SecretStr(to)}
-    _run(Job(publish=True), load_settings(home, **lasting, **once), lasting, output)
+    run_job(Job(publish=True), load_settings(home, **lasting, **once), lasting, output)
 
 
 def demo(home: Home = None, output: AsFormat = Format.TABLE) -> None:
@@ -118,10 +119,13 @@ def demo(home: Home = None, output: AsFormat = Format.TABLE) -> None:
 
     Example: westphalia demo
     """
+    from westphalia.cli.running import run_job
     from westphalia.demo import prepare_demo
-    from westphalia.pipeline.plan import REFRESH
+    from westphalia.pipeline.job import REFRESH
 
-    _run(REFRESH, *prepare_demo(job_settings(home)[0]), output, as_flow=True, then_stop=True)
+    # A server that lives for a minute spends more on optimising its code than it gains.
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+    run_job(REFRESH, *prepare_demo(job_settings(home)[0]), output, then_stop=True)
 
 
 def job_settings(
@@ -145,46 +149,3 @@ def job_settings(
     except ValueError as error:
         raise WestphaliaError(f"--since {since}: {error}.") from None
     return load_settings(home, **lasting, **({"check_sizes": False} if accept else {})), lasting
-
-
-def _run(
-    job: "Job",
-    settings: "Settings",
-    lasting: dict[str, Any],
-    output: Format,
-    *,
-    as_flow: bool = False,
-    then_stop: bool = False,
-) -> None:
-    from westphalia.cli.summary import Summary
-    from westphalia.flows.cluster import on_cluster
-    from westphalia.graphdb.graph import Graph
-    from westphalia.graphdb.server import LocalServer
-    from westphalia.pipeline.plan import check, exclusively, plan
-    from westphalia.pipeline.steps import execute
-    from westphalia.settings import remember
-
-    summary = Summary(settings, with_tables=bool(job.analyses), network=job.network)
-    with ExitStack() as stack:
-        stack.enter_context(exclusively(settings))
-        stack.enter_context(on_cluster(settings))
-        check(job, settings)
-        if as_flow:
-            from westphalia.flows.server import prefect_server
-
-            until_ready = stack.enter_context(prefect_server(settings.home))
-        if then_stop:
-            stack.callback(LocalServer(settings).stop)
-        steps = plan(job, stack.enter_context(Graph(settings)), settings)
-        remember(settings.home, **{name: value for name, value in lasting.items() if name != "alliances"})
-        if as_flow:
-            from westphalia.flows.refresh import run_refresh
-
-            until_ready()
-            run_refresh(steps, summary.add)
-        else:
-            for outcome in execute(steps):
-                summary.add(outcome)
-        if "alliances" not in summary.stopped:
-            remember(settings.home, **lasting)
-    summary.show(output)

@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -70,6 +71,17 @@ class Summary:
         say(Text.assemble(state, plain(f"{outcome.name:<31} {detail}".rstrip())), progress=True)
         for note in outcome.notes:
             say(f"{'':<14}{note}", "dim", progress=True)
+
+    def tell_panels_work(self) -> None:
+        """When the loads have ended, if they changed anything."""
+        states = {outcome.name: outcome.state for outcome in self._outcomes}
+        if "done" in states.values() and states.get("states") in {"done", "unchanged", "kept"}:
+            say("The data are loaded. Panels and queries work from now on, while the analyses run:", progress=True)
+            say(f"  {self._program} panel dyads --relevant --out dyads.csv", progress=True)
+
+    def put_in_order(self, names: Sequence[str]) -> None:
+        """That of the plan, as analyses that run side by side end in any."""
+        self._outcomes.sort(key=lambda outcome: names.index(outcome.name))
 
     def show(self, output: Format) -> None:
         """Exits with 1 if a step failed or was blocked, or if all were skipped."""

@@ -27,7 +27,9 @@ from westphalia.flows.cluster import on_cluster
 from westphalia.flows.refresh import run_steps
 from westphalia.graphdb.graph import Graph
 from westphalia.pipeline.failures import note_failure
-from westphalia.pipeline.plan import REFRESH, check, exclusively, plan
+from westphalia.pipeline.job import REFRESH, exclusively
+from westphalia.pipeline.plan import check, plan
+from westphalia.pipeline.receipt import Receipt
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.settings import Settings, load_settings
 
@@ -36,12 +38,21 @@ from westphalia.settings import Settings, load_settings
 def scheduled_refresh() -> State:
     """It waits for a job that was started by hand to end."""
     home = Path(os.environ["WESTPHALIA_HOME"])
+    outcomes: list[Outcome] = []
+
+    def report(outcome: Outcome) -> None:
+        outcomes.append(outcome)
+        _tell(outcome)
+
     try:
         settings = load_settings(home)
         with exclusively(settings, wait=True), on_cluster(settings):
             check(REFRESH, settings)
+            receipt = Receipt(settings)
             with Graph(settings) as graph:
-                state = run_steps(plan(REFRESH, graph, settings), _tell)
+                steps = plan(REFRESH, graph, settings)
+                state = run_steps(steps, settings, report)
+                receipt.write(graph, steps, outcomes)
     except Exception as error:
         note_failure(home, "refresh", error)
         state = Failed(message=explain(error))

@@ -102,6 +102,8 @@ def _serve(port: int, lasting: bool) -> None:
         os._exit(0)
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
+    if not lasting:
+        os.environ["PREFECT_API_BLOCKS_REGISTER_ON_START"] = "false"  # Only the UI shows them, and they take 2 s.
     import uvicorn
     from prefect.server.api.server import create_app
 

@@ -103,6 +103,11 @@ def mentions(file: File, folder: Path, home: Path) -> bool:
         return True
 
 
+def files_in(folder: Path, home: Path) -> list[Path]:
+    """Every file that a search of the folder considers."""
+    return [Path(entry.path) for entry in _walk(folder, home)]
+
+
 def keep(store: Path, name: str, content: bytes) -> str:
     """Put a file in the store, and give its checksum."""
     sha256 = hashlib.sha256(content).hexdigest()

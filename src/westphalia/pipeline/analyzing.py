@@ -3,6 +3,8 @@
 import hashlib
 import json
 import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -22,7 +24,7 @@ from westphalia.graphdb.results import names_taken, replace_result
 from westphalia.output.findings import Answer
 from westphalia.output.rendering import descriptions, render
 from westphalia.output.result_folders import holds_result, write_result
-from westphalia.pipeline.steps import Outcome, now
+from westphalia.pipeline.steps import Computation, Outcome, now
 from westphalia.provenance.manifest import with_manifest
 from westphalia.schema.elements import Row, family
 from westphalia.settings import Settings
@@ -31,10 +33,59 @@ from westphalia.states.history import History
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Due:
+    """An analysis that has to run."""
+
+    history: History
+    inputs: Row
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rendered:
+    result: Result
+    """Without its figures."""
+    files: dict[str, bytes]
+    figures: dict[str, dict[str, str]]
+    """Their titles and captions."""
+
+
 def analyze(
     graph: Graph, copy: Copy, settings: Settings, analysis: Analysis[Any], options: Options, *, force: bool = False
-) -> Outcome:
-    folder, model, started = settings.exports / analysis.name, settings.model_file(analysis.name), now()
+) -> Outcome | Computation:
+    started, due = now(), _look(graph, copy, settings, analysis, options, force=force)
+    if isinstance(due, Outcome):
+        return due
+    log.info("Running %s.", analysis.name)
+    provenance = graph.read(lambda transaction: trace(transaction, due.history.tables, analysis.reads(options)))
+
+    def store(computed: Callable[[], Rendered]) -> Outcome:
+        rendered = computed()
+        result = rendered.result
+        run = describe_run(analysis, due.inputs, result, started)
+        news = analysis.news(result, graph.read(partial(_earlier_result, analysis=analysis))) if analysis.news else None
+        with vector_indexes(graph, result.tables), graph.journal() as journal:
+            # Neo4j has no nested properties.
+            flat = {name: json.dumps(value) if isinstance(value, dict) else value for name, value in run.items()}
+            replace_result(journal, flat, result.tables)
+        if result.model:
+            write_if_changed(settings.model_file(analysis.name), result.model)
+        files = with_manifest(rendered.files, analysis.name, run, provenance)
+        write_result(settings.exports / analysis.name, run | {"figures": rendered.figures}, files)
+        return Outcome("done", result.summary, shown=result.shown, answer=Answer.of(run), news=news)
+
+    return Computation(partial(_run_and_render, analysis, due.history, options, settings.seed), store)
+
+
+def is_current(graph: Graph, copy: Copy, settings: Settings, analysis: Analysis[Any], options: Options) -> bool:
+    """Whether `analyze` would compute nothing."""
+    return isinstance(_look(graph, copy, settings, analysis, options, force=False), Outcome)
+
+
+def _look(
+    graph: Graph, copy: Copy, settings: Settings, analysis: Analysis[Any], options: Options, *, force: bool
+) -> Due | Outcome:
+    """Its inputs, or why it does not run."""
     if absent := absent_inputs(graph, analysis, options):
         return Outcome("skipped", f"needs {', '.join(absent)}")
     if taken := graph.read(lambda transaction: names_taken(transaction, analysis.name)):
@@ -45,24 +96,20 @@ def analyze(
     reads = analysis.reads(options)
     history, runs = read_facts(graph, lambda tx: (read_history(tx, reads, copy.read_table), catalog.runs(tx)))
     inputs, last = describe_inputs(analysis, options, history, settings.seed), runs.get(analysis.name, {})
-    whole = holds_result(folder, inputs["id"]) and (model.is_file() or not analysis.reuse)
+    has_model = settings.model_file(analysis.name).is_file() or not analysis.reuse
+    whole = has_model and holds_result(settings.exports / analysis.name, inputs["id"])
     if last.get("id") == inputs["id"] and whole and not (force or last.get("incomplete")):
         return Outcome("unchanged", standing=last["summary"])
-    log.info("Running %s.", analysis.name)
-    provenance = graph.read(lambda transaction: trace(transaction, history.tables, reads))
-    result = analysis.run(history, options, settings.seed)
-    files = render(result.exports, result.figures) | dict(result.files)
-    run = describe_run(analysis, inputs, result, started)
-    news = analysis.news(result, graph.read(partial(_earlier_result, analysis=analysis))) if analysis.news else None
-    with vector_indexes(graph, result.tables), graph.journal() as journal:
-        # Neo4j has no nested properties.
-        flat = {name: json.dumps(value) if isinstance(value, dict) else value for name, value in run.items()}
-        replace_result(journal, flat, result.tables)
-    if result.model:
-        write_if_changed(model, result.model)
-    record = run | {"figures": descriptions(result.figures, analysis.captions)}
-    write_result(folder, record, with_manifest(files, analysis.name, run, provenance))
-    return Outcome("done", result.summary, shown=result.shown, answer=Answer.of(run), news=news)
+    return Due(history=history, inputs=inputs)
+
+
+def _run_and_render(analysis: Analysis[Any], history: History, options: Options, seed: int) -> Rendered:
+    result = analysis.run(history, options, seed)
+    return Rendered(
+        result=replace(result, figures={}),
+        files=render(result.exports, result.figures) | dict(result.files),
+        figures=descriptions(result.figures, analysis.captions),
+    )
 
 
 def _earlier_result(transaction: Transaction, analysis: Analysis[Any]) -> dict[str, pa.Table]:

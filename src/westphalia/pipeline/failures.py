@@ -3,13 +3,17 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from westphalia.errors import WestphaliaError, explain
 from westphalia.files import write_if_changed
-from westphalia.pipeline.steps import Outcome, now
+from westphalia.pipeline.steps import Computation, Outcome, now
 from westphalia.schema.elements import Row
 
+T = TypeVar("T", bound=Outcome | Computation)
 FILE = "failures.json"
 
 
@@ -28,13 +32,16 @@ def note_failure(home: Path, name: str, error: Exception | None) -> None:
             write_if_changed(home / FILE, json.dumps(failures, indent=2).encode())
 
 
-def watched(home: Path, name: str, run: Callable[[], Outcome]) -> Outcome:
+def watched(home: Path, name: str, run: Callable[[], T]) -> T:
     """A source that is merely kept is as stale as it was."""
     try:
         outcome = run()
     except Exception as error:
         note_failure(home, name, error)
         raise
+    if isinstance(outcome, Computation):
+        finish = outcome.finish
+        return replace(outcome, finish=lambda computed: watched(home, name, partial(finish, computed)))
     if outcome.error or outcome.state in {"done", "unchanged"}:
         note_failure(home, name, outcome.error)
     return outcome

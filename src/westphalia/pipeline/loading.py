@@ -19,7 +19,7 @@ from westphalia.graphdb.load import load_tables
 from westphalia.graphdb.names import columns_in_use, elements_in_use, renaming
 from westphalia.ingest import discover
 from westphalia.ingest.source import Dataset, Files, RawFile, Source
-from westphalia.pipeline.steps import Outcome, now
+from westphalia.pipeline.steps import Outcome, State, now
 from westphalia.pipeline.supply import Supply
 from westphalia.references import Reference
 from westphalia.schema.elements import Element, Node, Row
@@ -95,6 +95,17 @@ class Loader:
                 return outcome
         return Outcome("kept", loaded[source.name]["version"])
 
+    def is_current(self, source: Source, state: State) -> bool:
+        """Whether a load that ended in `state` would now change nothing, if it were offered the same files."""
+        loaded = self._graph.read(catalog.sources)
+        if source.name not in loaded:
+            gives_way = state == "skipped" and self._graph.read(partial(elements_in_use, elements=source.elements))
+            return state == "missing" or bool(gives_way)
+        kept = self._supply.kept(source, loaded)
+        if not (kept and all(file.path.is_file() for file in kept.values())):
+            return state == "kept"
+        return loaded[source.name]["fingerprint"] == _fingerprint(source, kept, loaded, self._columns_taken(source))
+
     def restore(self, source: Source) -> Outcome:
         """Put back the publisher's values from the files that were loaded last."""
         loaded = self._graph.read(catalog.sources)
@@ -127,16 +138,8 @@ class Loader:
             users := self._graph.read(partial(elements_in_use, elements=source.elements))
         ):
             return _given_way(users)
-        taken = (
-            self._graph.read(partial(columns_in_use, columns=source.columns_once_loaded))
-            if source.columns_once_loaded
-            else {}
-        )
-        checksums = [files[role].sha256 for role in sorted(files)]
-        sha256 = checksums[0] if len(files) == 1 else _hash(*checksums)
-        versions = [files[role].version for role in sorted(files)]
-        upstream = [loaded[name]["fingerprint"] for name in source.builds_on if name in loaded]
-        fingerprint = _hash(sha256, *versions, _code_that_reads(source.module), *upstream, *taken)
+        taken = self._columns_taken(source)
+        sha256, fingerprint = _checksum(files), _fingerprint(source, files, loaded, taken)
         if fingerprint == last.get("fingerprint") and not restore:
             return Outcome("unchanged", last["version"], Changes())
         if not source.gather:
@@ -170,6 +173,10 @@ class Loader:
             return Outcome("unchanged", entry["version"], Changes())
         return Outcome("done", entry["version"], result.changes, tuple(notes))
 
+    def _columns_taken(self, source: Source) -> Mapping[str, str]:
+        columns = source.columns_once_loaded
+        return self._graph.read(partial(columns_in_use, columns=columns)) if columns else {}
+
     def _vetted(self, file: RawFile, earlier: RawFile | None) -> RawFile:
         """A file that was accepted once is not measured again, and one that ends as the last did was not cut."""
         share = 1.0
@@ -190,6 +197,18 @@ class Loader:
             "licence": source.terms.text,
             "consults": source.consulted,
         }
+
+
+def _checksum(files: Files) -> str:
+    checksums = [files[role].sha256 for role in sorted(files)]
+    return checksums[0] if len(files) == 1 else _hash(*checksums)
+
+
+def _fingerprint(source: Source, files: Files, loaded: Mapping[str, Row], taken: Mapping[str, str]) -> str:
+    """A hash of all that decides the source's tables."""
+    versions = [files[role].version for role in sorted(files)]
+    upstream = [loaded[name]["fingerprint"] for name in source.builds_on if name in loaded]
+    return _hash(_checksum(files), *versions, _code_that_reads(source.module), *upstream, *taken)
 
 
 def _given_way(elements: Sequence[Element]) -> Outcome:

@@ -31,7 +31,7 @@ from westphalia.pipeline.network_methods import (
     checked_options,
 )
 from westphalia.pipeline.networks import OpenedNetwork, describe_inputs, open_network, result_files
-from westphalia.pipeline.steps import Outcome, now
+from westphalia.pipeline.steps import Outcome, State, now
 from westphalia.schema.elements import Row
 from westphalia.schema.network_tables import stored_period, variables_on_nodes
 from westphalia.schema.networks import ENDS, KEYS, PERIOD, PREDICTED_TIE, PREDICTION
@@ -96,6 +96,14 @@ class NetworkAnalyzer:
             replace_result(journal, flat, tables, predicted)
         write_result(folder, run | {"figures": descriptions(result.figures, {})}, files)
         return Outcome("done", result.summary, shown=result.shown, answer=Answer.of(run))
+
+    def is_current(self, name: str, state: State) -> bool:
+        """Whether `analyze`, which ended in `state`, would now compute nothing."""
+        prepared = self._prepare(ANALYSES[name], self.opened)
+        if prepared.skipped:
+            return state == "skipped"
+        folder, run_id = self._settings.network_exports(self._name) / name, prepared.inputs["id"]
+        return self.opened.stored.runs.get(name, {}).get("id") == run_id and holds_result(folder, run_id)
 
     def stale(self) -> dict[str, str]:
         """By analysis, what has changed since its result was computed."""
