@@ -1,11 +1,11 @@
-"""A job's progress, line by line, and the summary at its end."""
+"""A job's progress, line by line, and the summary at its end. What an idle refresh does not need is imported late."""
 
 import os
 import shlex
 import subprocess
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 from rich.text import Text
@@ -14,12 +14,12 @@ from westphalia.cli.options import Format
 from westphalia.cli.output import complain, plain, print_frames, print_json, say
 from westphalia.cli.status_details import tell_answer
 from westphalia.edits.merge import Changes
-from westphalia.ingest.download import DownloadError
-from westphalia.ingest.user_grid import slug
 from westphalia.pipeline.steps import Outcome
-from westphalia.publish.publication import REPORT
 from westphalia.settings import Settings, load_settings
 from westphalia.words import count
+
+if TYPE_CHECKING:
+    from westphalia.ingest.download import Undelivered
 
 STYLES = {"done": "green", "failed": "bold red", "blocked": "red", "missing": "yellow", "skipped": "yellow"}
 
@@ -41,7 +41,7 @@ class Summary:
     def __init__(self, settings: Settings, *, with_tables: bool, network: str | None = None) -> None:
         self._settings = settings
         self._with_tables = with_tables
-        self._network = network and slug(network)
+        self._network = network and _slug(network)
         self._outcomes: list[Outcome] = []
 
     @property
@@ -122,6 +122,8 @@ class Summary:
         if not done:
             say("Nothing changed.")
             return
+        from westphalia.publish.publication import REPORT
+
         if done[-1].name == "publish" and not (self._settings.exports / REPORT).exists():  # There are no states.
             return
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
@@ -146,7 +148,7 @@ class Summary:
         """What to do about the downloads that failed, if any did."""
         by_address: dict[str, list[str]] = {}
         for outcome in self._outcomes:
-            for file in outcome.error.missing if isinstance(outcome.error, DownloadError) else ():
+            for file in _undelivered(outcome):
                 by_address.setdefault(file.url, []).append(str(file))
         if not by_address:
             return ""
@@ -159,7 +161,7 @@ class Summary:
 
     def _complain(self) -> None:
         for outcome in self._outcomes:
-            if outcome.state == "failed" and not isinstance(outcome.error, DownloadError):
+            if outcome.state == "failed" and not _undelivered(outcome):
                 complain(f"{outcome.name}: {outcome.detail}")
         if advice := self._advice():
             complain(f"{advice}\nTo try Westphalia without any publisher, run `westphalia demo`.")
@@ -169,6 +171,20 @@ class Summary:
             f"{label}: {', '.join(names)}. " for label, names in (("Failed", failed), ("Not run", blocked)) if names
         )
         say(f"{lists}Their earlier data is untouched.", progress=True)
+
+
+def _slug(network: str) -> str:
+    from westphalia.ingest.user_grid import slug
+
+    return slug(network)
+
+
+def _undelivered(outcome: Outcome) -> Sequence["Undelivered"]:
+    if not outcome.error:
+        return ()
+    from westphalia.ingest.download import DownloadError
+
+    return outcome.error.missing if isinstance(outcome.error, DownloadError) else ()
 
 
 def _as_json(outcome: Outcome) -> dict[str, Any]:
