@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -89,13 +90,17 @@ def write_publication(contents: Contents, exports: Path, *, csv: bool, simulated
         tables = [drafts["tables"] / name for name in names["tables"]]
         for table in tables if csv else ():
             copy_to_csv(table, drafts["csv"] / f"{table.stem}.csv")
-        write_report(report, contents, drafts["tables"], exports, record["changes"], simulated=simulated)
         left_alone: WestphaliaError | None = None
         earlier_tables = exports / (BEHIND if (exports / BEHIND).is_dir() else "tables")
-        try:
-            database = duck.write_draft(exports / DATABASE, tables, earlier_tables, scratch)
-        except duck.LeftAlone as error:
-            database, left_alone = None, error
+        with ThreadPoolExecutor(1) as beside:  # Both only read the tables, and DuckDB leaves Python free meanwhile.
+            reporting = beside.submit(
+                write_report, report, contents, drafts["tables"], exports, record["changes"], simulated=simulated
+            )
+            try:
+                database = duck.write_draft(exports / DATABASE, tables, earlier_tables, scratch)
+            except duck.LeftAlone as error:
+                database, left_alone = None, error
+            reporting.result()
         notes = _make_way(exports, last, in_folders)
         if database:
             try:
