@@ -122,10 +122,6 @@ class Summary:
         if not done:
             say("Nothing changed.")
             return
-        from westphalia.publish.publication import REPORT
-
-        if done[-1].name == "publish" and not (self._settings.exports / REPORT).exists():  # There are no states.
-            return
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
         for example in ON_A_NETWORK if self._network else ON_THE_STATES:
             say(f"  {self._program} {example.format(self._network)}")
