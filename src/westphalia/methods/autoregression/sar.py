@@ -82,8 +82,8 @@ def sar(
             fitted to these alone, and predicts all other rows, whatever the `population`.
         labels: What to call covariates in the forest plot and in LaTeX, in place of their meanings.
         sampler: `fast`, which hands over to NUTS where it does not mix, or `nuts`.
-        draws: In each of four chains.
-        seed: Of the sampler and the simulations.
+        draws: The number of draws in each of the four chains.
+        seed: The random seed of the sampler and the simulations.
 
     Returns:
         The `coefficients`, the `comparison` of the models, their `posteriors`, and checks. A fit that fails its

@@ -94,11 +94,11 @@ def signed(
         sign: In place of those two, one variable whose high values are positive and whose low ones are negative. By
             default it is the network's only variable of pairs.
         neutral: The lowest and the highest value of `sign` that are neither, as in (0.4, 0.7) for a share.
-        shuffles: Of the signs over the same ties, for the null of `balance`.
+        shuffles: How many times the signs are shuffled over the same ties, to test `balance` against chance.
         test_periods: How many of the last periods are predicted from earlier ones. By default a third, and at most 30.
         refit: The periods between fits in that test. By default there are three fits.
         top: The length of `new_ties` and `ruptures`.
-        seed: Of the shuffles, the search for camps, and the sampling of neutral pairs.
+        seed: The random seed of the shuffles, the search for camps, and the sampling of neutral pairs.
 
     Returns:
         `periods` and `units` with the structure, `scores` of the forward test, and for the period after the last

@@ -94,16 +94,16 @@ def classes(
         network: With at least four periods.
         ties: The pair variables that make an edge; by default the only one. A flag ties wherever it is set, an amount
             ties each unit to its highest few, and a distance to its nearest.
-        partners: How many those few are. Equals all count.
+        partners: How many those few are. Equal values all count.
         node_inputs: Unit variables. By default none is seen, and a unit's input is its mean of each tie.
         edge_inputs: Pair variables; by default the ties.
         label: A unit variable that the network must not see. Inputs that are made from it, or are outcomes, then come
             from the period before.
-        folds: The fits for each way of holding out periods.
-        block: The consecutive periods that are held out together.
-        top: The attention edges that are listed for each period.
-        steps: Of training, each on four periods.
-        seed: Of the splits and the training.
+        folds: The number of fits for each way of holding out periods.
+        block: How many consecutive periods are held out together.
+        top: How many attention edges are listed for each period.
+        steps: The number of training steps, each on four periods.
+        seed: The random seed of the splits and the training.
 
     Returns:
         The tables `periods`, `scores` and `attention`.

@@ -155,18 +155,18 @@ def latent(
         network: With one period or more.
         ties: The pair variables to embed; by default the only one. A pair is close where a flag is set, an amount is
             at least the period's mean, or a distance at most that.
-        partners: How many of a unit's closest by an amount or a distance the encoder reads. Equals all count.
+        partners: How many of a unit's closest by an amount or a distance the encoder reads. Equal values all count.
         node_inputs: Unit variables. By default none is seen.
         edge_inputs: Pair variables; by default the ties.
         label: A unit variable that the embedding also learns to predict: a flag, a category or whole numbers. Inputs
             that are made from it, or are outcomes, then come from the period before.
         blocs: How many to find.
-        dimensions: Of the embedding.
+        dimensions: The length of the embedding.
         alignment: Unit variables that help to form the blocs, each as a centred mean of five periods. Where one is
             missing, the mean of the unit's partners stands in, and `bloc_imputed` is 1.
         alignment_weight: With 1 they count as much as the whole embedding.
-        steps: Of training, each on four periods.
-        seed: Of the held-out rows, the training and the clustering.
+        steps: The number of training steps, each on four periods.
+        seed: The random seed of the held-out rows, the training and the clustering.
 
     Returns:
         The tables `units`, `cohesion` and `scores`, and `variables` to add to the network.

@@ -101,14 +101,14 @@ def subgraphs(
             that are made from it, or are outcomes, come from the period before.
         ties: The pair variables that make an edge; by default the only one. A flag ties wherever it is set, an amount
             ties each unit to its highest few, and a distance to its nearest.
-        partners: How many those few are. Equals all count.
+        partners: How many those few are. Equal values all count.
         node_inputs: Unit variables. By default none is seen, and a unit's input is its mean of each tie.
         edge_inputs: Pair variables; by default the ties.
-        size: The units in a subgraph. It is connected by ties in either direction.
-        rollouts: Of the tree search.
-        coalitions: Sampled for each Shapley value.
-        steps: Of training, each on four periods.
-        seed: Of the held-out labels, the training and the search.
+        size: The number of units in a subgraph. It is connected by ties in either direction.
+        rollouts: The number of passes of the tree search.
+        coalitions: How many random sets of other units each Shapley value is averaged over.
+        steps: The number of training steps, each on four periods.
+        seed: The random seed of the held-out labels, the training and the search.
 
     Returns:
         The tables `periods` and `ties`.

@@ -136,11 +136,11 @@ def topology(
         cloud_size: The points of each random cloud. By default two fifths of the median period's, kept from 40 to 60,
             and no more than the smallest period has, not counting those under half the median. A period with fewer
             points lacks all that comes from random clouds.
-        draws: The random clouds of each period.
+        draws: The number of random clouds in each period.
         summaries: Whether the images, their components and the classes come from the random clouds ("size_free") or
             from each period's whole cloud ("raw").
         classes: How many to form of the periods. By default four, if there are so many periods.
-        seed: Of the random clouds and of k-means.
+        seed: The random seed of the random clouds and of k-means.
 
     Returns:
         `periods` has, as means over the random clouds, `separation` (the longest finite H0 bar over the mean one, which

@@ -112,13 +112,13 @@ def embeddings(
             units if that is fewer.
         scorer: How two vectors predict a tie: by their "dot" product, or with an "mlp" added. With "logit" they train
             as for "dot", and a logit on common neighbours, paths, degrees and attributes ranks the links.
-        dimensions: Of a vector.
-        epochs: Of the first stage. The second starts from what those have learnt, and takes half as many.
+        dimensions: The length of a vector.
+        epochs: The passes of training in the first stage. The second starts from its result, and takes half as many.
         splits: How often a tenth of the pairs is held out, for the scores.
         clusters: How many to form, by k-means.
         nearest: How many to list for each unit. One without any value has its nearest, but is nobody's.
         links: How many predicted links to list, or None for all.
-        seed: Of the splits, the training and k-means.
+        seed: The random seed of the splits, the training and k-means.
 
     Returns:
         `units` with `embedding` and `cluster`, each unit's `nearest`, the `predicted_links`, and `scores` beside the
