@@ -17,4 +17,5 @@ if __name__ == "__main__":
     if not settings.simulated:
         sys.exit(f"{settings.home} is not the home of `westphalia demo`.")
     with servers.browser() as browser:
-        Reader(browser, settings.exports / "report.html", address=VIEW).page.screenshot(path=ROOT / "docs/report.png")
+        reader = Reader(browser, settings.exports / "report.html", address=VIEW)
+        reader.page.screenshot(path=ROOT / "docs/report.png", clip={"x": 0, "y": 0, "width": 1360, "height": 806})

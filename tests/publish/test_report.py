@@ -273,7 +273,8 @@ def test_the_watchlist_goes_past_rank_25_with_a_track_record_beside_every_probab
     reader.press_button("Show more")
     shown = reader.page.locator("tbody tr").all_inner_texts()
     assert len(shown) == 50
-    assert all(re.search(r"%\s+[\d,]+ of [\d,]+ such forecasts came true", row) for row in shown)
+    assert reader.page.title() == f"Watchlist: New disputes in {year} · Westphalia"
+    assert all(re.search(r"%\s+[\d,]+ of [\d,]+ forecasts (of|under) [\d.]+%.* came true", row) for row in shown)
     for row in reader.saved_csv()[::37]:
         band = next(band for band in about["bands"] if float(row["Probability"]) < band["high"])
         assert row["Track record in tests"] == band["words"]

@@ -23,10 +23,9 @@ class Kind:
     prefix: str
     """Of its files, and of its key in the run's metrics."""
     title: str
-    """For a run that gives none."""
 
 
-DISPUTES = Kind(name="disputes", prefix="", title="Dispute onsets")
+DISPUTES = Kind(name="disputes", prefix="", title="New disputes")
 CONFLICTS = Kind(name="conflicts", prefix="conflict_", title="Armed conflict")
 
 
@@ -63,7 +62,7 @@ def _by_year(kind: Kind, run: Row, pairs: pl.DataFrame, states: pl.DataFrame) ->
         yield {
             "id": f"{kind.name}-{year}",
             "year": year,
-            "title": about.get("title") or kind.title,
+            "title": kind.title,
             "meaning": about.get("meaning"),
             "dataThrough": of_year["data_through"][0],
             "record": about.get("record") or about.get("skill") or run["summary"],

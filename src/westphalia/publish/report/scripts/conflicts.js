@@ -46,7 +46,7 @@ function dispute(tie) {
 function armedConflict(tie) {
   const supporters = (tie.supporters ?? []).filter((ccode) => STATES.has(ccode));
   const isDirect = tie.interstate && !supporters.length;
-  const host = CIVIL_CONFLICTS.find(({ conflict }) => conflict === tie.id);
+  const host = CIVIL_CONFLICTS.find(({ conflict, year }) => conflict === tie.id && during(year)(tie));
   const nameIn = (year) =>
     host && !tie.interstate ? `civil conflict in ${nameOf(host.ccode, year)}` : `UCDP conflict ${tie.id}`;
   const deaths = `${tie.intensity === 2 ? "1,000 or more" : "25 to 999"} deaths a year`;

@@ -50,7 +50,12 @@ function sourcesPage() {
     ]),
   ];
   const usedBy = (source) => [
-    el("div", {}, views(source).join(", ") || (!analyses(source).length && "Only the panels and BI tables")),
+    el(
+      "div",
+      {},
+      (views(source).length && `Views: ${views(source).join(", ")}`) ||
+        (!analyses(source).length && "Only the panels and BI tables"),
+    ),
     analyses(source).length > 0 && aside("Analyses: ", joined(analyses(source).map(analysisLink))),
   ];
   const fields = [

@@ -13,7 +13,7 @@ function rankedPairs(watchlist) {
   return RANKED.get(watchlist);
 }
 
-const watchlistTitle = ({ title, year }) => `${capitalised(title)} in ${year}`;
+const watchlistTitle = ({ title, year }) => `${title} in ${year}`;
 const bandOf = (bands, probability) => bands.find(({ high }) => probability < high) ?? bands.at(-1);
 const UNTESTED = "No track record is stored for it. Run westphalia refresh.";
 const trackRecord = (bands, probability) => bandOf(bands, probability)?.words ?? UNTESTED;
@@ -24,7 +24,9 @@ const currentLists = (watchlists) => watchlists.filter(({ year }) => year === wa
 function shortRecord(bands, probability) {
   const band = bandOf(bands, probability);
   if (!band?.rows) return trackRecord(bands, probability);
-  return `${WHOLE.format(band.events)} of ${WHOLE.format(band.rows)} such forecasts came true`;
+  const [low, high] = [band.low, band.high].map((share) => `${amount(100 * share)}%`);
+  const given = band.low === 0 ? `under ${high}` : band.high >= 1 ? `of ${low} or more` : `of ${low} to ${high}`;
+  return `${WHOLE.format(band.events)} of ${WHOLE.format(band.rows)} forecasts ${given} came true`;
 }
 
 function watchlistTable(watchlist, pairs, name, most) {

@@ -150,6 +150,7 @@ function statesPage() {
     return [
       soft(yearInWords(year), covers("capabilities", lastKnown("capabilities", year)) && ". The strongest come first."),
       table(`States in ${year}`, present(fields), rows),
+      BLOC_YEARS.includes(year) && soft(blocBasis(LATENT)),
     ];
   }
   const title = () => `States in ${view.year}`;
