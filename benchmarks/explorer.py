@@ -7,9 +7,11 @@ uv run python benchmarks/explorer.py HOME/exports/report.html
 import os
 import statistics
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from measure import command, header, row, scratch
+from playwright.sync_api import Browser, Page
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests import servers
@@ -42,16 +44,40 @@ MOVE_THE_SLIDER = f"""async (isStill) => {{
 }}"""
 
 
-def seconds_to_open(browser, file: Path) -> float:
-    """From the start of the navigation to the first frame after the page is drawn: the median of five new windows."""
-    times = []
+def cpu_clock(page: Page) -> Callable[[], float]:
+    """The CPU seconds of the page's main thread, which other work on the machine hardly changes."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    return lambda: next(
+        metric["value"]
+        for metric in session.send("Performance.getMetrics")["metrics"]
+        if metric["name"] == "ThreadTime"
+    )
+
+
+def seconds_to_open(browser: Browser, file: Path) -> tuple[float, float]:
+    """Until the first frame after the page is drawn, by the clock and in CPU time: medians of five new windows."""
+    elapsed, worked = [], []
     for _ in range(5):
         page = browser.new_page(viewport={"width": 1360, "height": 860})
         page.add_init_script(NOTE_WHEN_DRAWN)
+        clock = cpu_clock(page)
         page.goto(file.as_uri())
-        times.append(page.evaluate("window.drawn") / 1000)
+        elapsed.append(page.evaluate("window.drawn") / 1000)
+        worked.append(clock())
         page.close()
-    return statistics.median(times)
+    return statistics.median(elapsed), statistics.median(worked)
+
+
+def measure_years(page: Page, name: str) -> None:
+    """Every third year, each for the first time."""
+    frame, clock = statistics.median(page.evaluate(MOVE_THE_SLIDER, True)), cpu_clock(page)
+    before = clock()
+    times = page.evaluate(MOVE_THE_SLIDER)
+    worked = 1000 * (clock() - before) / len(times)
+    row(f"Another year on {name}, the median", statistics.median(times), 100, "an idle frame", frame, "ms")
+    row("The same, the slowest", max(times), 100, "the same", frame, "ms")
+    row("The same, the main thread's mean CPU time", worked, None, "the same", frame, "ms")
 
 
 def measure_report(report: Path, scratch_folder: Path) -> None:
@@ -61,13 +87,12 @@ def measure_report(report: Path, scratch_folder: Path) -> None:
     empty = scratch_folder / "empty.html"
     empty.write_text("<main></main><script>document.querySelector('main').ariaBusy = 'false'</script>")
     with servers.browser() as browser:
-        opening = seconds_to_open(browser, report)
-        row("Opening it, until the map is drawn", opening, 2, "an empty page", seconds_to_open(browser, empty))
+        opening, blank = seconds_to_open(browser, report), seconds_to_open(browser, empty)
+        row("Opening it, until the map is drawn", opening[0], 2, "an empty page", blank[0])
+        row("The same, the main thread's CPU time", opening[1], None, "the same", blank[1])
         for name, address in PAGES.items():
             page = Reader(browser, report, address=address).page
-            frame, times = statistics.median(page.evaluate(MOVE_THE_SLIDER, True)), page.evaluate(MOVE_THE_SLIDER)
-            row(f"Another year on {name}, the median", statistics.median(times), 100, "an idle frame", frame, "ms")
-            row("The same, the slowest", max(times), 100, "the same", frame, "ms")
+            measure_years(page, name)
             page.close()
     print(f"\nLoad average: {os.getloadavg()[0]:.1f}")
 
