@@ -5,6 +5,7 @@ counts if it began in April 2018 or later, has a month, and has a pair that the 
 pairs is among the top ten in its first month.
 """
 
+import logging
 import sys
 from pathlib import Path
 
@@ -44,6 +45,7 @@ def best_ranks(graph: westphalia.Connection, rows: pd.DataFrame, months_early: i
 def main(downloads: Path) -> None:
     days = hostile_days(downloads.parent / "data")
     rows = crises(downloads.parent / "data", days[PAIR].drop_duplicates())
+    logging.disable(logging.WARNING)
     with scratch() as home, westphalia.connect(home.path) as graph:
         command(*home.program, "load", "states", "--from", downloads)()
         graph.add(days, "scores", codes="cow", monthly=True, aggregate="sum", fill=0)

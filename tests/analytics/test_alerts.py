@@ -31,7 +31,7 @@ def pairs(alerts):
 
 def test_a_rise_goes_before_a_large_volume_and_before_a_first_small_event():
     rows = [*steady(2, 20, 5000), (2, 20, 202001, 5100), *steady(41, 40, 10), (41, 40, 202001, 200), (2, 40, 202001, 2)]
-    assert pairs(latest(rows)) == [(40, 41), (2, 40), (2, 20)]
+    assert pairs(latest(rows)) == [(40, 41), (2, 20), (2, 40)]
 
 
 def test_a_pair_that_is_as_ever_or_calmer_is_not_listed():

@@ -73,12 +73,14 @@ def _locations(world: World) -> pd.DataFrame:
 
 
 def _armed_conflicts(world: World) -> pd.DataFrame:
-    """The deadly disputes since 1946, a later conflict in which two states back one of the parties, and a civil war."""
+    """The deadly disputes since 1946, three long wars, one in which two states back a party, and a civil war."""
     deadly = world.disputes.query("fatality >= 2 and start.dt.year >= 1946")
     rows = [
         (row.id, row.end.year, 1 + (row.hostility == 5), row.attacker, "", row.target) for row in deadly.itertuples()
     ]
     rows += [(20_000, year, 1, 365, "2,  200", 710) for year in (LAST_YEAR - 1, LAST_YEAR)]
+    long_wars = [(365, 710, range(1958, 1968)), (200, 365, range(1974, 1986)), (365, 710, range(1993, 2002))]
+    rows += [(number, year, 1, a, "", b) for number, (a, b, years) in enumerate(long_wars, 20_002) for year in years]
     columns = ["conflict_id", "year", "intensity_level", "gwno_a", "gwno_a_2nd", "gwno_b"]
     between_states = pd.DataFrame(rows, columns=columns).assign(type_of_conflict=2)
     civil_war = pd.DataFrame([(20_001, year, 1, 710, "", "") for year in range(1980, 1985)], columns=columns)

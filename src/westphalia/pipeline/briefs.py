@@ -12,6 +12,8 @@ from westphalia.settings import Settings
 from westphalia.states.brief import Dossier, Line, brief_lines
 from westphalia.words import percent
 
+RISKS = {"mid_onset": "A new dispute", "ucdp_conflict": "Armed conflict"}
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -43,5 +45,6 @@ def _risks(dossier: Dossier, settings: Settings) -> Iterator[Line]:
             probability = watchlist.states.set_index("ccode")["probability"][dossier.ccodes[0]]
             partner = dossier.partner({"start_ccode": likeliest["ccode1"], "end_ccode": likeliest["ccode2"]})
             bands, where = about.get("state_bands", []), f"likeliest with {partner}"
-        text = f"{about['title']}: {percent(probability)}, {where}. {track_record(bands, probability)}"
+        event = f"{RISKS.get(about['outcome'], about['outcome'])} in {about['year']}"
+        text = f"{event}: {percent(probability)}, {where}. {track_record(bands, probability)}"
         yield Line("Risk", text.strip(), str(about.get("observed_through", about["disputes_through"])))

@@ -157,7 +157,7 @@ def _listing(spells: Sequence[Row], key: str, tell: Callable[[Row], str]) -> lis
         f"({Years(parts[-1]['from_year'], max(spell['to_year'] for spell in parts))})"
         for parts in by_key.values()
     ]
-    heading = f"{len(texts)}, the latest: " if len(texts) > NAMED else ""
+    heading = f"{len(texts)} in all. Latest: " if len(texts) > NAMED else ""
     return [heading + "; ".join(texts[:NAMED])] if texts else []
 
 

@@ -33,7 +33,7 @@ ALERT = Relationship(
         Property("rank", "integer", "1 for the greatest surprise in that series and month"),
         Property("value", "float", "The month's, in both directions together"),
         Property("expected", "float", "The pair's monthly average over the twelve months before"),
-        Property("surprise", "float", "Half the Poisson deviance of `value` from `expected`"),
+        Property("surprise", "float", "`value` times the logarithm of `value` over `expected`"),
         Property("provisional", "flag", "The publisher will still revise the month"),
         schema.RUN_ID,
     ),

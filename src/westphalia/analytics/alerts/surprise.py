@@ -1,9 +1,9 @@
-"""How far each pair's month stands out from its own last twelve: the Poisson surprise.
+"""How far each pair's month stands out from its own last twelve.
 
 With `expected` the pair's average over the days observed in the twelve months before, the surprise of a `value` is
-value * log(value / expected) - (value - expected), which is half the Poisson deviance. Unlike the volume, it does not
-favour pairs that are always in the news, and unlike the ratio, it does not favour pairs that never are. News counts are
-far more dispersed than Poisson counts, so it orders pairs and is no test. It monitors, and foretells nothing.
+value * log(value / expected): the size of the month, times how steeply it rose. A pair that is as loud as ever has
+none, and a pair with a few events has little, however rare they are. It is the leading term of the Poisson deviance.
+The whole deviance favours steep rises in small pairs, and shows fewer crises. It orders pairs, and is no test.
 """
 
 from dataclasses import dataclass
@@ -81,7 +81,7 @@ def rank_pairs(snapshot: MonthlySnapshot, watched: Watched, top: int) -> Alerts:
     exposure = np.array([watched.exposure(one) for one in baseline]) @ is_observed
     with np.errstate(divide="ignore", invalid="ignore"):
         expected = (np.sum(past, axis=0, where=is_observed) + PRIOR_COUNT) / exposure * watched.exposure(month)
-        surprise = value * np.log(value / expected) - (value - expected)
+        surprise = value * np.log(value / expected)
     risen = np.flatnonzero(value > expected)
     chosen = risen[np.argsort(-surprise[risen], kind="stable")[:top]]
     pairs = snapshot.pair_keys(first[chosen], second[chosen]).drop(columns="month")
