@@ -8,7 +8,7 @@ from typing import IO
 
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.garbage import rare_cycle_collection
-from westphalia.graphdb.graph import MARKER, Graph, Transaction
+from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.inventory import Inventory, Lines
 from westphalia.graphdb.json_lines import to_line
 from westphalia.graphdb.weighing import NODES, RELATIONSHIPS, batches_of
@@ -55,10 +55,6 @@ def read_lines(graph: Graph) -> Iterator[Lines]:
         for entries in batches_of(graph, kind):
             ids = [entry.pop() for entry in entries]
             yield Lines(are_nodes=kind is NODES, ids=ids, entries=entries, lines=list(map(to_line, entries)))
-
-
-def holds_data(transaction: Transaction) -> bool:
-    return bool(transaction.run(f"MATCH (x) WHERE NOT x:{MARKER} RETURN 1 LIMIT 1").value())
 
 
 def read_definitions(graph: Graph) -> Definitions:

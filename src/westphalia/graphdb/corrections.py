@@ -13,7 +13,7 @@ from typing import TypeVar
 from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.files import read_record, write_if_changed
-from westphalia.graphdb.graph import Graph, Transaction
+from westphalia.graphdb.graph import Graph, Transaction, holds_data
 
 T = TypeVar("T")
 LAST_LOOK = "followed.json"
@@ -40,6 +40,8 @@ def follow_corrections(graph: Graph) -> Sequence[str]:
     file, commit = graph.settings.home / LAST_LOOK, graph.last_commit()
     if (last_look := read_record(file)).get("commit") == commit:
         return last_look["malformed"]
+    if not graph.read(holds_data):  # The server would take seconds to plan the questions below.
+        return []
     from westphalia.graphdb.derived import steps  # It imports pandas, which a plain query has no need of.
 
     found = graph.read(lambda transaction: [step(transaction) for step in steps()])

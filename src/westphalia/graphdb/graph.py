@@ -333,3 +333,7 @@ def _lock(transaction: Transaction, change: str) -> tuple[int | None, bool]:
             "What was there before it is in `backups/` in the home."
         )
     return (markers[0].get("revision"), "unfinished" in markers[0]) if markers else (None, False)
+
+
+def holds_data(transaction: Transaction) -> bool:
+    return bool(transaction.run(f"MATCH (x) WHERE NOT x:{MARKER} RETURN 1 LIMIT 1").value())

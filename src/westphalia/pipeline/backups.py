@@ -20,7 +20,7 @@ from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.files import replacing
 from westphalia.graphdb import backup, restore
-from westphalia.graphdb.graph import Graph
+from westphalia.graphdb.graph import Graph, holds_data
 from westphalia.graphdb.inventory import Inventory
 from westphalia.graphdb.server import LocalServer, StoreError
 from westphalia.pipeline import failures, registry
@@ -55,7 +55,7 @@ def write_backup(graph: Graph, path: Path, inventory: Inventory | None = None) -
     if path.exists() and not (zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).is_file()):
         raise WestphaliaError(f"{path} is there already, and is no backup. Name another file.")
     home = graph.settings.home
-    if not graph.read(backup.holds_data):
+    if not graph.read(holds_data):
         raise WestphaliaError(f"The graph at {graph.uri} is empty, so nothing was saved. Is {home} the right home?")
     files = [file for name in KEPT for file in [home / name, *(home / name).rglob("*")] if file.is_file()]
     with replacing(path) as draft:
@@ -105,7 +105,7 @@ def restore_backup(graph: Graph, path: Path, manifest: Row) -> Restored:
     """A graph of an older schema is migrated when it is next opened, as any other."""
     home, replaced = graph.settings.home, None
     with zipfile.ZipFile(path) as archive, closing(Inventory()) as inventory:
-        if not restore.is_half_restored(graph) and graph.read(backup.holds_data):
+        if not restore.is_half_restored(graph) and graph.read(holds_data):
             replaced = home / "backups" / f"before-restore-{_stamp()}.zip"
             log.info("Saving what is there now.")
             write_backup(graph, replaced, inventory)
