@@ -35,7 +35,8 @@ class Merge:
         self._creates = element.is_created_by(owner)
         self._untouched: dict[Key, dict[str, Override]] = defaultdict(dict)
         self._forgotten: set[Key] = set()
-        for override in overrides.recall(journal.transaction, element):
+        self._recalled = overrides.recall(journal.transaction, element)
+        for override in self._recalled:
             if restore and override.source == owner:
                 self._forgotten.add(override.key)
             else:
@@ -69,7 +70,8 @@ class Merge:
     def finish(self) -> int:
         """Record the values that are the user's, and count the conflicts."""
         untouched = (override for row in self._untouched.values() for override in row.values())
-        overrides.record(self._journal.transaction, self._element, [*self._found, *self._moved, *untouched])
+        if self._recalled or self._found:
+            overrides.record(self._journal.transaction, self._element, [*self._found, *self._moved, *untouched])
         return sum(override.yours != override.publishers for override in self._found)
 
     def _plan(self, edit: Edit, stored: Stored | None, publishers: set[str | None], writes: _Writes) -> None:

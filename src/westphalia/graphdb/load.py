@@ -84,7 +84,8 @@ class _Load:
         if old == new and not self.restore:
             return
         self._merge(element, old, new, counted=self.restore or not is_incidental)
-        self.journal.discard("Ledger", ledger.parts_of(self.journal.transaction, element, self.owner))
+        if self.owner in old:
+            self.journal.discard("Ledger", ledger.parts_of(self.journal.transaction, element, self.owner))
         if table:
             ledger.record(self.journal, element, self.owner, new[self.owner])
 
@@ -170,5 +171,7 @@ def _left_out(element: Element, rows: int, strays: Strays) -> str:
 
 
 def _keys(transaction: Transaction, node: Node) -> set[Key]:
-    match = f"MATCH {cypher.pattern(node)} WHERE NOT x:{RETIRED}"
+    """They come from the key's index, which the server uses only if it is told that they are there."""
+    keyed = " AND ".join(f"{part} IS NOT NULL" for part in cypher.address(node))
+    match = f"MATCH {cypher.pattern(node)} WHERE {keyed} AND NOT x:{RETIRED}"
     return set(map(tuple, cypher.collect(transaction, match, cypher.address(node))))
