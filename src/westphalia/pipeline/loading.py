@@ -19,6 +19,7 @@ from westphalia.graphdb.load import load_tables
 from westphalia.graphdb.names import columns_in_use, elements_in_use, renaming
 from westphalia.ingest import discover
 from westphalia.ingest.source import Dataset, Files, RawFile, Source
+from westphalia.pipeline.read_ahead import ReadAhead
 from westphalia.pipeline.steps import Outcome, State, now
 from westphalia.pipeline.supply import Supply
 from westphalia.references import Reference
@@ -33,11 +34,15 @@ SHRUNK = 0.9
 
 
 class Loader:
-    def __init__(self, graph: Graph, settings: Settings, *, accept: bool = False) -> None:
+    def __init__(
+        self, graph: Graph, settings: Settings, *, accept: bool = False, upcoming: Sequence[Source] = ()
+    ) -> None:
+        """`upcoming` are the sources that it will be asked to load for the first time, in that order."""
         self._graph = graph
         self._accept = accept
         self._settings = settings
         self._supply = Supply(settings, settings.home / "raw")
+        self._ahead = ReadAhead(upcoming, settings.folder, self._vetted)
 
     def load(self, source: Source, *, required: bool = False) -> Outcome:
         """From the folder or the publisher. A file that is not offered is the one that was loaded last.
@@ -148,7 +153,7 @@ class Loader:
             raise WestphaliaError(f"This home lacks {some(lost)}, from which {source.name} was loaded.")
         kept = self._supply.kept(source, loaded)
         vetted = {role: self._vetted(file, kept.get(role)) for role, file in files.items()}
-        dataset = source.read(vetted | self._consulted(source, loaded))
+        dataset = self._ahead.dataset(source, vetted | self._consulted(source, loaded))
         dataset = _without_columns(dataset, taken)
         if last.get("title") == source.title and last["sha256"] != sha256 and not self._accept:
             _hold_back(source, dataset, last)

@@ -176,15 +176,13 @@ def _network_analyses(network: str, names: Sequence[str], job: Job, graph: Graph
 
 def _loads(names: Sequence[str], job: Job, graph: Graph, settings: Settings) -> list[Step]:
     """No load needs another to succeed: against a state list that failed, the last good one serves."""
-    sources, loader, loaded = (
-        registry.sources(settings),
-        Loader(graph, settings, accept=job.accept),
-        graph.read(catalog.sources),
-    )
+    sources, loaded = registry.sources(settings), graph.read(catalog.sources)
     chosen = registry.select("source", [source.name for source in sources], names)
-    steps = []
+    wanted = {source.name for source in sources if names or source.name in loaded or not source.optional} & set(chosen)
+    upcoming = [source for source in sources if source.name in wanted and source.name not in loaded]
+    loader, steps = Loader(graph, settings, accept=job.accept, upcoming=upcoming), []
     for source in sources:
-        if source.name in chosen and (names or source.name in loaded or not source.optional):
+        if source.name in wanted:
             # Naming `worldbank` asks for the series that are there, and naming one source demands it.
             required = any(registry.select("source", chosen, [name]) == [source.name] for name in names)
             run = partial(loader.restore, source) if job.restore else partial(loader.load, source, required=required)
