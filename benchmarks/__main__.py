@@ -14,6 +14,7 @@ NAMES = (
     "panels",
     "tables",
     "large_tables",
+    "storage",
     "events",
     "topology",
     "embeddings",
