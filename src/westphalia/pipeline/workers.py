@@ -24,7 +24,7 @@ from westphalia.errors import WestphaliaError, explain
 
 T = TypeVar("T")
 MOST = 2
-"""An analysis takes up to 2 GB, and the long ones have threads of their own."""
+"""Each grows to 2 or 3 GB on the real data, and the long analyses have threads of their own."""
 
 
 class Workers:
