@@ -23,6 +23,8 @@ THEME = {
     "range": {"category": OKABE_ITO},
 }
 STYLE = {"config": THEME, "padding": 14}
+FONTS = "Liberation Sans,Arial,Helvetica,Roboto,DejaVu Sans Condensed,sans-serif"
+"""A figure is laid out for the first. In a viewer whose own sans-serif is wider, the labels would be cut off."""
 
 
 def render(
@@ -39,7 +41,8 @@ def render(
     with alt.data_transformers.disable_max_rows():
         for name, figure in figures.items():
             svg = vl_convert.vegalite_to_svg(figure.to_dict() | STYLE)
-            files |= {f"{name}.svg": svg.encode(), f"{name}.png": vl_convert.svg_to_png(svg, scale=2)}
+            files[f"{name}.svg"] = svg.replace('font-family="sans-serif"', f'font-family="{FONTS}"').encode()
+            files[f"{name}.png"] = vl_convert.svg_to_png(svg, scale=2)
             if pdf:
                 files[f"{name}.pdf"] = vl_convert.svg_to_pdf(svg)
     return files

@@ -18,6 +18,7 @@ from westphalia.states.months import Sign, watched_series
 from westphalia.states.reads import Reads
 
 DISCLAIMER = "Alerts monitor the news of a month. They foretell nothing."
+IN_WORDS = {"ucdp_deaths": "deaths in fighting", "gdelt_hostility": "hostile news", "civil_deaths": "civil war deaths"}
 ALERT = Relationship(
     name="ALERT",
     meaning="A month in which a pair stood out from its own last twelve. It monitors, and foretells nothing.",
@@ -93,9 +94,10 @@ def pair_name(first: str, second: str) -> str:
 
 
 def in_words(alerts: Alerts) -> str:
+    what = IN_WORDS.get(alerts.series, alerts.series)
     if alerts.pairs.empty:
-        return f"In {alerts.month}, {alerts.series} rose for no pair"
-    return f"In {alerts.month}, {alerts.series} rose most for {pair_name(*alerts.pairs[['name1', 'name2']].iloc[0])}"
+        return f"In {alerts.month}, {what} rose for no pair"
+    return f"In {alerts.month}, {what} rose most for {pair_name(*alerts.pairs[['name1', 'name2']].iloc[0])}"
 
 
 ANALYSIS = Analysis(

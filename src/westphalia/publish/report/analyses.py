@@ -23,8 +23,6 @@ from westphalia.schema.elements import Row
 
 MOST_ROWS = 1000
 """A longer table is only named."""
-FONTS = "Liberation Sans,Arial,Helvetica,Roboto,DejaVu Sans Condensed,sans-serif"
-"""A figure is laid out for the first, and a wider font would cut off its labels."""
 MADE_INERT = re.compile(r"^'(?=[=+@\t\r-])")
 """The apostrophe that a CSV file has before text that starts like a formula."""
 
@@ -99,8 +97,7 @@ def _words(name: str, described: Row) -> Row:
 def _figure(png: Path, files: Sequence[Path]) -> Row:
     """As SVG, if the result has that too. A PNG is drawn at twice its size, and looks the same with 256 colours."""
     if (svg := png.with_suffix(".svg")) in files:
-        drawing = svg.read_text(encoding="utf-8", errors="replace")
-        return {"svg": drawing.replace('font-family="sans-serif"', f'font-family="{FONTS}"')}
+        return {"svg": svg.read_text(encoding="utf-8", errors="replace")}
     with Image.open(png) as image:
         image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(packed := io.BytesIO(), "PNG")
     return {"png": base64.b64encode(packed.getvalue()).decode(), "size": [image.width // 2, image.height // 2]}
