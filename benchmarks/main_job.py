@@ -64,8 +64,6 @@ def main(downloads: Path) -> None:
             copy = seconds(lambda: baselines.copy_of_the_graph(graph), 1)
             row("First `load`", load.seconds, 60, "Neo4j copying the graph within itself", copy)
         measure_publishing(own)
-        for verb in ("backup", "restore"):
-            row(f"`db {verb}`", weigh([*program, "db", verb, home / "all.zip"]).seconds, None, "a load", load.seconds)
         results = own.results()
     measure_refresh(downloads)
     print("", *results, sep="\n")

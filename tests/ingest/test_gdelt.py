@@ -217,3 +217,11 @@ def test_a_killed_load_loses_nothing_and_the_next_fetches_the_rest_into_the_grap
     assert space.outside(
         "MATCH (a)-[s:MONTHLY_SERIES]->(b) RETURN a.ccode, b.ccode, s.name, reduce(n = 0, v IN s.values | n + v)"
     ) == [(750, 770, "gdelt_material_conflict", len(days))]
+
+
+def test_an_export_that_is_cut_within_a_row_is_refused_however_long_it_is():
+    day = date(2024, 5, 2)
+    lines = [line(day)] * 5000
+    assert reduced(day, line(day)[:20] + "\n", *lines)
+    with pytest.raises(WestphaliaError, match="cut short"):
+        reduced(day, *lines, line(day)[:20])

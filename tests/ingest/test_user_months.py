@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pandas as pd
 import pytest
 
-from tests.ingest.user_tables import cells, said, workbook
+from tests.ingest.user_tables import INDEX, cells, said, workbook
 
 INDIA_PAKISTAN = {(750, 770, 201901): 3, (750, 770, 201902): 40, (750, 770, 202002): 5}
 
@@ -221,3 +221,13 @@ def test_random_events_are_summed_to_their_months(read, seed):
         rows.append(f"{sender},{target},{day:{form}},{value}")
         sums[sender, target, day.year * 100 + day.month] += value
     assert by_month(read(" / ".join(rows), monthly=True, aggregate="sum", codes="cow")) == dict(sums)
+
+
+def test_a_month_before_a_state_entered_goes_to_its_predecessor_or_is_listed(read, monkeypatch):
+    monkeypatch.setattr(INDEX, "absent_months", {(679, 199002), (565, 199002)})
+    table = read("source,target,month,x / Yemen,India,1990-02,3 / Yemen,India,1990-08,4 / Namibia,India,1990-02,5")
+    assert {key: value for key, value in by_month(table).items() if key[1] == 750} == {
+        (678, 750, 199002): 3,
+        (679, 750, 199008): 4,
+    }
+    assert table.left_out["cause"].to_list() == ["not a state in that month"]

@@ -73,7 +73,18 @@ def test_the_last_twelve_months_add_both_directions_and_show_a_month_without_dat
         told(dossier(*ccodes, months=months, observed=observed), "Last 12 months") for ccodes in ((2, 20), (2,))
     )
     assert of_pair == "hostility: ▁·▁▁▁▁▁▁▁▁█▁ 40 in 11 months, most in 2026-02 (40); provisional"
-    assert "45 in 11 months, most in 2026-02 (40), and most with Bel" in of_state
+    assert of_state == of_pair.replace(": ", ": most with Bel, ")
+
+
+def test_the_running_month_does_not_pass_for_a_quiet_one():
+    observed = whole_months("2025-01", "2025-12") | {202601: 0.03}
+    (line,) = (
+        line
+        for line in brief_lines(dossier(2, 20, months=[(2, 20, 202601, 14)], observed=observed))
+        if "months" in line.topic
+    )
+    assert line.data_ends == "2025-12"
+    assert line.text.endswith("0 in 12 months")
 
 
 def test_a_former_state_is_told_as_of_its_last_year():

@@ -86,7 +86,8 @@ def test_a_yearly_column_never_tells_of_the_months_own_year():
         2022: -1,
     }
     assert np.isnan(frame["cinc2"][2, 40, 2019, 12])
-    assert "of the year before" in notes[-1]
+    assert "of the year before" in notes[1]
+    assert "missing from 2022 on" in notes[-1]
 
 
 def test_a_series_of_states_gives_state_months_and_both_sides_of_a_pair():

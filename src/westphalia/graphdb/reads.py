@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from westphalia import schema
@@ -16,7 +17,7 @@ from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY, in_order
 from westphalia.network.catalogue import possible_stems
 from westphalia.network.variable import Variable
 from westphalia.schema.elements import BY_HAND, Element, Kind, Node, Property, Series
-from westphalia.schema.months import MonthlySeries
+from westphalia.schema.months import MonthlySeries, month_number
 from westphalia.states.catalogue import ColumnCatalogue, columns_once_loaded
 from westphalia.states.history import IDENTITY, History
 from westphalia.states.reads import Reads
@@ -115,7 +116,17 @@ def read_index(transaction: Transaction) -> StateIndex:
     states = read_table(transaction, schema.STATE, [schema.STATE["abbr"]]).drop_null().to_pydict()
     ccodes, years = state_years["ccode"].tolist(), state_years["year"].tolist()
     listed = [row for names in ("cow_name", "name") for row in zip(ccodes, years, state_years[names], strict=True)]
-    return StateIndex(listed, dict(zip(states["abbr"], states["ccode"], strict=True)))
+    index = StateIndex(listed, dict(zip(states["abbr"], states["ccode"], strict=True)))
+    entered, left = (
+        state_years[end].astype("datetime64[M]").astype(int) % 12 + 1 for end in ("start_date", "end_date")
+    )
+    index.absent_months = {
+        (ccodes[row], month_number(years[row], month))
+        for row in np.flatnonzero(left - entered < 11)
+        for month in range(1, 13)
+        if not entered[row] <= month <= left[row]
+    }
+    return index
 
 
 def read_table(

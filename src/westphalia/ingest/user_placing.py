@@ -19,15 +19,18 @@ from westphalia.ingest.user_rows import (
     header_of,
     value_column,
 )
-from westphalia.ingest.user_shapes import AT, CELLS, YEAR, Shaped, check_size, shape
+from westphalia.ingest.user_shapes import AT, CELLS, MONTH, YEAR, Shaped, check_size, shape
 from westphalia.ingest.user_states import Named, clearest, judge, read_labels, unmatched_labels
 from westphalia.ingest.user_values import is_blank
+from westphalia.states.crosswalk import UNIFIED
 from westphalia.states.identify import Unmatched
 from westphalia.states.state_index import StateIndex
 from westphalia.states.years import Years
 from westphalia.words import count, some
 
 VALUED, CAUSE = "has a value", "why left out"
+
+UNIFICATION_YEAR = 1990
 
 
 @dataclass
@@ -153,6 +156,8 @@ def _find_states(placed: Placed, layout: Layout, choices: Choices, index: StateI
         names = {"labels": LABELS[side], "state": STATES[side], "historic": HISTORIC[side]}
         names |= {"cause": f"cause {side}", "verdict": f"verdict {side}"}
         rows = rows.join(judged.rename(names), on=[LABELS[side], YEAR], how="left", maintain_order="left")
+        if layout.calendar:
+            rows = _in_their_months(rows, side, index)
     cause = _cause(layout)
     is_placed = rows.select(cause.is_null()).to_series()
     kept, lost = rows.filter(is_placed), rows.filter(~is_placed & rows[VALUED])
@@ -166,6 +171,20 @@ def _find_states(placed: Placed, layout: Layout, choices: Choices, index: StateI
         reasons = [*account.notes, *placed.summary(), *map(str, placed.unmatched[:3]), way_on]
         raise WestphaliaError(f"No row of {placed.grid.name} matches a state. {' '.join(reasons)}")
     placed.rows = kept.drop(f"{name} {side}" for name in ("cause", "verdict") for side in sides)
+
+
+def _in_their_months(rows: pl.DataFrame, side: int, index: StateIndex) -> pl.DataFrame:
+    """States were found by year. In the year of a unification, the earlier months belong to the state before it."""
+    state, cause = pl.col(STATES[side]), pl.col(f"cause {side}")
+    absent = [ccode * 10**6 + month for ccode, month in index.absent_months]
+    is_absent = (state.cast(pl.Int64) * 10**6 + pl.col(MONTH)).is_in(absent)
+    other_code = UNIFIED | {after: before for before, after in UNIFIED.items()}
+    is_unification = pl.col(YEAR) == UNIFICATION_YEAR
+    rows = rows.with_columns(
+        pl.when(is_absent & is_unification).then(state.replace(other_code)).otherwise(state).alias(STATES[side])
+    )
+    outside = pl.when(is_absent).then(pl.lit("not a state in that month"))
+    return rows.with_columns(pl.coalesce(cause.cast(pl.String), outside))
 
 
 def _cause(layout: Layout) -> pl.Expr:

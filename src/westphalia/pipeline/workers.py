@@ -19,16 +19,19 @@ from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 
 import cloudpickle
+import psutil
 
 from westphalia.errors import WestphaliaError, explain
 
 T = TypeVar("T")
 MOST = 2
 """Each grows to 2 or 3 GB on the real data, and the long analyses have threads of their own."""
+LARGEST_KEPT = 1.2e9
+"""Bytes. A process does not give back what a large analysis took, and a new one costs only its imports."""
 
 
 class Workers:
-    """A process starts when there is work for it, and keeps its imports for the next."""
+    """A process starts when there is work for it, and keeps its imports for the next unless it has grown large."""
 
     def __init__(self, count: int = MOST) -> None:
         self.count = count
@@ -73,7 +76,10 @@ class Workers:
             raise WestphaliaError(
                 f"Its process ended with the code {process.wait()}. The machine may have run out of memory."
             ) from None
-        self._idle.append(process)
+        if psutil.Process(process.pid).memory_info().rss > LARGEST_KEPT:
+            process.kill()
+        else:
+            self._idle.append(process)
         if isinstance(answer, WestphaliaError):
             raise answer
         return pickle.loads(answer)

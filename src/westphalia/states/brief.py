@@ -10,7 +10,7 @@ from westphalia.schema.elements import Row
 from westphalia.schema.months import from_period
 from westphalia.states import labels
 from westphalia.states.history import History
-from westphalia.states.months import Watched, monthly_values, watched_series
+from westphalia.states.months import ENOUGH_DAYS, Watched, monthly_values, watched_series
 from westphalia.states.years import Years
 from westphalia.words import count, some
 
@@ -210,25 +210,31 @@ def _months(dossier: Dossier) -> Iterator[Line]:
     if not names:
         yield Line("Last 12 months", "Unknown: no monthly series is loaded", "")
     for name in dict.fromkeys(names):
-        if (watched := watched_series(dossier.months, name, "both")).months:
-            yield Line("Last 12 months", f"{name}: {_last_year(dossier, watched)}", str(watched.months[-1]))
+        watched = watched_series(dossier.months, name, "both")
+        if whole := [month for month in watched.months if watched.days_observed(month) >= ENOUGH_DAYS]:
+            yield Line("Last 12 months", f"{name}: {_last_year(dossier, watched, whole)}", str(whole[-1]))
 
 
-def _last_year(dossier: Dossier, watched: Watched) -> str:
-    months, ccodes = pd.period_range(end=watched.months[-1], periods=12), np.array(sorted(dossier.names))
+def _last_year(dossier: Dossier, watched: Watched, whole_months: Sequence[pd.Period]) -> str:
+    """Of a single state, its highest pair. A total would count a coalition's event once for each member."""
+    months, ccodes = pd.period_range(end=whole_months[-1], periods=12), np.array(sorted(dossier.names))
     place, *other = np.searchsorted(ccodes, dossier.ccodes)
     partners = [place] if watched.of_states else other or np.flatnonzero(ccodes != dossier.ccodes[0])
-    values = pd.DataFrame(
-        [watched.matrix(month, ccodes)[place, partners] for month in months], months, ccodes[partners]
-    )
-    totals = values.sum(axis="columns", min_count=1)
-    if totals.isna().all():
+    observed = months.intersection(whole_months)
+    by_partner = pd.DataFrame(
+        [watched.matrix(month, ccodes)[place, partners] for month in observed], observed, ccodes[partners]
+    ).dropna(axis="columns", how="all")
+    if by_partner.empty:
         return "no data"
-    text = f"{_bars(totals)} {_amount(totals.sum())} in {count(totals.count(), 'month')}"
-    if totals.max() > 0:
-        text += f", most in {totals.idxmax()} ({_amount(totals.max())})"
-        if len(partners) > 1:
-            text += f", and most with {dossier.names[values.sum().idxmax()]}"
+    summaries = by_partner.sum() if watched.adds_up else by_partner.mean()
+    partner = summaries.abs().idxmax()
+    values, summary = by_partner[partner].reindex(months), summaries[partner]
+    text = f"{_bars(values)} {_amount(summary)}{'' if watched.adds_up else ' on average'}"
+    text += f" in {count(values.count(), 'month')}"
+    if values.max() > 0:
+        text += f", most in {values.idxmax()} ({_amount(values.max())})"
+    if not (dossier.is_pair or watched.of_states) and summary:
+        text = f"most with {dossier.names[partner]}, {text}"
     return text + ("; provisional" if watched.coverage.is_provisional(from_period(months[-1])) else "")
 
 

@@ -20,15 +20,12 @@ from westphalia.network.variable import Values, Variable, combined, derived
 from westphalia.schema.elements import family
 from westphalia.schema.months import MonthlySeries, as_period, from_period
 from westphalia.states.history import History
-from westphalia.states.months import MonthsLike, monthly_values, select_months
+from westphalia.states.months import ENOUGH_DAYS, MonthsLike, monthly_values, select_months
 from westphalia.states.network import KEYS, StateNetwork
 from westphalia.states.reads import Reads
 from westphalia.states.snapshot import StateSnapshot
 from westphalia.states.variables import GraphVariable
 from westphalia.words import some
-
-ENOUGH_DAYS = 0.9
-"""With a smaller share of its days observed, a month is missing: its counts would pass for those of a quiet one."""
 
 
 class MonthlySnapshot(Snapshot):

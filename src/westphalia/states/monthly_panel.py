@@ -18,9 +18,10 @@ from westphalia.schema.months import MonthlySeries
 from westphalia.states.catalogue import DYAD_KEYS, ColumnCatalogue, built_in
 from westphalia.states.history import History
 from westphalia.states.monthly_network import MonthlyNetwork, MonthlySnapshot, at_start_of_year, monthly_catalogue
-from westphalia.states.panel import PART, Described, Design, Panel, as_arrow, describe
+from westphalia.states.panel import PART, Described, Design, Panel, as_arrow, coverage_notes, describe
 from westphalia.states.reads import Reads
 from westphalia.states.variables import reads_of, sources_of
+from westphalia.states.years import Years
 from westphalia.words import some
 
 MONTH = Property("month", "integer", "Month of the year, 1 to 12")
@@ -102,6 +103,10 @@ def monthly_panel(history: History, chosen: MonthlyColumns, level: Level, design
     notes = list(network.notes_on(history.monthly[name] for name in monthly))
     if late := [name for name, variable in yearly.items() if _is_late(variable)]:
         notes.append(f"Yearly columns are of the year before, so that none tells of a later month: {some(late)}.")
+        years = Years(network.periods[0].year - 1, network.periods[-1].year - 1)
+        notes += coverage_notes(history, [describe(yearly[name], lag=False) for name in late], years)
+        if years.last > history.years.last:
+            notes.append(f"They are missing from {history.years.last + 2} on, as the year before has no state list.")
     if design.lag and (unlagged := [name for name in monthly if network.variables[name].role == "outcome"]):
         notes.append(f"--lag leaves outcomes in their own month: {some(unlagged)}.")
     used = {"states"}.union(*map(sources_of, (*columns, *design.filters)))

@@ -17,6 +17,8 @@ from westphalia.schema.months import MonthCoverage, MonthlySeries, as_period, fr
 from westphalia.states.history import History
 from westphalia.states.snapshot import StateSnapshot
 
+ENOUGH_DAYS = 0.9
+"""With a smaller share of its days observed, a month is missing: its counts would pass for those of a quiet one."""
 _YEAR = r"[12]\d{3}"
 _MONTH = f"{_YEAR}-(0?[1-9]|1[0-2])"
 Sign = Literal["negative", "positive"]
@@ -111,6 +113,10 @@ class Watched:
         return self.parts[0].series.of_states
 
     @property
+    def adds_up(self) -> bool:
+        return self.parts[0].series.adds_up
+
+    @property
     def months(self) -> list[pd.Period]:
         return [as_period(month) for month in sorted(self.coverage.observed)]
 
@@ -124,7 +130,7 @@ class Watched:
     def exposure(self, month: pd.Period) -> float:
         """How much of a whole month's value to expect from the days that were observed."""
         observed = self.days_observed(month)
-        return observed if self.parts[0].series.adds_up else float(observed > 0)
+        return observed if self.adds_up else float(observed > 0)
 
     def matrix(self, month: pd.Period, ccodes: NDArray[np.int64]) -> Values:
         """(states, states), symmetric. It is missing where neither direction has a value."""
@@ -135,7 +141,8 @@ class Watched:
         values = np.array(directions)
         if self.sign != "both":
             values = np.maximum(values if self.sign == "positive" else -values, 0)
-        return np.where(np.isnan(values).all(axis=0), np.nan, np.nansum(values, axis=0))
+        given, total = (~np.isnan(values)).sum(axis=0), np.nansum(values, axis=0)
+        return np.where(given, total if self.adds_up else total / given.clip(min=1), np.nan)
 
 
 def watched_series(history: History, name: str, sign: Sign | Literal["both"] | None) -> Watched:

@@ -39,6 +39,8 @@ class StateIndex:
     ) -> None:
         """From each state-year's code, year and name. It may come once for each of its names; messages use the last."""
         self.members: set[tuple[int, int]] = set()
+        self.absent_months: set[tuple[int, int]] = set()
+        """Each a state, and a month (YYYYMM) of one of its years in which it was no member on any day."""
         self.names: dict[int, str] = {}
         names: dict[tuple[str, Target], None] = {}
         for ccode, year, name in state_years:

@@ -33,8 +33,11 @@ ALERT = Relationship(
         Property("month", "integer", "As in 201902 for February 2019"),
         Property("rank", "integer", "1 for the greatest surprise in that series and month"),
         Property("value", "float", "The month's, in both directions together"),
-        Property("expected", "float", "The pair's monthly average over the twelve months before"),
+        Property(
+            "expected", "float", "The pair's average in the twelve months before, plus a little, for the days observed"
+        ),
         Property("surprise", "float", "`value` times the logarithm of `value` over `expected`"),
+        Property("days_observed", "float", "The share of the month's days that were observed"),
         Property("provisional", "flag", "The publisher will still revise the month"),
         schema.RUN_ID,
     ),
@@ -70,7 +73,7 @@ def run(history: History, options: AlertOptions, seed: int) -> Result:
     latest = {month.series: month for month in reversed(alerts)}
     newest = max(latest.values(), key=lambda month: month.month)
     return Result(
-        summary=" ".join([*(f"{in_words(month)}." for month in latest.values()), DISCLAIMER]),
+        summary=" ".join([*(" ".join([f"{in_words(month)}.", *month.notes]) for month in latest.values()), DISCLAIMER]),
         finding=in_words(newest),
         metrics={"latest_months": {series: str(month.month) for series, month in latest.items()}},
         tables=[Table(ALERT, stored.drop(columns=["year", "name1", "name2"]))],
@@ -86,7 +89,7 @@ def new_alerts(result: Result, earlier: Mapping[str, pa.Table]) -> pd.DataFrame:
     now, before = (
         pd.MultiIndex.from_frame(rows[key]) for rows in (result.tables[0].frame, earlier[ALERT.name].to_pandas())
     )
-    return result.exports["alerts"][~now.isin(before)].round(1)
+    return result.exports["alerts"][~now.isin(before)].round(2)
 
 
 def pair_name(first: str, second: str) -> str:

@@ -57,7 +57,8 @@ class Alerts:
     def to_frame(self) -> pd.DataFrame:
         """The pairs, with the series and the month in every row."""
         about = {"series": self.series, "year": self.month.year, "month": self.month.month}
-        return self.pairs.assign(**about, provisional=self.is_provisional)[[*about, *self.pairs, "provisional"]]
+        quality = {"days_observed": self.days_observed, "provisional": self.is_provisional}
+        return self.pairs.assign(**about, **quality)[[*about, *self.pairs, *quality]]
 
 
 def months_with_baseline(watched: Watched) -> list[pd.Period]:

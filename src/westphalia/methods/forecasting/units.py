@@ -12,7 +12,8 @@ def unit_forecasts(target: Target, pairs: pd.DataFrame, tested: pd.DataFrame) ->
     """`expected` is the sum over its pairs, or the mean for an amount that is no count.
 
     For a flag, `probability` is that of an event with any other unit. A unit's events come together, so independence
-    overstates it, and the predictions of the test periods correct that.
+    overstates it, and the predictions of the test periods correct that. It is never below its likeliest pair's, nor
+    above the sum of its pairs'.
     """
     keys = target.network.keys
     sums = _by_unit(pairs, keys)[target.predicted_column].agg("mean" if target.family == "gaussian" else "sum")
@@ -30,13 +31,15 @@ def units_as_tested(target: Target, tested: pd.DataFrame) -> pd.DataFrame:
 
 def _calibrated(units: pd.DataFrame, past: pd.DataFrame) -> pd.Series:
     scaling = PlattScaling.fit(past["independent"].to_numpy(), past["happened"].to_numpy())
-    return units["likeliest"].clip(lower=scaling.apply(units["independent"].to_numpy()))
+    calibrated = pd.Series(scaling.apply(units["independent"].to_numpy()), units.index)
+    return calibrated.clip(units["likeliest"], units["sum"])
 
 
 def any_event(pairs: pd.DataFrame, keys: Keys, outcome: str | None = None) -> pd.DataFrame:
-    """By period and unit: the probability were its pairs `independent`, its `likeliest` pair's, and what `happened`."""
+    """By period and unit: the chance were its pairs `independent`, their `likeliest` and `sum`, and what happened."""
     units = _by_unit(pairs.assign(log_none=np.log1p(-pairs["probability"].clip(upper=1 - SMALLEST))), keys)
     table = pd.DataFrame({"independent": -np.expm1(units["log_none"].sum()), "likeliest": units["probability"].max()})
+    table["sum"] = units["probability"].sum()
     return table.assign(happened=units[outcome].max()) if outcome else table
 
 

@@ -21,16 +21,33 @@ MEANINGS = {
 
 def series_months(contents: Contents) -> Rows:
     rows = [
-        (name, meaning_of(series), month, share, series.coverage.is_provisional(month), series.fill)
+        (
+            name,
+            meaning_of(series),
+            month,
+            share,
+            series.coverage.is_provisional(month),
+            series.fill,
+            " ".join(map(str, series.uncovered_states)),
+        )
         for name, series in contents.history.monthly.items()
         for month, share in (series.coverage.observed or _months_in_use(contents, series)).items()
     ]
-    columns = {"series": str, "meaning": str, "month": int, "days_observed": float, "provisional": bool, "fill": float}
+    columns = {
+        "series": str,
+        "meaning": str,
+        "month": int,
+        "days_observed": float,
+        "provisional": bool,
+        "fill": float,
+        "uncovered_ccodes": str,
+    }
     return Rows(
         _dated(pl.DataFrame(rows, columns, orient="row")),
         MEANINGS
         | {"series_month_key": "The row's key", "meaning": "What the series measures"}
-        | {"fill": "The value of a pair or a state that has no row in this month; missing if that is unknown"},
+        | {"fill": "The value of a pair or a state that has no row in this month; missing if that is unknown"}
+        | {"uncovered_ccodes": "The states that the source never codes. Their pairs are missing, and do not have fill"},
     )
 
 

@@ -83,6 +83,8 @@ def _events(text: IO[bytes], name: str) -> pa.Table:
             f"{name}, row {misshapen[0]}: it does not have the {WIDTH} cells, with tabs between them, of a GDELT 1.0 "
             "daily export. Use the file as it was downloaded."
         )
+    if misshapen and misshapen[-1] >= len(events) + len(misshapen):
+        raise WestphaliaError(f"{name} is cut short: its last row is not whole. Download it again.")
     events = events.filter(pc.field("day").is_valid())
     if not pc.all(pc.is_in(events["quad"], pa.array([1, 2, 3, 4], pa.int8())), min_count=0).as_py():
         raise WestphaliaError(f"{name} has an event whose class, in column 30, is not 1, 2, 3 or 4.")
