@@ -24,7 +24,8 @@ from westphalia.api import Connection
 from westphalia.demo.packing import as_csv, zipped
 from westphalia.graphdb.graph import Graph
 from westphalia.ingest.discover import find
-from westphalia.pipeline.plan import Job, plan
+from westphalia.pipeline.job import Job
+from westphalia.pipeline.plan import plan
 from westphalia.pipeline.steps import execute
 from westphalia.schema.table import ARROW_TYPES
 from westphalia.settings import load_settings

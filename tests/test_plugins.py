@@ -13,7 +13,8 @@ from tests.support import ROOT, run
 
 USE = """
 import westphalia
-from westphalia.pipeline.plan import Job, plan
+from westphalia.pipeline.job import Job
+from westphalia.pipeline.plan import plan
 from westphalia.pipeline.steps import execute
 
 graph = westphalia.connect()

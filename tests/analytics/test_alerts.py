@@ -9,7 +9,7 @@ from tests.months import THREATS, monthly_history, store_months, whole_months
 from tests.support import member
 from westphalia.analytics.alerts import AlertOptions, latest_alerts
 from westphalia.errors import WestphaliaError
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 MEMBERS = [member(code, 2017, 2020) for code in (2, 20, 40, 41)]
 PAST = whole_months("2019-01", "2019-12")

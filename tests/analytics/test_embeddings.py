@@ -8,7 +8,7 @@ import shapely
 from tests.support import LIFE, run
 from westphalia import WestphaliaError
 from westphalia.analytics.embeddings.overseas import overseas
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 
 def test_a_border_is_overseas_if_only_a_distant_territory_has_it():

@@ -65,7 +65,7 @@ def test_status_gives_versions_coverage_and_results(cli):
     assert (sources["igos"]["last_year"], sources["igos"]["version"], report["not_loaded"]) == (2014, "simulated", [])
     assert {run["analysis"]: run["descriptive"] for run in report["results"]} == {
         **dict.fromkeys(("topology", "classes", "latent", "subgraphs", "sar", "embeddings"), True),
-        **dict.fromkeys(("signed", "forecast"), False),
+        **dict.fromkeys(("signed", "forecast", "alerts"), False),
     }
     assert "1816–2014" in cli("status").stdout
 

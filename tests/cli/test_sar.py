@@ -7,7 +7,7 @@ from tests.support import run
 from westphalia.errors import WestphaliaError
 from westphalia.methods.autoregression.libraries import az
 from westphalia.network.examples import legislature_frames
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 
 def test_a_refresh_finds_what_the_demo_world_plants_and_writes_it_everywhere(demo, demo_run):

@@ -11,7 +11,7 @@ import pytest
 
 from tests.publishers import Publisher
 from tests.support import COMMAND, LIFE, edit, setting
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 ONLY_SMALL_MODELS = """
 indicators = ["SP.DYN.LE00.IN"]

@@ -8,7 +8,7 @@ from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.load import load_tables
 from westphalia.graphdb.results import replace_result
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.pipeline.status import status
 from westphalia.schema.table import Table
 

@@ -9,7 +9,7 @@ from westphalia.errors import WestphaliaError
 from westphalia.graphdb import graph as graph_module
 from westphalia.graphdb import journal, ledger, load
 from westphalia.pipeline import storing
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 MAJORS = [2, 200, 365, 710]
 

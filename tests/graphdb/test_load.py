@@ -8,7 +8,7 @@ from tests.support import LIFE, edit, setting
 from westphalia.edits.merge import Changes
 from westphalia.errors import WestphaliaError
 from westphalia.pipeline import loading
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.pipeline.status import status
 
 USA_1960 = "MATCH (:Country {iso3: 'USA'})-[m:MEASURED {year: 1960}]->()"

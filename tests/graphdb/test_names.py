@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.pipeline.status import status
 
 THEIRS = """

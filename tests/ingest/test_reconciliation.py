@@ -7,7 +7,7 @@ import pytest
 from tests.support import edit
 from westphalia.ingest.reconciliation import with_mid5_deaths, with_mid5_ends
 from westphalia.ingest.spells import with_dates
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 UNKNOWN = np.nan
 

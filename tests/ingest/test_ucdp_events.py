@@ -15,8 +15,8 @@ from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits
 from westphalia.ingest.sources.ucdp_events import SOURCE, current, releases
 from westphalia.ingest.sources.ucdp_events.releases import Edition, by_month
+from westphalia.pipeline.job import Job
 from westphalia.pipeline.loading import Loader
-from westphalia.pipeline.plan import Job
 from westphalia.pipeline.supply import Supply
 from westphalia.settings import load_settings
 

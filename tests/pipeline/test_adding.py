@@ -14,7 +14,7 @@ from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits
 from westphalia.ingest.user_choices import Choices
 from westphalia.pipeline.adding import add_table
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.pipeline.storing import remove_source
 
 TABLE = pd.DataFrame(

@@ -11,7 +11,7 @@ from westphalia.graphdb import backup, cypher, weighing
 from westphalia.graphdb import restore as restoring
 from westphalia.graphdb.graph import Graph
 from westphalia.pipeline import backups
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 EVERY_TYPE = r"""
 MATCH (s:State {ccode: 2}) SET s.name = 'Mine'

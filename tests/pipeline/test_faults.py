@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support import COMMAND, LIFE, edit
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.pipeline.status import status
 
 STATES_ONLY = "MATCH (y:StateYear) WHERE y.year < 2020 DETACH DELETE y"

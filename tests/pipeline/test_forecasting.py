@@ -8,7 +8,7 @@ from tests.stored_networks import add_house
 from westphalia import methods
 from westphalia.errors import WestphaliaError
 from westphalia.network.examples import legislature
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 
 def test_a_stored_network_is_tested_and_forecast_as_the_methods_would(space, tmp_path):

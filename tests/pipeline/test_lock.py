@@ -1,7 +1,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from westphalia.pipeline.plan import exclusively
+from westphalia.pipeline.job import exclusively
 from westphalia.settings import load_settings
 
 

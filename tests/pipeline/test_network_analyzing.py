@@ -4,7 +4,8 @@ import pytest
 from tests.stored_networks import FIRST_TIE, add_house, save
 from westphalia.errors import WestphaliaError
 from westphalia.network.examples import legislature_frames
-from westphalia.pipeline.plan import REFRESH, Job, check, plan
+from westphalia.pipeline.job import REFRESH, Job
+from westphalia.pipeline.plan import check, plan
 from westphalia.pipeline.status import status
 from westphalia.pipeline.steps import execute
 

@@ -6,7 +6,8 @@ import pytest
 from tests.support import LIFE, edit, setting
 from westphalia.errors import WestphaliaError
 from westphalia.pipeline import registry
-from westphalia.pipeline.plan import REFRESH, Job, check
+from westphalia.pipeline.job import REFRESH, Job
+from westphalia.pipeline.plan import check
 
 SMALL = {
     "analyses": {

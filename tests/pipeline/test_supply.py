@@ -14,7 +14,7 @@ from tests.support import LIFE, edit, setting, unpack
 from westphalia.demo.packing import zipped
 from westphalia.ingest.discover import keep
 from westphalia.ingest.sources import wars, worldbank
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.pipeline.status import status
 from westphalia.pipeline.supply import Supply
 from westphalia.settings import load_settings

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 USA = "MATCH (x:StateYear {ccode: 2, year: 2020})"
 REFUSED = [

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.support import INSTALLS, uv
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.publish.duck import LeftAlone, write_draft
 from westphalia.publish.folders import scratch_folder
 from westphalia.publish.publication import BEHIND

@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from westphalia.output import parquet
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.publish.duck.loading import MOST_REPEATED
 
 SERIES = """

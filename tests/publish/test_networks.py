@@ -6,7 +6,7 @@ from tests import servers
 from tests.publish.totals import assert_keys_hold
 from tests.stored_networks import add_house
 from westphalia.network.examples import legislature_frames
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 PUBLISH = Job(publish=True)
 

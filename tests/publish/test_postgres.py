@@ -5,7 +5,7 @@ from pydantic import SecretStr
 
 from tests.servers import sql
 from westphalia.errors import WestphaliaError
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.publish.postgres import check_address
 
 NAME = "SELECT name FROM westphalia.dim_state WHERE ccode = 2"

@@ -7,7 +7,7 @@ import pandas as pd
 from tests.browsing import DEVICES, Reader
 from tests.stored_networks import KEYS, save
 from westphalia.network.examples import legislature_frames
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 MARKUP = '=1+1,"</script><img src="x" onerror="console.error(1)"> $data'
 PAGES = ("map?state=2", "state", "state/2", "pair", "pair/2/20", "latest", "watchlist", "analyses", "sources")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.publish.totals import assert_keys_hold, assert_totals_agree
 from tests.support import run
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 from westphalia.publish import duck
 
 PUBLISH = Job(publish=True)

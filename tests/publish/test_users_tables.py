@@ -10,7 +10,7 @@ from tests.publish.totals import assert_keys_hold
 from tests.servers import sql
 from westphalia.graphdb import users_tables
 from westphalia.graphdb.cypher import quoted
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 LEADERS = """
     MATCH (usa:State {ccode: 2}), (then:StateYear {ccode: 2, year: 2020})

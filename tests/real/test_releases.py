@@ -7,7 +7,7 @@ import pytest
 from tests.support import LIFE, frames, read_source
 from westphalia.errors import WestphaliaError
 from westphalia.ingest.sources import capabilities, cow_alliances, igos, land_borders, states, worldbank
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 
 def folder_with(tmp_path, *files):

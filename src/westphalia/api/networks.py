@@ -105,8 +105,8 @@ class NetworkCalls(Calls):
         Example:
             graph.add_network("senate", pairs, members, tie="share_agreed", label="party")
         """
+        from westphalia.pipeline.job import exclusively
         from westphalia.pipeline.network_storing import add_network
-        from westphalia.pipeline.plan import exclusively
 
         lists = {"pair": pair, "distances": distances, "known": known, "hindsight": hindsight, "columns": columns}
         lists |= {"missing": missing, "text": text, "sheets": sheets}
@@ -140,8 +140,8 @@ class NetworkCalls(Calls):
         Example:
             graph.remove_network("senate")
         """
+        from westphalia.pipeline.job import exclusively
         from westphalia.pipeline.network_storing import remove_network
-        from westphalia.pipeline.plan import exclusively
 
         with exclusively(self._graph.settings):
             remove_network(self._graph, name)

@@ -88,7 +88,7 @@ class TableCalls(Calls):
 
         from westphalia.ingest.user_choices import choices_from
         from westphalia.pipeline.adding import add_frame, add_table
-        from westphalia.pipeline.plan import exclusively
+        from westphalia.pipeline.job import exclusively
 
         choices = choices_from(
             name,

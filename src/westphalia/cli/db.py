@@ -67,7 +67,7 @@ def backup(
     """
     from westphalia.graphdb.graph import Graph
     from westphalia.pipeline.backups import write_backup
-    from westphalia.pipeline.plan import exclusively
+    from westphalia.pipeline.job import exclusively
     from westphalia.settings import load_settings
 
     settings = load_settings(home)
@@ -88,7 +88,7 @@ def restore(
     Example: westphalia db restore westphalia.zip
     """
     from westphalia.pipeline.backups import read_manifest, restore_home
-    from westphalia.pipeline.plan import exclusively
+    from westphalia.pipeline.job import exclusively
     from westphalia.settings import load_settings
 
     settings, manifest = load_settings(home), read_manifest(file)

@@ -56,8 +56,8 @@ def add(
     Example: westphalia network add senate --pairs pairs.csv --units members.csv --tie share_agreed --label party
     """
     from westphalia.graphdb.graph import Graph
+    from westphalia.pipeline.job import exclusively
     from westphalia.pipeline.network_storing import add_network
-    from westphalia.pipeline.plan import exclusively
     from westphalia.schema.networks import NetworkChoices
     from westphalia.settings import load_settings
 
@@ -143,8 +143,8 @@ def remove(
     Example: westphalia network remove senate
     """
     from westphalia.graphdb.graph import Graph
+    from westphalia.pipeline.job import exclusively
     from westphalia.pipeline.network_storing import remove_network
-    from westphalia.pipeline.plan import exclusively
     from westphalia.settings import load_settings
 
     settings = load_settings(home)

@@ -26,7 +26,8 @@ def schedule(
     """
     from westphalia.cli.jobs import job_settings
     from westphalia.flows.server import password_file, prefect_server
-    from westphalia.pipeline.plan import REFRESH, check, exclusively
+    from westphalia.pipeline.job import REFRESH, exclusively
+    from westphalia.pipeline.plan import check
     from westphalia.settings import load_settings, remember
 
     settings, lasting = job_settings(home, folder, download)

@@ -69,7 +69,7 @@ def add(
     from westphalia.graphdb.graph import Graph
     from westphalia.ingest.user_choices import Choices, assignments
     from westphalia.pipeline.adding import add_table
-    from westphalia.pipeline.plan import exclusively
+    from westphalia.pipeline.job import exclusively
     from westphalia.settings import load_settings
 
     settings = load_settings(home)
@@ -165,7 +165,7 @@ def remove(
     """
     from westphalia.graphdb.graph import Graph
     from westphalia.pipeline.adding import left_out_file
-    from westphalia.pipeline.plan import exclusively
+    from westphalia.pipeline.job import exclusively
     from westphalia.pipeline.storing import remove_source
     from westphalia.settings import load_settings
 

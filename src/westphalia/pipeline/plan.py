@@ -19,10 +19,7 @@ from westphalia.pipeline import network_methods, registry
 from westphalia.pipeline.analyzing import analyze, is_current
 from westphalia.pipeline.copies import Copies
 from westphalia.pipeline.failures import note_failure, watched
-from westphalia.pipeline.job import POSTGRESQL
-from westphalia.pipeline.job import REFRESH as REFRESH
-from westphalia.pipeline.job import Job as Job
-from westphalia.pipeline.job import exclusively as exclusively
+from westphalia.pipeline.job import POSTGRESQL, Job
 from westphalia.pipeline.loading import Loader
 from westphalia.pipeline.network_analyzing import NetworkAnalyzer
 from westphalia.pipeline.network_storing import changed_files, read_again

@@ -8,7 +8,7 @@ from westphalia.graphdb.graph import Graph
 from westphalia.ingest.user_choices import Choices
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.pipeline.adding import Added, add_frame
-from westphalia.pipeline.plan import exclusively
+from westphalia.pipeline.job import exclusively
 from westphalia.words import some
 
 

@@ -11,7 +11,7 @@ from tests.support import run
 from westphalia import figures
 from westphalia.demo.world import simulate
 from westphalia.errors import WestphaliaError
-from westphalia.pipeline.plan import Job
+from westphalia.pipeline.job import Job
 
 NETWORKS = ("classes", "latent", "subgraphs")
 SOURCES = ("states", "disputes", "dyadic_disputes", "igos", "contiguity", "alliances", "ideal_points")

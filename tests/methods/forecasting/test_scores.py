@@ -98,3 +98,15 @@ def test_a_unit_whose_events_come_together_is_at_less_risk_than_independence_say
     ).set_axis(["wave", "a", "b", "probability", "tie"], axis=1)
     risks = unit_forecasts(TARGET, tested.query("wave == 0").drop(columns="tie"), tested).set_index("person")
     assert 0.3 <= risks.loc[1, "probability"] < 0.4 < 1 - 0.7**3
+
+
+def test_a_units_risk_never_exceeds_the_sum_of_its_pairs():
+    """The tests had far more events than was forecast, so calibration alone would raise it above that."""
+    rows = [
+        (wave, hub, hub + 1, chance, int(wave % 10 < 80 * chance))
+        for wave in range(500)
+        for hub, chance in ((1, 0.1), (5, 0.02))
+    ]
+    tested = pd.DataFrame(rows, columns=["wave", "a", "b", "probability", "tie"])
+    risks = unit_forecasts(TARGET, tested.query("wave == 0").drop(columns="tie"), tested)
+    assert (risks["probability"] <= risks["expected"]).all()
