@@ -9,6 +9,7 @@ from pathlib import Path
 
 NAMES = (
     "main_job",
+    "interfaces",
     "explorer",
     "scaling",
     "panels",

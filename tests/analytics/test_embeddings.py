@@ -55,7 +55,7 @@ def test_users_choose_indicators_years_borders_scorer_and_length(space):
     space.load("states", "land_borders", "sea_borders", LIFE)
     space.outside("MATCH (y:StateYear) WHERE y.ccode > 20 SET y.mine = y.ccode % 5")
     space.outside("CREATE (:Country {iso3: 'ZZZ', name: 'Nowhere'})")
-    assert "49 countries from 1 indicator" in analyze().detail
+    assert "49 countries has a vector, from its borders and 1 indicator" in analyze().detail
     assert (
         "2 indicators"
         in analyze(indicators=["mine", "life_expectancy"], borders=["land"], scorer="logit", dimensions=8).detail

@@ -111,9 +111,11 @@ def test_the_map_zooms_by_button_and_by_key_and_a_reload_keeps_the_year_the_stat
     assert distance() == pytest.approx(2 * whole, rel=0.01)
     reader.page.locator(".frame").press("+")
     assert distance() == pytest.approx(4 * whole, rel=0.01)
-    reader.page.locator(".frame").press("ArrowRight")
-    heading, place = reader.text("h1"), reader.point_of(2)
     reader.page.wait_for_url(re.compile(r"place=.*,4$"))
+    zoomed = reader.page.url
+    reader.page.locator(".frame").press("ArrowRight")
+    reader.page.wait_for_url(lambda address: address != zoomed)
+    heading, place = reader.text("h1"), reader.point_of(2)
     reader.leave(reader.page.reload)
     assert reader.text("h1") == heading
     assert reader.point_of(2) == pytest.approx(place, abs=3)
