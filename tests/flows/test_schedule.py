@@ -11,6 +11,7 @@ import pytest
 
 from tests.publishers import Publisher
 from tests.support import COMMAND, LIFE, edit, setting
+from westphalia.demo.events import FLARE_UP
 from westphalia.pipeline.job import Job
 
 ONLY_SMALL_MODELS = """
@@ -38,6 +39,7 @@ def test_a_schedule_fires_twice_and_redoes_only_what_depends_on_the_file_that_ch
                 user, password = (space.home / "prefect/password").read_text().split(":")
                 with httpx.Client(base_url=started["ui"], auth=(user, password), timeout=60) as prefect:
                     first, second = artifacts(prefect, serving, publisher, space.folder)
+                    announced = artifacts_called(prefect, "alerts")
                     runs = prefect.post("/api/flow_runs/filter", json={"sort": "START_TIME_ASC"}).json()
                     assert "<html" in prefect.get("/", follow_redirects=True).text
                 assert httpx.post(f"{started['ui']}/api/flow_runs/filter").status_code == 401
@@ -48,6 +50,9 @@ def test_a_schedule_fires_twice_and_redoes_only_what_depends_on_the_file_that_ch
     assert {"capabilities", "embeddings", "publish"} <= redone(first)
     assert redone(second) == {LIFE, "embeddings", "publish"}
     assert ("1 revised" in second[LIFE]["changes"], "AUC" in second["embeddings"]["detail"]) == (True, True)
+    assert len(announced) == 1
+    latest = json.loads(announced[0]["data"])[0]
+    assert (latest["ccode1"], latest["ccode2"]) == FLARE_UP
     one, other, *_ = (run for run in runs if run["start_time"])
     assert (one["end_time"] <= other["start_time"], one["auto_scheduled"], other["auto_scheduled"]) == (True,) * 3
     assert space.password.encode() not in b"".join(path.read_bytes() for path in space.home.glob("prefect/*.*"))
@@ -62,8 +67,14 @@ def artifacts(prefect, serving, publisher, folder):
             edit(folder, "*LE00*", "API", setting(0, "1960", "50"))
             changed = True
         time.sleep(1)
-        found = prefect.post("/api/artifacts/filter", json={"sort": "CREATED_DESC"}).json()[::-1]
+        found = artifacts_called(prefect, "refresh")
     return [{row["step"]: row for row in json.loads(each["data"])} for each in found[:2]]
+
+
+def artifacts_called(prefect, key):
+    """The oldest first."""
+    wanted = {"sort": "CREATED_DESC", "artifacts": {"key": {"any_": [key]}}}
+    return prefect.post("/api/artifacts/filter", json=wanted).json()[::-1]
 
 
 def redone(steps):

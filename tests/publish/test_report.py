@@ -286,6 +286,7 @@ def test_the_watchlists_filter_finds_all_of_a_states_pairs_and_outlasts_a_reload
     reader.open("watchlist")
     reader.type("Filter by state", names[750])
     reader.page.keyboard.press("Enter")
+    reader.page.wait_for_url(re.compile("state=750"))
     reader.leave(reader.page.reload)
     rows = reader.saved_csv()
     (states,) = first_row(demo, "MATCH (s:StateYear {year: 2024}) RETURN count(s)")
