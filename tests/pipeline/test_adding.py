@@ -81,7 +81,7 @@ def test_a_table_reaches_cypher_panels_snapshots_and_models_and_survives_loads(s
     assert "user:mine" in dyads.attrs["bibtex"]
     assert {"x", "y"} <= set(space.api.snapshot(2000).attributes)
     options = {"topology": {"cloud": "attributes", "attributes": ["x", "y"]}}
-    assert space.do(Job(analyses=["topology"]), analyses=options)["topology"].detail.startswith("11 years")
+    assert space.do(Job(analyses=["topology"]), analyses=options)["topology"].detail.startswith("By shape, 11 years")
 
 
 def test_a_table_can_be_replaced_and_removed_without_a_trace(space, add):
