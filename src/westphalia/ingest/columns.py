@@ -1,27 +1,23 @@
 """Typed, checked columns out of a sheet. A bad value is refused with its file, row and column."""
 
 import math
-import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from westphalia.errors import WestphaliaError
+from westphalia.ingest.notation import BLANKS, NOTATIONS, to_numbers
 from westphalia.ingest.sheet import Sheet, read_sheet
 from westphalia.ingest.source import Erratum, RawFile
 
-BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", ".", ".."})
-_NOTATIONS = {
-    point: re.compile(
-        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} \xa0\u202f']\d{{3}})+)(?:[{point}]\d*)?"
-        rf"|[{point}]\d+)(?:[eE][+-]?\d+)?"
-    )
-    for point, group in (".,", ",.")
-}
-"""How a number is spelled with a decimal point, and with a decimal comma."""
+Floats = NDArray[np.float64]
+Faults = dict[str, NDArray[np.bool_]]
+"""What may be wrong with a spelling, in the order in which it is reported, and the spellings that it is wrong with."""
 
 
 @dataclass(frozen=True)
@@ -34,17 +30,9 @@ class Number:
     optional: bool = False
     """A cell may be empty."""
 
-    def check(self, value: float) -> float:
-        """The value, or NaN for a missing one. A ValueError says what is wrong with any other."""
-        if math.isnan(value) and not (self.optional or self.missing):
-            raise ValueError("has no number, where one is needed")
-        if math.isnan(value) or value in self.missing:
-            return math.nan
-        if math.isinf(value) or not self.low <= value <= self.high:
-            raise ValueError(f"is outside the range from {self.low:g} to {self.high:g}")
-        if self.whole and not value.is_integer():
-            raise ValueError("is not a whole number")
-        return value
+    @property
+    def may_be_missing(self) -> bool:
+        return bool(self.optional or self.missing)
 
 
 @dataclass(frozen=True)
@@ -77,62 +65,75 @@ def read_whole(file: RawFile, columns: Iterable[str]) -> Sheet:
 def parse(sheet: Sheet, columns: Columns) -> pd.DataFrame:
     """Whole numbers that cannot be missing come as integers; other numbers as floats with NaN."""
     # Each distinct spelling is judged once, which is what makes the wide files quick.
-    coded = {name: pd.factorize(sheet.cells[name].to_numpy()) for name in columns}
-    numeric = {name: coded[name][1] for name, column in columns.items() if isinstance(column, Number)}
-    points = _decimal_marks(sheet, numeric)
+    codes, spellings = {}, {}
+    for name in columns:
+        codes[name], spellings[name] = pd.factorize(sheet.cells[name].to_numpy())
+    readings = _readings({name: spellings[name] for name, column in columns.items() if isinstance(column, Number)})
+    marks = _decimal_marks(sheet, readings.values())
     parsed = {}
     for name, column in columns.items():
-        codes, spellings = coded[name]
-        values = []
-        for at, spelling in enumerate(spellings):
-            try:
-                values.append(_value(spelling.strip(), column, points))
-            except ValueError as error:
-                row = sheet.cells.index[np.argmax(codes == at)]
-                shown = f"{spelling[:40]!r}" if spelling.strip() else "the cell"
-                raise WestphaliaError(f"{sheet.name}, row {row}, column {name}: {shown} {error}.") from None
-        exact = isinstance(column, Number) and column.whole and not (column.optional or column.missing)
-        parsed[name] = np.array(values, dtype=object if isinstance(column, Text) else int if exact else float)[codes]
+        if isinstance(column, Number):
+            values, faults = _numbers(spellings[name], readings[name], marks, column)
+        else:
+            values, faults = _texts(spellings[name], column)
+        if (faulty := np.any([*faults.values()], axis=0)).any():
+            at = faulty.argmax()
+            row, spelling = sheet.cells.index[np.argmax(codes[name] == at)], spellings[name][at]
+            shown = f"{spelling[:40]!r}" if spelling.strip() else "the cell"
+            fault = next(fault for fault, has_it in faults.items() if has_it[at])
+            raise WestphaliaError(f"{sheet.name}, row {row}, column {name}: {shown} {fault}.")
+        is_integer = isinstance(column, Number) and column.whole and not column.may_be_missing
+        parsed[name] = (values.astype(int) if is_integer else values)[codes[name]]
     return pd.DataFrame(parsed, index=sheet.cells.index)
 
 
-def is_number(spelling: str) -> bool:
-    return any(notation.fullmatch(spelling) for notation in _NOTATIONS.values())
+def _readings(spellings: Mapping[str, NDArray[Any]]) -> dict[str, Floats]:
+    """For each column (2, spellings): the numbers with a decimal point and with a decimal comma, or NaN."""
+    import polars as pl  # Commands that read no file import this module too.
+
+    text = pl.Series([spelling.strip() for column in spellings.values() for spelling in column], dtype=pl.String)
+    numbers = np.array([to_numbers(text, mark).to_numpy() for mark in NOTATIONS])
+    ends = np.cumsum([len(column) for column in spellings.values()], dtype=int)
+    return dict(zip(spellings, np.split(numbers, ends, axis=1)[:-1], strict=True))
 
 
-def _decimal_marks(sheet: Sheet, spellings: Mapping[str, Collection[str]]) -> str:
-    """The decimal marks that the file may be using. One number such as 0,5 or 1.25 settles it for all."""
-    votes = dict.fromkeys(_NOTATIONS, 0)
-    for column in spellings.values():
-        for spelling in column:
-            fits = [point for point, notation in _NOTATIONS.items() if notation.fullmatch(spelling.strip())]
-            if len(fits) == 1:
-                votes[fits[0]] += 1
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__)
-    return "." if sheet.separator in {",", ""} else ".,"
+def _decimal_marks(sheet: Sheet, readings: Iterable[Floats]) -> list[int]:
+    """Which of the two readings the file may mean. One number such as 0,5 or 1.25 settles it for all."""
+    votes = np.zeros(len(NOTATIONS), dtype=int)
+    for numbers in readings:
+        fits = ~np.isnan(numbers)
+        votes += (fits & ~fits.all(axis=0)).sum(axis=1)
+    if votes.any() or sheet.separator in {",", ""}:
+        return [int(votes.argmax())]  # A draw goes to the point.
+    return [0, 1]
 
 
-def _value(spelling: str, column: Number | Text, points: str) -> float | str | None:
-    if isinstance(column, Text):
-        if not (spelling or column.optional):
-            raise ValueError("is empty")
-        return unicodedata.normalize("NFC", spelling.replace("\xa0", " ")) or None
-    if spelling.casefold() in BLANKS:
-        return column.check(math.nan)
-    spelling = spelling.replace("−", "-")
-    readings = {
-        float(re.sub(rf"[^\d{point}eE+-]", "", spelling).replace(",", "."))
-        for point in points
-        if _NOTATIONS[point].fullmatch(spelling)
+def _numbers(
+    spellings: NDArray[Any], readings: Floats, marks: list[int], column: Number
+) -> tuple[NDArray[Any], Faults]:
+    values = np.fmax.reduce(readings[marks])
+    unread, blank = np.isnan(values), np.zeros(len(values), dtype=bool)
+    blank[unread] = [spelling.strip().casefold() in BLANKS for spelling in spellings[unread]]
+    faults = {
+        "has no number, where one is needed": blank & (not column.may_be_missing),
+        "is not a number": np.isnan(readings).all(axis=0) & ~blank,
+        "has another decimal mark than the rest of the file": unread & ~blank,
+        "may have a decimal mark or a thousands mark. Save the file with commas between its columns": (
+            values > np.fmin.reduce(readings[marks])
+        ),
     }
-    if len(readings) > 1:
-        raise ValueError("may have a decimal mark or a thousands mark. Save the file with commas between its columns")
-    if not readings:
-        raise ValueError(
-            "has another decimal mark than the rest of the file" if is_number(spelling) else "is not a number"
-        )
-    return column.check(readings.pop())
+    values[np.isin(values, column.missing)] = np.nan
+    outside = (values < column.low) | (values > column.high)
+    faults[f"is outside the range from {column.low:g} to {column.high:g}"] = outside
+    if column.whole:
+        faults["is not a whole number"] = values > np.floor(values)
+    return values, faults
+
+
+def _texts(spellings: NDArray[Any], column: Text) -> tuple[NDArray[Any], Faults]:
+    texts = [unicodedata.normalize("NFC", spelling.strip().replace("\xa0", " ")) or None for spelling in spellings]
+    values = np.array(texts, dtype=object)
+    return values, {"is empty": pd.isna(values) & (not column.optional)}
 
 
 def corrected(rows: pd.DataFrame, errata: Sequence[Erratum]) -> pd.DataFrame:

@@ -18,7 +18,7 @@ import polars as pl
 
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.ingest import limits
-from westphalia.ingest.columns import is_number
+from westphalia.ingest.notation import is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_files import open_pages
 from westphalia.ingest.user_grid import Grid, Page, key, matching, slug

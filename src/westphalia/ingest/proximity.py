@@ -1,7 +1,8 @@
 """The shortest distance between shapes on the globe, from the points of their outlines.
 
 An outline's points are grouped by cells. A point is compared with another cell's points only if that cell's centre
-and radius leave room for a shorter distance than the best so far.
+and radius leave room for a shorter distance than the best so far. The search starts from two cells that face
+each other. It releases the GIL, so that a load goes on writing meanwhile.
 """
 
 from typing import Any
@@ -41,13 +42,25 @@ def shortest_arcs(shapes: NDArray[Any], first: Places, second: Places) -> Floats
     return 2 * np.arcsin((chords / 2).clip(max=1))
 
 
-@numba.njit(cache=True, inline="always")
-def _chord(points: Floats, one: int, others: Floats, other: int) -> float:
+@numba.njit(cache=True, fastmath=True)
+def _squared_chord(points: Floats, one: int, others: Floats, other: int) -> float:
     x, y, z = points[one, 0] - others[other, 0], points[one, 1] - others[other, 1], points[one, 2] - others[other, 2]
-    return (x * x + y * y + z * z) ** 0.5
+    return x * x + y * y + z * z
 
 
 @numba.njit(cache=True, fastmath=True)
+def _nearest(points: Floats, point: int, start: int, stop: int) -> int:
+    """Of the points from `start` to before `stop`."""
+    nearest, least = start, np.inf
+    for other in range(start, stop):
+        squared = _squared_chord(points, point, points, other)
+        if squared < least:
+            nearest = other
+            least = squared
+    return nearest
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True)
 def _shortest_chords(
     points: Floats,
     point_starts: Places,
@@ -60,19 +73,19 @@ def _shortest_chords(
     """Straight through a globe of radius 1. A shape's cells, and a cell's points, run from its start to the next."""
     chords = np.empty(len(first))
     for pair in range(len(first)):
-        cells = range(cell_starts[first[pair]], cell_starts[first[pair] + 1])
-        other_cells = range(cell_starts[second[pair]], cell_starts[second[pair] + 1])
-        best = 2.0
-        for one in cells:
-            for other in other_cells:
-                best = min(best, _chord(points, point_starts[one], points, point_starts[other]))
-        for one in cells:
-            for other in other_cells:
-                if _chord(centres, one, centres, other) - radii[one] - radii[other] >= best:
+        start, stop = cell_starts[first[pair]], cell_starts[first[pair] + 1]
+        other_start, other_stop = cell_starts[second[pair]], cell_starts[second[pair] + 1]
+        other = _nearest(centres, start, other_start, other_stop)
+        one = _nearest(centres, other, start, stop)
+        other = _nearest(centres, one, other_start, other_stop)
+        best = _squared_chord(points, point_starts[one], points, point_starts[other]) ** 0.5
+        for one in range(start, stop):
+            for other in range(other_start, other_stop):
+                if _squared_chord(centres, one, centres, other) >= (best + radii[one] + radii[other]) ** 2:
                     continue
-                for a in range(point_starts[one], point_starts[one + 1]):
-                    if _chord(points, a, centres, other) - radii[other] < best:
-                        for b in range(point_starts[other], point_starts[other + 1]):
-                            best = min(best, _chord(points, a, points, b))
+                for point in range(point_starts[one], point_starts[one + 1]):
+                    if _squared_chord(points, point, centres, other) < (best + radii[other]) ** 2:
+                        nearest = _nearest(points, point, point_starts[other], point_starts[other + 1])
+                        best = min(best, _squared_chord(points, point, points, nearest) ** 0.5)
         chords[pair] = best
     return chords

@@ -140,7 +140,8 @@ def _grid(name: str, header: list[str], rows: Rows, first: int) -> pd.DataFrame:
     columns = [header[at] for at in named]
     check_header(name, columns)
     width = named[-1] + 1
-    kept = {}
+    numbers: list[int] = []
+    cells: list[str] = []
     for number, row in enumerate(rows, first):
         if not any(map(str.strip, row)):
             continue
@@ -150,7 +151,8 @@ def _grid(name: str, header: list[str], rows: Rows, first: int) -> pd.DataFrame:
             )
         if any(map(str.strip, row[width:])):
             raise WestphaliaError(f"{name}, row {number}: it has more cells than the header has columns.")
+        numbers.append(number)
         # Interning keeps the eight million cells of the IGO file to a handful of strings.
-        kept[number] = list(map(sys.intern, row[:width]))
-    grid = np.array(list(kept.values()), dtype=object).reshape(len(kept), width)
-    return pd.DataFrame(grid[:, named], index=list(kept), columns=columns, dtype=object)
+        cells += map(sys.intern, row[:width])
+    grid = np.fromiter(cells, object, len(cells)).reshape(-1, width)
+    return pd.DataFrame(grid[:, named], index=numbers, columns=columns, dtype=object, copy=False)

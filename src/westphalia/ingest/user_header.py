@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from westphalia.errors import WestphaliaError, unknown
-from westphalia.ingest.columns import BLANKS, is_number
+from westphalia.ingest.notation import BLANKS, is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_files import open_pages
 from westphalia.ingest.user_grid import Column, Grid, Page, key, matching

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from westphalia.ingest import user_words as usual
-from westphalia.ingest.columns import is_number
+from westphalia.ingest.notation import is_number
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Column, Grid, key, words
 from westphalia.ingest.user_months import Calendar

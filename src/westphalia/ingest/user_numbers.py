@@ -4,25 +4,9 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from westphalia.ingest.notation import NOTATIONS, THOUSANDS_MARKS
 from westphalia.ingest.user_choices import Account
 from westphalia.ingest.user_grid import Grid
-
-_GROUPS = {".": ",", ",": "."}
-"""Each decimal mark, and the thousands mark that goes with it."""
-_GAPS = " \xa0\u202f'’"
-NOTATIONS = {
-    mark: rf"^[+\-−]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}{_GAPS}][0-9]{{3}})+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
-    r"(?:[eE][+\-−]?[0-9]+)?$"
-    for mark, group in _GROUPS.items()
-}
-
-
-def to_numbers(text: pl.Series, mark: str) -> pl.Series:
-    """Null where a cell is no number with this decimal mark."""
-    dropped = [_GROUPS[mark], *_GAPS]
-    plain = text.str.replace_many([*dropped, mark, "−"], [*("" for _ in dropped), ".", "-"])
-    numbers = plain.cast(pl.Float64, strict=False)
-    return numbers.set(~(text.str.contains(NOTATIONS[mark]) & numbers.is_finite()).fill_null(False), None)
 
 
 def decimal_mark(grid: Grid, texts: Mapping[int, pl.Series], countries: pl.Series, account: Account) -> str:
@@ -56,7 +40,7 @@ def decimal_mark(grid: Grid, texts: Mapping[int, pl.Series], countries: pl.Serie
     if not comma and grid.separator == "," and (point or doubtful(".")):
         return "."
     mark = "," if comma else "."
-    group = _GROUPS[mark]
+    group = THOUSANDS_MARKS[mark]
     # A thousands mark must be shown by a cell such as 1.234,5. One stray 73,7 does not turn 79.056 into 79056.
     doubts = doubtful(group)
     if doubts and cells(rf"[{group}][0-9]{{3}}[.,]"):

@@ -8,10 +8,10 @@ import pandas as pd
 import polars as pl
 
 from westphalia.errors import unknown
-from westphalia.ingest.columns import BLANKS
+from westphalia.ingest.notation import BLANKS, NOTATIONS, to_numbers
 from westphalia.ingest.user_choices import Account, Choices, option
 from westphalia.ingest.user_grid import Grid, matching, words
-from westphalia.ingest.user_numbers import NOTATIONS, decimal_mark, to_numbers
+from westphalia.ingest.user_numbers import decimal_mark
 from westphalia.words import some
 
 TRUTHS = {"true": True, "false": False, "yes": True, "no": False}

@@ -7,6 +7,8 @@ state's own, which may count other opponents too, are not 0. The publisher fills
 exact than they are. Ends and deaths are then reconciled with MID 5, in `ingest/reconciliation.py`.
 """
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 
@@ -102,11 +104,11 @@ def _severity(rows: pd.DataFrame) -> pd.DataFrame:
     deaths = rows.filter(["fatlev", "fatleva"])  # The pair's, and the first state's own.
     episodes = rows.assign(doubtful=(deaths != 0).any(axis=1)).groupby(EPISODE)
     fatality = episodes["fatlev"].max()
-    by_year = rows.groupby([*EPISODE, "year"])["hihost"].max()
+    by_year = iter(rows.groupby([*EPISODE, "year"])["hihost"].max())
     return pd.DataFrame(
         {
             "hostility": episodes["hihost"].max(),
-            "hostility_by_year": by_year.groupby(EPISODE).agg(list),
+            "hostility_by_year": [list(islice(by_year, years)) for years in episodes["year"].nunique()],
             "fatality": fatality.mask((fatality == 0) & episodes["doubtful"].any()),
         }
     )
