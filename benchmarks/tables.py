@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from measure import header, row
 
-from westphalia.ingest.user_choices import Choices
-from westphalia.ingest.user_table import read_user_table
+from westphalia.ingest.user_tables.choices import Choices
+from westphalia.ingest.user_tables.reader import read_user_table
 from westphalia.states.state_index import StateIndex
 
 ROWS = 1_000_000

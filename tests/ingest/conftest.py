@@ -2,8 +2,8 @@ import pytest
 
 from tests.ingest.user_tables import INDEX
 from westphalia.errors import WestphaliaError
-from westphalia.ingest.user_choices import Choices
-from westphalia.ingest.user_table import read_user_table
+from westphalia.ingest.user_tables.choices import Choices
+from westphalia.ingest.user_tables.reader import read_user_table
 
 
 @pytest.fixture

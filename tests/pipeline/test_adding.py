@@ -12,7 +12,7 @@ from westphalia.api import Connection
 from westphalia.cli import tables
 from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits
-from westphalia.ingest.user_choices import Choices
+from westphalia.ingest.user_tables.choices import Choices
 from westphalia.pipeline.adding import add_table
 from westphalia.pipeline.job import Job
 from westphalia.pipeline.storing import remove_source

@@ -7,8 +7,8 @@ import rdata
 
 from tests.ingest.user_tables import cells, index_of
 from westphalia.errors import WestphaliaError
-from westphalia.ingest.user_choices import Choices
-from westphalia.ingest.user_table import read_user_table
+from westphalia.ingest.user_tables.choices import Choices
+from westphalia.ingest.user_tables.reader import read_user_table
 from westphalia.states import crosswalk
 
 

@@ -86,7 +86,7 @@ class TableCalls(Calls):
         """
         from contextlib import nullcontext
 
-        from westphalia.ingest.user_choices import choices_from
+        from westphalia.ingest.user_tables.choices import choices_from
         from westphalia.pipeline.adding import add_frame, add_table
         from westphalia.pipeline.job import exclusively
 

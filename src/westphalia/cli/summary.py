@@ -170,7 +170,7 @@ class Summary:
 
 
 def _slug(network: str) -> str:
-    from westphalia.ingest.user_grid import slug
+    from westphalia.ingest.spelling import slug
 
     return slug(network)
 

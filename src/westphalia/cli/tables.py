@@ -67,7 +67,7 @@ def add(
     Example: westphalia add coups.csv --aggregate count --fill 0
     """
     from westphalia.graphdb.graph import Graph
-    from westphalia.ingest.user_choices import Choices, assignments
+    from westphalia.ingest.user_tables.choices import Choices, assignments
     from westphalia.pipeline.adding import add_table
     from westphalia.pipeline.job import exclusively
     from westphalia.settings import load_settings

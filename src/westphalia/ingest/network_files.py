@@ -19,11 +19,12 @@ import polars as pl
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.ingest import limits
 from westphalia.ingest.notation import is_number
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_files import open_pages
-from westphalia.ingest.user_grid import Grid, Page, key, matching, slug
-from westphalia.ingest.user_values import is_blank, read_values
-from westphalia.ingest.user_words import RECEIVERS, SENDERS
+from westphalia.ingest.spelling import key, matching, slug
+from westphalia.ingest.user_tables.choices import Account, Choices, option
+from westphalia.ingest.user_tables.files import open_pages
+from westphalia.ingest.user_tables.grid import Grid, Page
+from westphalia.ingest.user_tables.usual_headers import RECEIVERS, SENDERS
+from westphalia.ingest.user_tables.values import is_blank, read_values
 from westphalia.schema.networks import NetworkChoices
 from westphalia.words import count, some
 

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits
-from westphalia.ingest.user_grid import Column, Grid, Page
+from westphalia.ingest.user_tables.grid import Column, Grid, Page
 
 Tables = dict[str, list[Column]]
 """By name. Only R's workspaces hold several, and only they name them."""

@@ -17,9 +17,9 @@ from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.load import Loaded
 from westphalia.graphdb.reads import read_index
 from westphalia.ingest import discover
-from westphalia.ingest.user_choices import Choices, option
-from westphalia.ingest.user_grid import slug
-from westphalia.ingest.user_table import UserTable, read_user_table
+from westphalia.ingest.spelling import slug
+from westphalia.ingest.user_tables.choices import Choices, option
+from westphalia.ingest.user_tables.reader import UserTable, read_user_table
 from westphalia.output.spreadsheet import as_csv
 from westphalia.pipeline.loading import described
 from westphalia.pipeline.steps import now

@@ -15,7 +15,7 @@ from westphalia.analytics.analysis import Result
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_index
-from westphalia.ingest.user_grid import slug
+from westphalia.ingest.spelling import slug
 from westphalia.methods.forecasting import DEFAULT
 from westphalia.network.catalogue import as_list
 from westphalia.output.result_folders import holds_result, recorded, write_result

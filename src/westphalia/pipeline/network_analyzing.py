@@ -18,7 +18,7 @@ from westphalia import methods
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.network_writes import create_constraints, replace_result
-from westphalia.ingest.user_grid import slug
+from westphalia.ingest.spelling import slug
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.output.findings import Answer
 from westphalia.output.rendering import descriptions

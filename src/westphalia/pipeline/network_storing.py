@@ -16,7 +16,7 @@ from westphalia.graphdb.network_reads import StoredNetwork, called, network_node
 from westphalia.graphdb.network_writes import count_retired, create_constraints, delete_network, write_network
 from westphalia.ingest import discover, limits
 from westphalia.ingest.network_files import Given, read_network_frames
-from westphalia.ingest.user_grid import slug
+from westphalia.ingest.spelling import slug
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.output.result_folders import RECORD, write_result
 from westphalia.pipeline.steps import Outcome, now

@@ -14,7 +14,7 @@ from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.network_reads import called, network_nodes, network_runs
 from westphalia.ingest import discover
-from westphalia.ingest.user_grid import slug
+from westphalia.ingest.spelling import slug
 from westphalia.pipeline import network_methods, registry
 from westphalia.pipeline.analyzing import analyze, is_current
 from westphalia.pipeline.copies import Copies

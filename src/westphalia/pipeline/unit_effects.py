@@ -5,7 +5,7 @@ import pandas as pd
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
-from westphalia.ingest.user_choices import Choices
+from westphalia.ingest.user_tables.choices import Choices
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.pipeline.adding import Added, add_frame
 from westphalia.pipeline.job import exclusively

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from westphalia.ingest.notation import NOTATIONS, THOUSANDS_MARKS
-from westphalia.ingest.user_choices import Account
-from westphalia.ingest.user_grid import Grid
+from westphalia.ingest.user_tables.choices import Account
+from westphalia.ingest.user_tables.grid import Grid
 
 
 def decimal_mark(grid: Grid, texts: Mapping[int, pl.Series], countries: pl.Series, account: Account) -> str:

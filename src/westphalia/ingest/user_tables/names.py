@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import polars as pl
 
 from westphalia.errors import unknown
-from westphalia.ingest import user_words as usual
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_grid import Grid, matching, slug
-from westphalia.ingest.user_layout import Layout
-from westphalia.ingest.user_rows import VARIABLE, header_of, keys_of, value_column
-from westphalia.ingest.user_shapes import check_size
+from westphalia.ingest.spelling import matching, slug
+from westphalia.ingest.user_tables import usual_headers as usual
+from westphalia.ingest.user_tables.choices import Account, Choices, option
+from westphalia.ingest.user_tables.grid import Grid
+from westphalia.ingest.user_tables.layout import Layout
+from westphalia.ingest.user_tables.rows import VARIABLE, header_of, keys_of, value_column
+from westphalia.ingest.user_tables.shapes import check_size
 from westphalia.schema.elements import Kind, Property
 
 KEYS = {"year", "ccode", "start_ccode", "end_ccode"}

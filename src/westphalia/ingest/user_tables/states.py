@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from westphalia.errors import WestphaliaError
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_grid import Grid
-from westphalia.ingest.user_layout import Layout, are_names
-from westphalia.ingest.user_values import is_blank
+from westphalia.ingest.user_tables.choices import Account, Choices, option
+from westphalia.ingest.user_tables.grid import Grid
+from westphalia.ingest.user_tables.layout import Layout, are_names
+from westphalia.ingest.user_tables.values import is_blank
 from westphalia.states import crosswalk
 from westphalia.states.identify import OUTSIDE, UNKNOWN, Identified, Mention, Unmatched, identify
 from westphalia.states.state_index import SYSTEMS, StateIndex

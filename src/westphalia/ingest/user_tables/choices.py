@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from westphalia.errors import WestphaliaError, unknown
-from westphalia.ingest.user_dates import DATE_ORDERS
+from westphalia.ingest.user_tables.dates import DATE_ORDERS
 from westphalia.states.state_index import SYSTEMS
 from westphalia.states.years import Years, YearsLike, select_years
 

@@ -5,12 +5,22 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_grid import Grid, slug
-from westphalia.ingest.user_layout import Layout
-from westphalia.ingest.user_placing import Placed
-from westphalia.ingest.user_rows import HISTORIC, LABELS, STATES, VARIABLE, has_value, header_of, keys_of, repeats
-from westphalia.ingest.user_shapes import AT, MONTH, YEAR
+from westphalia.ingest.spelling import slug
+from westphalia.ingest.user_tables.choices import Account, Choices, option
+from westphalia.ingest.user_tables.grid import Grid
+from westphalia.ingest.user_tables.layout import Layout
+from westphalia.ingest.user_tables.placing import Placed
+from westphalia.ingest.user_tables.rows import (
+    HISTORIC,
+    LABELS,
+    STATES,
+    VARIABLE,
+    has_value,
+    header_of,
+    keys_of,
+    repeats,
+)
+from westphalia.ingest.user_tables.shapes import AT, MONTH, YEAR
 from westphalia.schema.months import as_period
 from westphalia.states import crosswalk
 from westphalia.states.state_index import StateIndex

@@ -8,11 +8,12 @@ from functools import cached_property
 
 import polars as pl
 
-from westphalia.ingest import user_words as usual
-from westphalia.ingest.user_choices import Choices, option
-from westphalia.ingest.user_dates import DATE_ORDERS, Dated, date_in, is_a_day, month_of_year, year_in
-from westphalia.ingest.user_grid import Grid, key
-from westphalia.ingest.user_values import is_blank
+from westphalia.ingest.spelling import key
+from westphalia.ingest.user_tables import usual_headers as usual
+from westphalia.ingest.user_tables.choices import Choices, option
+from westphalia.ingest.user_tables.dates import DATE_ORDERS, Dated, date_in, is_a_day, month_of_year, year_in
+from westphalia.ingest.user_tables.grid import Grid
+from westphalia.ingest.user_tables.values import is_blank
 from westphalia.schema.months import month_number
 from westphalia.states.years import Years, select_years
 

@@ -9,9 +9,10 @@ import polars as pl
 
 from westphalia.errors import unknown
 from westphalia.ingest.notation import BLANKS, NOTATIONS, to_numbers
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_grid import Grid, matching, words
-from westphalia.ingest.user_numbers import decimal_mark
+from westphalia.ingest.spelling import matching, words
+from westphalia.ingest.user_tables.choices import Account, Choices, option
+from westphalia.ingest.user_tables.decimal_mark import decimal_mark
+from westphalia.ingest.user_tables.grid import Grid
 from westphalia.words import some
 
 TRUTHS = {"true": True, "false": False, "yes": True, "no": False}

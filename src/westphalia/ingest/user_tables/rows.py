@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from westphalia.ingest.user_shapes import MONTH, YEAR
+from westphalia.ingest.user_tables.shapes import MONTH, YEAR
 from westphalia.states import crosswalk
 from westphalia.states.state_index import StateIndex
 

@@ -7,12 +7,12 @@ from datetime import date
 
 import pandas as pd
 
-from westphalia.ingest.user_choices import Account, Choices
-from westphalia.ingest.user_layout import Layout
-from westphalia.ingest.user_months import Calendar
-from westphalia.ingest.user_placing import Placed
-from westphalia.ingest.user_rows import STATES
-from westphalia.ingest.user_shapes import MONTH
+from westphalia.ingest.user_tables.choices import Account, Choices
+from westphalia.ingest.user_tables.layout import Layout
+from westphalia.ingest.user_tables.months import Calendar
+from westphalia.ingest.user_tables.placing import Placed
+from westphalia.ingest.user_tables.rows import STATES
+from westphalia.ingest.user_tables.shapes import MONTH
 from westphalia.schema.months import MonthCoverage, as_period, from_period, month_number
 from westphalia.states.state_index import StateIndex
 from westphalia.words import count, some

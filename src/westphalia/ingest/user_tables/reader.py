@@ -1,20 +1,4 @@
-"""A user's own table, from its file to the graph's state-years, dyad-years or monthly series.
-
-Three rules hold throughout. Typed data stays typed. Every clue must agree, and where two readings give different
-values the reader stops and names the option that settles it. And it says how the file was read.
-
-The steps, in order:
-
-    user_files, user_header   the sheet or separator, and the header
-    user_layout               which columns hold countries, years and values
-    user_months               the month of each row, if the table has months
-    user_shapes, user_values  a row for each year or month, with typed values
-    user_states, user_placing the states of each row, and the rows left out
-    user_duplicates           one row for each state or pair and period
-    user_coverage             the months that a monthly table covers
-    user_names                a column and a name for each variable
-    user_series               the table that the graph takes
-"""
+"""Reading a user's table by year or by month, through the steps that the package lists."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,16 +9,16 @@ import polars as pl
 
 from westphalia.errors import WestphaliaError
 from westphalia.ingest.source import Dataset
-from westphalia.ingest.user_choices import Account, Choices
-from westphalia.ingest.user_coverage import months_covered, span_of, standing_in, tell_absent
-from westphalia.ingest.user_duplicates import one_row_each
-from westphalia.ingest.user_grid import Grid
-from westphalia.ingest.user_header import read_grid
-from westphalia.ingest.user_layout import Layout, layout_of
-from westphalia.ingest.user_months import Calendar, find_calendar
-from westphalia.ingest.user_names import name_variables
-from westphalia.ingest.user_placing import Placed, place
-from westphalia.ingest.user_rows import (
+from westphalia.ingest.user_tables.choices import Account, Choices
+from westphalia.ingest.user_tables.coverage import months_covered, span_of, standing_in, tell_absent
+from westphalia.ingest.user_tables.duplicates import one_row_each
+from westphalia.ingest.user_tables.grid import Grid
+from westphalia.ingest.user_tables.header import read_grid
+from westphalia.ingest.user_tables.layout import Layout, layout_of
+from westphalia.ingest.user_tables.months import Calendar, find_calendar
+from westphalia.ingest.user_tables.names import name_variables
+from westphalia.ingest.user_tables.placing import Placed, place
+from westphalia.ingest.user_tables.rows import (
     STATES,
     absent,
     aggregate,
@@ -43,8 +27,8 @@ from westphalia.ingest.user_rows import (
     lower_first,
     swapped,
 )
-from westphalia.ingest.user_series import monthly, yearly
-from westphalia.ingest.user_shapes import MONTH, YEAR, check_size
+from westphalia.ingest.user_tables.series import monthly, yearly
+from westphalia.ingest.user_tables.shapes import MONTH, YEAR, check_size
 from westphalia.schema.elements import Property
 from westphalia.schema.table import Table
 from westphalia.states.identify import AMBIGUOUS, UNKNOWN, Unmatched

@@ -1,10 +1,10 @@
-"""The headers that researchers' tables usually have, as `user_grid.key` spells them."""
+"""The headers that researchers' tables usually have, as `spelling.key` spells them."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from westphalia.ingest.user_grid import key, words
+from westphalia.ingest.spelling import key, words
 
 
 def _suggesting(system: str | None, headers: str) -> dict[str, str | None]:

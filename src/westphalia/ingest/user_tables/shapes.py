@@ -9,12 +9,13 @@ import polars as pl
 
 from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_dates import not_before, year_in
-from westphalia.ingest.user_grid import Grid, key, matching, slug
-from westphalia.ingest.user_layout import Layout
-from westphalia.ingest.user_months import Calendar, faulty_month
-from westphalia.ingest.user_values import is_blank, read_values
+from westphalia.ingest.spelling import key, matching, slug
+from westphalia.ingest.user_tables.choices import Account, Choices, option
+from westphalia.ingest.user_tables.dates import not_before, year_in
+from westphalia.ingest.user_tables.grid import Grid
+from westphalia.ingest.user_tables.layout import Layout
+from westphalia.ingest.user_tables.months import Calendar, faulty_month
+from westphalia.ingest.user_tables.values import is_blank, read_values
 from westphalia.states.years import Years, select_years
 from westphalia.words import count, some
 

@@ -9,10 +9,11 @@ import polars as pl
 
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.ingest.notation import BLANKS, is_number
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_files import open_pages
-from westphalia.ingest.user_grid import Column, Grid, Page, key, matching
-from westphalia.ingest.user_words import DATE, MONTH, ROLES, YEAR, has_time, may_name_countries, yearly
+from westphalia.ingest.spelling import key, matching
+from westphalia.ingest.user_tables.choices import Account, Choices, option
+from westphalia.ingest.user_tables.files import open_pages
+from westphalia.ingest.user_tables.grid import Column, Grid, Page
+from westphalia.ingest.user_tables.usual_headers import DATE, MONTH, ROLES, YEAR, has_time, may_name_countries, yearly
 from westphalia.states.state_index import StateIndex
 from westphalia.words import some
 

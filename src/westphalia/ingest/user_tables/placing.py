@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from westphalia.errors import WestphaliaError
-from westphalia.ingest import user_words as usual
-from westphalia.ingest.user_choices import Account, Choices
-from westphalia.ingest.user_grid import Grid
-from westphalia.ingest.user_layout import Layout
-from westphalia.ingest.user_rows import (
+from westphalia.ingest.user_tables import usual_headers as usual
+from westphalia.ingest.user_tables.choices import Account, Choices
+from westphalia.ingest.user_tables.grid import Grid
+from westphalia.ingest.user_tables.layout import Layout
+from westphalia.ingest.user_tables.rows import (
     HISTORIC,
     LABELS,
     STATES,
@@ -19,9 +19,9 @@ from westphalia.ingest.user_rows import (
     header_of,
     value_column,
 )
-from westphalia.ingest.user_shapes import AT, CELLS, MONTH, YEAR, Shaped, check_size, shape
-from westphalia.ingest.user_states import Named, clearest, judge, read_labels, unmatched_labels
-from westphalia.ingest.user_values import is_blank
+from westphalia.ingest.user_tables.shapes import AT, CELLS, MONTH, YEAR, Shaped, check_size, shape
+from westphalia.ingest.user_tables.states import Named, clearest, judge, read_labels, unmatched_labels
+from westphalia.ingest.user_tables.values import is_blank
 from westphalia.states.crosswalk import UNIFIED
 from westphalia.states.identify import Unmatched
 from westphalia.states.state_index import StateIndex

@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 import polars as pl
 
 from westphalia import schema
-from westphalia.ingest.user_rows import STATES, keys_of, swapped
-from westphalia.ingest.user_shapes import MONTH, YEAR
+from westphalia.ingest.user_tables.rows import STATES, keys_of, swapped
+from westphalia.ingest.user_tables.shapes import MONTH, YEAR
 from westphalia.schema.elements import Property, Series
 from westphalia.schema.months import MonthlySeries
 from westphalia.schema.table import Table, monthly_table, series_table, to_frame

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from westphalia.ingest import user_words as usual
 from westphalia.ingest.notation import is_number
-from westphalia.ingest.user_choices import Account, Choices, option
-from westphalia.ingest.user_grid import Column, Grid, key, words
-from westphalia.ingest.user_months import Calendar
+from westphalia.ingest.spelling import key, words
+from westphalia.ingest.user_tables import usual_headers as usual
+from westphalia.ingest.user_tables.choices import Account, Choices, option
+from westphalia.ingest.user_tables.grid import Column, Grid
+from westphalia.ingest.user_tables.months import Calendar
 from westphalia.states.state_index import SYSTEMS, StateIndex
 from westphalia.words import some
 

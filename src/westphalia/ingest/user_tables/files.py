@@ -13,8 +13,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from westphalia.errors import WestphaliaError
 from westphalia.ingest import limits, typed_files
 from westphalia.ingest.sheet import HEADER_WITHIN, SEPARATORS, as_text, decode
-from westphalia.ingest.user_choices import Account
-from westphalia.ingest.user_grid import Column, Grid, Page
+from westphalia.ingest.user_tables.choices import Account
+from westphalia.ingest.user_tables.grid import Column, Grid, Page
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xls", *typed_files.READERS)
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
