@@ -11,8 +11,9 @@ from westphalia.graphdb.network_reads import called
 from westphalia.pipeline.network_analyzing import _stored
 from westphalia.pipeline.network_storing import _with_edits
 from westphalia.pipeline.networks import OpenedNetwork
-from westphalia.schema.network_tables import declare, loaded_properties, network_of
+from westphalia.schema.network_tables import declare, loaded_properties
 from westphalia.schema.networks import ENDS, KEYS, PERIOD, PREDICTED_TIE, TIE, UNIT, UNIT_PERIOD, NetworkChoices
+from westphalia.schema.stored_network import network_of
 
 UNITS = pd.DataFrame({"id": [1, 2, 3], "name": list("abc"), "party": list("DRI"), "seats": [0, 1, 1]})
 WAVES = [f"wave {number}" for number in range(1, 7)]

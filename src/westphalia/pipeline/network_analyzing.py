@@ -33,8 +33,9 @@ from westphalia.pipeline.network_methods import (
 from westphalia.pipeline.networks import OpenedNetwork, describe_inputs, open_network, result_files
 from westphalia.pipeline.steps import Outcome, State, now
 from westphalia.schema.elements import Row
-from westphalia.schema.network_tables import stored_period, variables_on_nodes
+from westphalia.schema.network_tables import stored_period
 from westphalia.schema.networks import ENDS, KEYS, PERIOD, PREDICTED_TIE, PREDICTION
+from westphalia.schema.stored_network import variables_on_nodes
 from westphalia.settings import Settings
 
 log = logging.getLogger(__name__)

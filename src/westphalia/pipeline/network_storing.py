@@ -22,8 +22,9 @@ from westphalia.output.result_folders import RECORD, write_result
 from westphalia.pipeline.steps import Outcome, now
 from westphalia.publish.panel_files import file_checksum
 from westphalia.schema.elements import Row
-from westphalia.schema.network_tables import Tables, declare, in_order, network_of, users_frame
+from westphalia.schema.network_tables import Tables, declare, in_order, users_frame
 from westphalia.schema.networks import KEYS, PERIOD, TIE, Declaration, NetworkChoices, NetworkFile
+from westphalia.schema.stored_network import network_of
 from westphalia.words import count, some
 
 LISTED_CONFLICTS = 100

@@ -26,8 +26,9 @@ from westphalia.provenance import Provenance, UserEdit
 from westphalia.provenance.checksums import ColumnChecksums
 from westphalia.provenance.manifest import with_manifest
 from westphalia.schema.elements import Row
-from westphalia.schema.network_tables import Tables, as_arrow, network_of, variables_on_nodes
+from westphalia.schema.network_tables import Tables, as_arrow
 from westphalia.schema.networks import NetworkChoices
+from westphalia.schema.stored_network import network_of, variables_on_nodes
 from westphalia.words import some
 
 log = logging.getLogger(__name__)
