@@ -70,6 +70,13 @@ def test_a_month_that_was_not_observed_or_only_in_part_is_missing():
     assert np.isnan(yearly_sum(StateNetwork(history).at(2019), "threats")).all()
 
 
+def test_a_networks_notes_are_of_the_months_that_were_chosen():
+    observed = {201901: 1.0, 201903: 1.0, 201904: 1.0}
+    network = MonthlyNetwork(monthly_history(MEMBERS, [], observed))
+    assert "2019-02" in network.between("2019-02:").notes[0]
+    assert network.between("2019-03:").notes == ()
+
+
 @pytest.mark.parametrize("series", [replace(THREATS, fill=None), replace(THREATS, uncovered_states=(40,))])
 def test_a_pair_that_the_source_does_not_speak_of_is_missing(series):
     frame, _ = panel(monthly_history(MEMBERS, [(2, 20, 202001, 3)], {202001: 1.0}, series))

@@ -21,9 +21,9 @@ from westphalia.states.catalogue import built_in_ties, is_ours, reads_for
 from westphalia.states.history import History
 from westphalia.states.identify import identify_argument
 from westphalia.states.leader_panel import LEADER_READS, leader_panel
-from westphalia.states.monthly_network import MonthlyNetwork
+from westphalia.states.monthly_network import MonthlyNetwork, monthly_timeline
 from westphalia.states.monthly_panel import choose_monthly_columns, monthly_panel
-from westphalia.states.months import MonthsLike
+from westphalia.states.months import MonthsLike, select_months
 from westphalia.states.network import StateNetwork
 from westphalia.states.panel import Design, Panel, dyad_panel
 from westphalia.states.reads import Reads
@@ -149,7 +149,7 @@ def _read(transaction: Transaction, options: PanelOptions, design: Design) -> _R
 
 def _periods(history: History, options: PanelOptions) -> tuple[Years, str]:
     if options.monthly:
-        months = MonthlyNetwork(history).between(options.years).periods
+        months = select_months(options.years, monthly_timeline(history))
         return Years(months[0].year, months[-1].year), f"{months[0]}:{months[-1]}"
     years = select_years(options.years, history.years)
     return years, f"{years.first}:{years.last}"

@@ -94,6 +94,15 @@ class Catalogue(Mapping[str, Variable]):
                 columns.append(variable)
         return list({column.name: column for column in columns}.values())
 
+    def both_ways(self, name: str) -> list[str]:
+        """A directed variable's name and that of its reverse, from either. It is empty unless both are declared.
+
+        Where a pair has one row, it needs both columns, or half the values are lost.
+        """
+        forward = name.removesuffix("_reverse")
+        names = [forward, f"{forward}_reverse"]
+        return names if all(("pair", name) in self._declared for name in names) else []
+
     def with_variables(self, *variables: Variable) -> "Catalogue":
         return Catalogue([*self._declared.values(), *variables], self._unit_noun, self._period_noun)
 

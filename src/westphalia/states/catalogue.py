@@ -158,11 +158,8 @@ class ColumnCatalogue:
         return self.variables.for_pairs([name, *both_ways])
 
     def _both_ways(self, name: str) -> list[str]:
-        """A directed series needs both its columns where a pair has one row, or half its values are lost."""
-        forward = name.removesuffix("_reverse")
-        columns = [forward, f"{forward}_reverse"]
-        declared = {column.name for column in self.variables.declared("pair")}
-        return columns if forward in self.series and declared >= set(columns) else []
+        """Of a stored series only."""
+        return self.variables.both_ways(name) if name.removesuffix("_reverse") in self.series else []
 
     def _is_one_way(self, column: Variable) -> bool:
         is_a_side = bool(column.made_from) and column.made_from[0].level == "unit"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -69,15 +69,7 @@ class MonthlyNetwork(TemporalNetwork):
     def __init__(self, history: History, yearly: Sequence[Variable] = ()) -> None:
         """`yearly` are variables of the `StateNetwork`, to have beside the monthly series."""
         self.history, self.yearly = history, StateNetwork(history, attributes=())
-        stored = history.derive(monthly_values).values()
-        covered = [
-            month for series in stored for month in series.coverage.observed if month // 100 >= history.years.first
-        ]
-        if not covered:
-            raise WestphaliaError(
-                "There is no monthly data. Run `westphalia load ucdp_events`, or add a table of your own."
-            )
-        timeline = pd.period_range(as_period(min(covered)), as_period(max(covered)), freq="M")
+        timeline = monthly_timeline(history)
         rows, states = [_members(history, month) for month in timeline], history.state_years
         monthly = monthly_catalogue(history.monthly).declared()
         of_pairs = [variable for variable in monthly if variable.level == "pair" and variable.name in history.monthly]
@@ -91,6 +83,11 @@ class MonthlyNetwork(TemporalNetwork):
             ties=[Tie(variable.name, (variable,)) for variable in of_pairs],
         )
         self.notes = tuple(self.notes_on(history.monthly.values()))
+
+    def between(self, periods: MonthsLike) -> Self:
+        network = super().between(periods)
+        network.notes = tuple(network.notes_on(self.history.monthly.values()))
+        return network
 
     def select(self, wanted: MonthsLike) -> range:
         months = select_months(wanted, self.timeline[self.positions.start : self.positions.stop])
@@ -113,6 +110,17 @@ class MonthlyNetwork(TemporalNetwork):
                 yield f"Values of {source} are missing, not 0, in months that it does not cover: {_runs(missing)}."
             if provisional := [month for month in months if coverage.is_provisional(month)]:
                 yield f"Values of {source} are provisional from {as_period(provisional[0])}, and will be revised."
+
+
+def monthly_timeline(history: History) -> pd.PeriodIndex:
+    """From the first month that a series covers, within the state list's years, to the last."""
+    stored = history.derive(monthly_values).values()
+    covered = [month for series in stored for month in series.coverage.observed if month // 100 >= history.years.first]
+    if not covered:
+        raise WestphaliaError(
+            "There is no monthly data. Run `westphalia load ucdp_events`, or add a table of your own."
+        )
+    return pd.period_range(as_period(min(covered)), as_period(max(covered)), freq="M")
 
 
 def monthly_catalogue(series: Mapping[str, MonthlySeries]) -> Catalogue:
@@ -181,6 +189,7 @@ def _stored(series: MonthlySeries) -> Variable:
 
 
 def _total(parts: Sequence[Variable], *values: Values) -> Values:
+    """Missing if any part is, since a model would take a partial sum for the whole. Alerts count what there is."""
     both_ways = (one if part.symmetric else one + one.T for part, one in zip(parts, values, strict=True))
     return np.sum(list(both_ways), axis=0)
 

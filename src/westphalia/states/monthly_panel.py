@@ -64,7 +64,8 @@ def choose_monthly_columns(
             chosen += usual
         elif name in monthly:
             variable = monthly.find(name, "unit" if level == "unit" and monthly[name].level != "period" else None)
-            chosen += [variable] if directed else _both_ways(variable, monthly)
+            both_ways = [] if directed else monthly.both_ways(variable.name)
+            chosen += [monthly[direction] for direction in both_ways] or [variable]
         elif name in available.variables:
             of_years = (
                 available.dyad_columns([name], directed=directed)
@@ -112,12 +113,6 @@ def monthly_panel(history: History, chosen: MonthlyColumns, level: Level, design
     used = {"states"}.union(*map(sources_of, (*columns, *design.filters)))
     rows = sum(len(_ends(snapshot, level, design)[0]) for snapshot in map(network.snapshot, network.positions))
     return Panel(partial(_parts, network, columns, level, design), rows, described, notes, used)
-
-
-def _both_ways(variable: Variable, monthly: Mapping[str, Variable]) -> list[Variable]:
-    """A directed series needs both its columns where a pair has one row, or half its values are lost."""
-    names = [forward := variable.name.removesuffix("_reverse"), f"{forward}_reverse"]
-    return [monthly[name] for name in names] if set(names) <= set(monthly) else [variable]
 
 
 def _is_late(yearly: Variable | None) -> bool:
