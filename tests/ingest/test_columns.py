@@ -1,5 +1,6 @@
 import csv
 import io
+from functools import partial
 
 import pytest
 import xlsxwriter
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from westphalia.errors import WestphaliaError
 from westphalia.ingest.columns import Number, Text, parse, whole
+from westphalia.ingest.long_sheet import read_columns
 from westphalia.ingest.sheet import read_sheet
 
 COLUMNS = {"name": Text(), "year": whole(1800, 2100), "value": Number(missing=(-9,))}
@@ -37,6 +39,17 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     assert read(tmp_path, content).to_dict("list") == CLEAN
 
 
+@pytest.mark.parametrize("read_file", [read_sheet, partial(read_columns, with_others=True)])
+def test_the_columns_that_were_not_asked_for_come_too(tmp_path, read_file):
+    (tmp_path / "table.csv").write_text("A title\nYear;name;value;\n1990;Côte;1234,5;\n;;\n1991; São Tomé;0,25;\n")
+    assert parse(read_file(tmp_path / "table.csv", ["year"]), COLUMNS).to_dict("list") == CLEAN
+
+
+def test_a_column_is_found_under_any_of_its_names(tmp_path):
+    (tmp_path / "table.csv").write_text("ccode,Session\n2,1\n")
+    assert read_sheet(tmp_path / "table.csv", ["ccode", ("year", "session")]).first_of(["year", "session"]) == "session"
+
+
 def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
     packed = io.BytesIO()
     with xlsxwriter.Workbook(packed) as book:
@@ -54,6 +67,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
         ("name,year,value\na,1990.5,1\n", "row 2, column year: '1990.5' is not a whole number"),
         ("name,year,value\na,990,1\n", "row 2, column year: '990' is outside the range"),
         ("name,year,value\na,,1\n", "row 2, column year: the cell has no number"),
+        ("name,year,value\n ,1990,1\n", "row 2, column name: the cell is empty"),
         ("name,year,value\na,1990,1e999\n", "row 2, column value"),
         ("name;year;value\na;1990;1.234\n", "row 2, column value: '1.234' may have a decimal mark or a thousands mark"),
         (

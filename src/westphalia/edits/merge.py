@@ -107,7 +107,7 @@ def reconcile_series(edit: Edit, current: Row, periods: str = "years") -> tuple[
     merged = sorted((int(period), value) for period, value in (mine | updates).items() if value is not None)
     conflict = any(mine.get(period) != after.get(period) for period in kept)
     series = {periods: [period for period, _ in merged], "values": [value for _, value in merged]}
-    return series, ["values"] * conflict
+    return series, ["values"] if conflict else []
 
 
 def reconcile(

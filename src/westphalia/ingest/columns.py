@@ -67,7 +67,8 @@ def parse(sheet: Sheet, columns: Columns) -> pd.DataFrame:
     # Each distinct spelling is judged once, which is what makes the wide files quick.
     codes, spellings = {}, {}
     for name in columns:
-        codes[name], spellings[name] = pd.factorize(sheet.cells[name].to_numpy())
+        codes[name], distinct = sheet.cells[name].array.factorize()
+        spellings[name] = np.asarray(distinct, dtype=object)
     readings = _readings({name: spellings[name] for name, column in columns.items() if isinstance(column, Number)})
     marks = _decimal_marks(sheet, readings.values())
     parsed = {}

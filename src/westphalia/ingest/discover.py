@@ -126,7 +126,7 @@ def discard(path: Path) -> None:
 def kept(file: File, store: Path, name: str, sha256: str) -> RawFile:
     """Where a file lies in the store. An unknown release must be as large as the smallest known one."""
     version = version_in(file, name)
-    release = file.releases.get(version) or Release(min(known.rows for known in file.releases.values()))
+    release = file.releases.get(version) or Release(min(listed.rows for listed in file.releases.values()))
     return RawFile(name, store / sha256 / name, sha256, version, release)
 
 
@@ -169,10 +169,10 @@ def _is_its_tar(file: File, path: PurePosixPath) -> bool:
 
 def _walk(folder: Path, home: Path) -> Iterator[_Entry]:
     """The home's own copies, and the demo's files in it, are not the user's downloads."""
-    own = {home, *(home / name for name in ("raw", "demo", "downloads", "exports"))}
+    ours = {home, *(home / name for name in ("raw", "demo", "downloads", "exports"))}
     for parent, folders, names in os.walk(folder):
         deeper = len(Path(parent).relative_to(folder).parts) < MAX_DEPTH
-        folders[:] = sorted(name for name in folders if deeper and name[0] != "." and Path(parent, name) not in own)
+        folders[:] = sorted(name for name in folders if deeper and name[0] != "." and Path(parent, name) not in ours)
         for path in (Path(parent, name) for name in sorted(names)):
             if path.is_file():
                 yield _Entry(PurePosixPath(path.as_posix()), path.stat().st_size, path.read_bytes)

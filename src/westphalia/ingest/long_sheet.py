@@ -1,9 +1,9 @@
-"""A few columns of a text file that is too long to hold whole. Memory grows with those columns alone."""
+"""A text file of millions of cells, split by Arrow. Memory grows only with the columns that are asked for.
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
-from itertools import islice
+Unlike `read_sheet`, it needs every row to have as many cells as the header.
+"""
+
+from collections.abc import Iterable
 from pathlib import Path
 
 import charset_normalizer
@@ -11,7 +11,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from westphalia.errors import WestphaliaError
-from westphalia.ingest.sheet import HEADER_WITHIN, SEPARATORS, Sheet, check_header, no_header, normalised, read_sheet
+from westphalia.ingest.sheet import Sheet, find_header, read_sheet, text_readings
 
 HEAD_BYTES = 2**17
 """As much as is searched for the header."""
@@ -19,8 +19,8 @@ BLOCK_BYTES = 2**22
 """No row may be longer."""
 
 
-def read_columns(path: Path, columns: Iterable[str]) -> Sheet:
-    """As `read_sheet`, with no other columns than these. A workbook is read whole."""
+def read_columns(path: Path, columns: Iterable[str], *, with_others: bool = False) -> Sheet:
+    """As `read_sheet`, with no other columns than these unless `with_others`. A workbook is read whole."""
     wanted = list(columns)
     if path.suffix.lower() in {".xls", ".xlsx"}:
         return read_sheet(path, wanted)
@@ -28,13 +28,15 @@ def read_columns(path: Path, columns: Iterable[str]) -> Sheet:
         head = file.read(HEAD_BYTES)
     # The columns that are wanted are ASCII or nearly so, which reads alike in UTF-8 and in Windows' encodings.
     encoding = charset_normalizer.utils.identify_sig_or_bom(head)[0] or "utf_8"
-    separator, header, above = _header(path.name, head.decode(encoding, "replace").lstrip("\ufeff"), wanted)
-    check_header(path.name, [name for name in header if name])
+    text = head.decode(encoding, "replace").lstrip("\ufeff")
+    header = find_header(path.name, text_readings(path.name, text), wanted)
+    if with_others:
+        wanted = [name for name in header.names if name]
 
     misshapen: list[arrow_csv.InvalidRow] = []
 
     def note(row: arrow_csv.InvalidRow) -> str:
-        if not row.text.strip():
+        if not row.text.replace(header.separator, "").strip():
             return "skip"
         misshapen.append(row)
         return "error"
@@ -43,14 +45,14 @@ def read_columns(path: Path, columns: Iterable[str]) -> Sheet:
         table = arrow_csv.open_csv(
             path,
             arrow_csv.ReadOptions(
-                column_names=header,
-                skip_rows=len(above) + 1,
+                column_names=header.names,
+                skip_rows=header.first_row - 1,
                 encoding=encoding,
                 block_size=BLOCK_BYTES,
                 use_threads=False,
             ),
             arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note
+                delimiter=header.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note
             ),
             arrow_csv.ConvertOptions(include_columns=wanted, column_types=dict.fromkeys(wanted, pa.binary())),
         ).read_all()
@@ -59,31 +61,16 @@ def read_columns(path: Path, columns: Iterable[str]) -> Sheet:
             raise WestphaliaError(f"{path.name} cannot be read as a table ({error}). Download it again.") from None
         row = misshapen[0]
         raise WestphaliaError(
-            f"{path.name}, row {row.number}: it has {row.actual_columns} cells, and the header {len(header)}. "
+            f"{path.name}, row {row.number}: it has {row.actual_columns} cells, and the header {len(header.names)}. "
             "Is the file cut short?"
         ) from None
-    cells = pa.table({name: _as_text(table[name]) for name in wanted}).to_pandas().astype(object)
-    cells.index += len(above) + 2
-    return Sheet(path.name, cells[(cells != "").any(axis=1)], above, separator)
-
-
-def _header(name: str, text: str, wanted: Sequence[str]) -> tuple[str, list[str], list[list[str]]]:
-    """The separator, the normalised header and the rows above it."""
-    spelled = {column.replace("_", ""): column for column in wanted}
-    fewest = list(wanted)
-    for separator in SEPARATORS:
-        above: list[list[str]] = []
-        for row in islice(csv.reader(io.StringIO(text, newline=""), delimiter=separator), HEADER_WITHIN):
-            header = [spelled.get(cell.replace("_", ""), cell) for cell in map(normalised, row)]
-            if not (missing := [column for column in wanted if column not in header]):
-                return separator, header, above
-            fewest = min(fewest, missing, key=len)
-            above.append(row)
-    raise no_header(name, fewest)
+    cells = pa.table({name: _as_text(table[name]) for name in wanted}).to_pandas()
+    cells.index += header.first_row
+    return Sheet(path.name, cells[(cells != "").any(axis=1)], header.above, header.separator)
 
 
 def _as_text(cells: pa.ChunkedArray) -> pa.DictionaryArray:
     """Each distinct cell is decoded once."""
     coded = cells.combine_chunks().dictionary_encode()
-    texts = pa.array([cell.decode(errors="replace") for cell in coded.dictionary.to_pylist()], pa.string())
+    texts = pa.array([cell.decode(errors="replace").strip() for cell in coded.dictionary.to_pylist()], pa.string())
     return texts.take(coded.indices).dictionary_encode()

@@ -8,7 +8,7 @@ import gzip
 import tempfile
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -184,22 +184,15 @@ def _find_table(
         rows = [[" ".join(cell.split()) for cell in row] for row in page.top]
         filled = [sum(map(bool, row)) for row in rows]
         above_data = range(filled.index(max(filled)) + 1) if rows else ()
-        fitting += [(page, at, rows[at]) for at in above_data if 2 * filled[at] > max(filled) and find_ids(rows[at])][
-            :1
-        ]
+        at = next((at for at in above_data if 2 * filled[at] > max(filled) and find_ids(rows[at])), None)
+        if at is not None:
+            fitting.append((page, at, rows[at]))
     if not fitting:
         raise _no_keys(path.name, [row for page in pages for row in page.top], asked_with)
     page, at, headers = fitting[0] if fitting[0][0].name else max(fitting, key=lambda table: len(table[2]))
     if others := [option("sheet", other.name.strip()) for other, _, _ in fitting[1:] if other.name]:
         account.cautions.append(f"Only the sheet {page.name.strip()!r} was read. Others fit too: {', '.join(others)}.")
-    grid = page.below(at + 1, len(headers))
-    named = max(position for position, header in enumerate(headers, 1) if header)
-    return replace(
-        grid,
-        columns=[replace(column, header=header) for column, header in zip(grid.columns, headers, strict=True)],
-        name=f"{path.name}, sheet {page.name.strip()!r}" if page.name else path.name,
-        ragged={row: surplus for row, surplus in grid.ragged.items() if not named - len(headers) <= surplus <= 0},
-    ), find_ids(headers)
+    return page.table(path.name, at + 1, headers), find_ids(headers)
 
 
 def _pages(path: Path, encoding: str | None, account: Account) -> list[Page]:
@@ -261,8 +254,8 @@ def _typed(
     values = read_values(grid, variables, pl.repeat(True, len(grid.rows), eager=True), reading, account)
     values |= {at: grid.columns[at].spelled().str.replace(r"^(\d+)\.0+$", "$1").str.normalize("NFC") for at in ids}
     for at in ids:
-        is_number = values[at].str.contains(WHOLE_NUMBER)
-        if is_number.any() and len(blank := is_blank(values[at], choices.missing).arg_true()):
+        has_numbers = values[at].str.contains(WHOLE_NUMBER).any()
+        if has_numbers and len(blank := is_blank(values[at], choices.missing).arg_true()):
             raise WestphaliaError(f"{grid.place(at, blank[0])}: {values[at][blank[0]]!r} is no id.")
     if time is not None:
         values[time] = _periods(grid, time, values[time], account)

@@ -8,11 +8,10 @@ import csv
 import io
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import charset_normalizer
@@ -29,6 +28,8 @@ HEADER_WITHIN = 50
 """How many rows from the top are searched for the header."""
 
 Rows = Iterator[list[str]]
+Wanted = str | tuple[str, ...]
+"""A column's name, or its names in several releases, in order of preference."""
 
 
 @dataclass(frozen=True)
@@ -41,48 +42,60 @@ class Sheet:
     separator: str
     """Empty for a workbook."""
 
+    def first_of(self, names: Iterable[str]) -> str:
+        """Which of a column's names it has here."""
+        return next(name for name in names if name in self.cells)
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    """Normalised, and "" for a nameless column."""
+    above: list[list[str]]
+    separator: str
+    below: Rows
+
+    @property
+    def first_row(self) -> int:
+        """The number of the row below it."""
+        return len(self.above) + 2
+
 
 def normalised(name: str) -> str:
     return "_".join(name.replace("_", " ").replace("-", " ").casefold().split())
 
 
-def read_sheet(path: Path, columns: Iterable[str], *, encoding: str = "cp1252") -> Sheet:
-    """The table that has these columns. `encoding` is that of a text file which is not Unicode."""
-    wanted = {normalised(column) for column in columns}
-    return read_best_sheet(path, lambda header: sorted(wanted - set(header)), wanted, encoding=encoding)
-
-
-def read_best_sheet(
-    path: Path, lacking: Callable[[Sequence[str]], list[str]], known: Iterable[str] = (), *, encoding: str = "cp1252"
+def read_sheet(
+    path: Path, columns: Iterable[Wanted], optional: Iterable[str] = (), *, encoding: str = "cp1252"
 ) -> Sheet:
-    """The table under the first row for which `lacking` names no missing column.
-
-    A header that spells a `known` name with other gaps between its words is taken for it.
-    """
-    spelled = {name.replace("_", ""): name for name in known}
+    """The table that has these columns, with all its others. `encoding` is that of a text file which is not Unicode."""
     check_table(path)
-    fewest = lacking([])
-    for separator, read in _readings(path, encoding):
-        rows = read()
+    header = find_header(path.name, _readings(path, encoding), columns, optional)
+    return Sheet(path.name, _grid(path.name, header), header.above, header.separator)
+
+
+def find_header(
+    file: str, readings: Iterable[tuple[str, Rows]], columns: Iterable[Wanted], optional: Iterable[str] = ()
+) -> Header:
+    """The first row that has all `columns`, in the first of the readings, each a separator and its rows.
+
+    A name of `columns` or of `optional` is recognised with other gaps between its words too.
+    """
+    wanted = sorted([*map(normalised, [names] if isinstance(names, str) else names)] for names in columns)
+    spelled = {name.replace("_", ""): name for name in chain(*wanted, optional)}
+    fewest = wanted
+    for separator, rows in readings:
         above: list[list[str]] = []
         for row in islice(rows, HEADER_WITHIN):
             header = [spelled.get(name.replace("_", ""), name) for name in map(normalised, row)]
-            if not (missing := lacking(header)):
-                cells = _grid(path.name, header, rows, len(above) + 2)
-                return Sheet(path.name, cells, above, separator)
+            if not (missing := [names for names in wanted if set(names).isdisjoint(header)]):
+                if repeated := [name for name, times in Counter(header).items() if name and times > 1]:
+                    raise WestphaliaError(f"{file} has two columns called {repeated[0]}.")
+                return Header(header, above, separator, rows)
             fewest = min(fewest, missing, key=len)
             above.append([cell.strip() for cell in row])
-    raise no_header(path.name, fewest)
-
-
-def no_header(name: str, missing: Sequence[str]) -> WestphaliaError:
-    return WestphaliaError(f"{name} has no header row with the column{'s' * (len(missing) > 1)} {some(missing)}.")
-
-
-def check_header(name: str, columns: Sequence[str]) -> None:
-    for column, times in Counter(columns).most_common(1):
-        if times > 1:
-            raise WestphaliaError(f"{name} has two columns called {column}.")
+    lacking = some([" or ".join(names) for names in fewest])
+    raise WestphaliaError(f"{file} has no header row with the column{'s' if len(fewest) > 1 else ''} {lacking}.")
 
 
 def decode(path: Path, encoding: str = "cp1252") -> charset_normalizer.CharsetMatch | None:
@@ -91,7 +104,7 @@ def decode(path: Path, encoding: str = "cp1252") -> charset_normalizer.CharsetMa
     return min(decodings, key=lambda decoding: "utf_8" not in decoding.could_be_from_charset, default=None)
 
 
-def _readings(path: Path, encoding: str) -> Iterator[tuple[str, Callable[[], Rows]]]:
+def _readings(path: Path, encoding: str) -> Iterator[tuple[str, Rows]]:
     """Each way to take the file as rows: every sheet or data frame in it, or the text at every separator."""
     if path.suffix.lower() in {".xls", ".xlsx"}:
         try:
@@ -100,20 +113,23 @@ def _readings(path: Path, encoding: str) -> Iterator[tuple[str, Callable[[], Row
         except CalamineError as error:
             raise WestphaliaError(f"{path.name} is not a whole workbook ({error}).") from None
         for sheet in sheets:
-            yield "", partial(_cell_rows, sheet.to_python(skip_empty_area=False))
+            yield "", ([*map(as_text, row)] for row in sheet.to_python(skip_empty_area=False))
         return
     if path.suffix.lower() in {".rda", ".dta"}:
         from westphalia.ingest.typed_files import typed_pages
 
         for page in typed_pages(path):
             cells = [[column.header, *column.spelled()] for column in page.below(0, 0).columns]
-            yield "", partial(map, list, zip(*cells, strict=True))
+            yield "", map(list, zip(*cells, strict=True))
         return
     if (decoding := decode(path, encoding)) is None:
         raise WestphaliaError(f"{path.name} is not text. Save it as CSV in UTF-8.")
-    text = str(decoding)
-    for separator in SEPARATORS:
-        yield separator, partial(_text_rows, path.name, text, separator)
+    yield from text_readings(path.name, str(decoding))
+
+
+def text_readings(name: str, text: str) -> Iterator[tuple[str, Rows]]:
+    """Each separator, and the rows that it makes of the text of the file `name`."""
+    return ((separator, _text_rows(name, text, separator)) for separator in SEPARATORS)
 
 
 def _text_rows(name: str, text: str, separator: str) -> Rows:
@@ -124,10 +140,6 @@ def _text_rows(name: str, text: str, separator: str) -> Rows:
         raise WestphaliaError(f"{name}, row {reader.line_num}: a quotation mark is never closed.") from None
 
 
-def _cell_rows(rows: Iterable[Sequence[object]]) -> Rows:
-    return ([as_text(cell) for cell in row] for row in rows)
-
-
 def as_text(cell: object) -> str:
     """A typed cell as a text file would spell it. A float of 16 digits keeps its point, or it would pass for an id."""
     if isinstance(cell, datetime):
@@ -135,19 +147,17 @@ def as_text(cell: object) -> str:
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell)
 
 
-def _grid(name: str, header: list[str], rows: Rows, first: int) -> pd.DataFrame:
-    named = [at for at, column in enumerate(header) if column]
-    columns = [header[at] for at in named]
-    check_header(name, columns)
+def _grid(name: str, header: Header) -> pd.DataFrame:
+    named = [at for at, column in enumerate(header.names) if column]
     width = named[-1] + 1
     numbers: list[int] = []
     cells: list[str] = []
-    for number, row in enumerate(rows, first):
+    for number, row in enumerate(header.below, header.first_row):
         if not any(map(str.strip, row)):
             continue
         if len(row) < width:
             raise WestphaliaError(
-                f"{name}, row {number}: it ends before column {header[len(row)]}. Is the file cut short?"
+                f"{name}, row {number}: it ends before column {header.names[len(row)]}. Is the file cut short?"
             )
         if any(map(str.strip, row[width:])):
             raise WestphaliaError(f"{name}, row {number}: it has more cells than the header has columns.")
@@ -155,4 +165,5 @@ def _grid(name: str, header: list[str], rows: Rows, first: int) -> pd.DataFrame:
         # Interning keeps the eight million cells of the IGO file to a handful of strings.
         cells += map(sys.intern, row[:width])
     grid = np.fromiter(cells, object, len(cells)).reshape(-1, width)
+    columns = [header.names[at] for at in named]
     return pd.DataFrame(grid[:, named], index=numbers, columns=columns, dtype=object, copy=False)

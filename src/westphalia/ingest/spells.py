@@ -111,7 +111,7 @@ def pair(name: str, rows: pd.DataFrame, one: str, other: str) -> pd.DataFrame:
 
 
 def _dates(name: str, parts: pd.DataFrame) -> pd.Series:
-    known = parts.dropna().set_axis(["year", "month", "day"], axis=1)
-    dates = pd.to_datetime(known, errors="coerce").astype("datetime64[s]")
+    complete = parts.dropna().set_axis(["year", "month", "day"], axis=1)
+    dates = pd.to_datetime(complete, errors="coerce").astype("datetime64[s]")
     refuse(name, dates.isna(), parts.columns[2], "the month has no such day")
     return dates.reindex(parts.index)

@@ -119,24 +119,29 @@ BEYOND_ISO = {"XKX": "Kosovo", "CHI": "Channel Islands"}
 """Economies that the World Bank codes and ISO 3166 does not."""
 
 
-_GLEDITSCH_WARD = {340: 345, 970: 946, 971: 970, 972: 955, 973: 947}
 UNIFIED = {260: 255, 678: 679}
-"""West Germany and North Yemen, and the states that they became in 1990."""
+"""West Germany and North Yemen, and the states that they became."""
+BEFORE_UNIFICATION = {later: earlier for earlier, later in UNIFIED.items()}
+UNIFICATION_YEAR = 1990
+UNIFICATION_DAYS = {260: pd.Timestamp(UNIFICATION_YEAR, 10, 3), 678: pd.Timestamp(UNIFICATION_YEAR, 5, 22)}
+"""By the earlier state, the first day of the one that it became."""
+_GLEDITSCH_WARD = {340: 345, 970: 946, 971: 970, 972: 955, 973: 947}
+"""Their codes for Serbia, Kiribati, Nauru, Tonga and Tuvalu, and COW's."""
 
 
 def from_gleditsch_ward(code: int, year: int) -> int | None:
     """The two lists share most codes. Gleditsch and Ward let West Germany and North Yemen carry on from 1990."""
     if code in {679, 946, 947, 955} or (code == 255 and year > 1945):
         return None
-    return UNIFIED[code] if code in UNIFIED and year >= 1990 else _GLEDITSCH_WARD.get(code, code)
+    return UNIFIED[code] if code in UNIFIED and year >= UNIFICATION_YEAR else _GLEDITSCH_WARD.get(code, code)
 
 
 def to_gleditsch_ward(ccode: int, year: int) -> int:
     """In 1990 a state and the one that it became share a code. Serbia has its own from 2006."""
     if ccode == 345 and year < 2006:
         return ccode
-    if ccode in UNIFIED.values() and year >= 1990:
-        return next(earlier for earlier, later in UNIFIED.items() if later == ccode)
+    if ccode in BEFORE_UNIFICATION and year >= UNIFICATION_YEAR:
+        return BEFORE_UNIFICATION[ccode]
     return next((code for code, same in _GLEDITSCH_WARD.items() if same == ccode), ccode)
 
 

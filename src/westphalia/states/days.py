@@ -48,7 +48,7 @@ def daily_series(record: PairRecord) -> DailySeries:
     if not years and record.members:
         covered = " and ".join(f"the {name} cover {span}" for name, span in record.coverage.items())
         raise WestphaliaError(f"{' and '.join(record.names)} have no common year with data: {covered}.")
-    days, signs, vague = [np.zeros(0, "datetime64[D]")], [np.zeros(0, np.int8)], set()
+    days, signs, vague = [np.zeros(0, "datetime64[D]")], [np.zeros(0, np.int8)], set[int]()
     for one, other in years:
         first, last = max(one["start_date"], other["start_date"]), min(one["end_date"], other["end_date"])
         days.append(np.arange(np.datetime64(first, "D"), np.datetime64(last, "D") + 1))
@@ -59,7 +59,8 @@ def daily_series(record: PairRecord) -> DailySeries:
                 if between and spell["from_year"] <= one["year"] <= spell["to_year"]:
                     (start, exact_start), (end, exact_end) = _edge(spell, "start"), _edge(spell, "end")
                     signs[-1][(start <= days[-1]) & (days[-1] <= end)] = sign
-                    vague |= set() if exact_start and (exact_end or spell["ongoing"]) else {id(spell)}
+                    if not (exact_start and (exact_end or spell["ongoing"])):
+                        vague.add(id(spell))
     if not sum(map(len, days)):
         raise WestphaliaError(f"{' and '.join(record.names)} were never members on the same day in those years.")
     return DailySeries(record.names, np.concatenate(days), np.concatenate(signs), len(vague))

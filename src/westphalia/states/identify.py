@@ -57,28 +57,28 @@ def identify(
     # Names may stand among codes, and lettered codes among names as long as they mean one thing.
     helpers = ["iso3", "iso2", "cow"] if system == "name" and not codes else ["name"]
     reading = {
-        mention: found
+        mention: ccodes
         if index.targets(system, mention[0]) or not mention[0][:1].isalpha()
         else set().union(*(readings[helper][mention] for helper in helpers))
-        for mention, found in readings[system].items()
+        for mention, ccodes in readings[system].items()
     }
-    taken = {ccode for found in reading.values() if len(found) == 1 for ccode in found}
-    for mention, found in reading.items():
-        if len(found) > 1 and found - USUAL <= taken and len(found & USUAL) == 1:
-            reading[mention] = found & USUAL
+    taken = {ccode for ccodes in reading.values() if len(ccodes) == 1 for ccode in ccodes}
+    for mention, ccodes in reading.items():
+        if len(ccodes) > 1 and ccodes - USUAL <= taken and len(ccodes & USUAL) == 1:
+            reading[mention] = ccodes & USUAL
     reading |= _by_company(reading)
-    states = {mention: min(found) for mention, found in reading.items() if len(found) == 1}
+    states = {mention: min(ccodes) for mention, ccodes in reading.items() if len(ccodes) == 1}
     return Identified(system, states, _unmatched(index, system, reading))
 
 
 def identify_argument(index: StateIndex, label: str, years: Years, codes: str | None = None) -> dict[int, int]:
     """The state that a command's argument stands for in each year. A bare number is a COW code."""
     label = label.strip()
-    found = identify(index, [(label, year) for year in years], codes or ("cow" if label.isdecimal() else None))
-    faults = [each for each in found.unmatched if each.reason == AMBIGUOUS or not found.states]
+    identified = identify(index, [(label, year) for year in years], codes or ("cow" if label.isdecimal() else None))
+    faults = [fault for fault in identified.unmatched if fault.reason == AMBIGUOUS or not identified.states]
     if faults:
         raise WestphaliaError(str(faults[0]))
-    return {year: ccode for (_, year), ccode in found.states.items()}
+    return {year: ccode for (_, year), ccode in identified.states.items()}
 
 
 def identify_country(
@@ -138,15 +138,19 @@ def _choose(index: StateIndex, readings: Mapping[str, Reading], hint: str | None
         system: {mention: index.meanings(system, *mention) for mention in reading}
         for system, reading in readings.items()
     }
-    known = {system: len({label for (label, _), found in meant[system].items() if found}) for system in readings}
-    if hint and known[hint] == max(known.values()):
+    labels_known = {
+        system: len({label for (label, _), ccodes in meant[system].items() if ccodes}) for system in readings
+    }
+    if hint and labels_known[hint] == max(labels_known.values()):
         return hint
-    best = max(readings, key=lambda system: (known[system], sum(map(bool, readings[system].values()))))
-    for rival in (system for system in readings if system == hint or known[system] >= RIVAL * known[best]):
+    best = max(readings, key=lambda system: (labels_known[system], sum(map(bool, readings[system].values()))))
+    for rival in (
+        system for system in readings if system == hint or labels_known[system] >= RIVAL * labels_known[best]
+    ):
         for (label, year), theirs in sorted(meant[rival].items()):
             if theirs and readings[rival][label, year] != readings[best][label, year]:
                 ours = meant[best][label, year]
-                one, other = (some([index.names[ccode] for ccode in each]) or "no state" for each in (ours, theirs))
+                one, other = (some([index.names[ccode] for ccode in ccodes]) or "no state" for ccodes in (ours, theirs))
                 raise WestphaliaError(
                     f"The countries can be read in two ways: in {year}, {label!r} is {one} as {best} and {other} as "
                     f"{rival}. Say which with --codes {best} or --codes {rival}."
@@ -155,11 +159,11 @@ def _choose(index: StateIndex, readings: Mapping[str, Reading], hint: str | None
 
 
 def _unmatched(index: StateIndex, system: str, reading: Reading) -> list[Unmatched]:
-    matched = {label for (label, _), found in reading.items() if found}
+    matched = {label for (label, _), ccodes in reading.items() if ccodes}
     years = defaultdict(list)
-    for (label, year), found in reading.items():
-        if len(found) != 1:
-            years[label, tuple(sorted(found))].append(year)
+    for (label, year), ccodes in reading.items():
+        if len(ccodes) != 1:
+            years[label, tuple(sorted(ccodes))].append(year)
     listed = []
     for (label, candidates), when in sorted(years.items()):
         if candidates:

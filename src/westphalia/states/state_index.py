@@ -113,22 +113,24 @@ class StateIndex:
         """The states that the label stands for in that year, whether or not they were in the system."""
         if system == "name" and (earlier := _EARLIER.get(_words(label))) and year <= earlier[1]:
             return {earlier[0]} & self.names.keys()
-        found: set[int | None] = set()
+        ccodes: set[int | None] = set()
         if system == "gw" and (number := _code(label)).isdecimal():
-            found.add(crosswalk.from_gleditsch_ward(int(number), year))
+            ccodes.add(crosswalk.from_gleditsch_ward(int(number), year))
         for target in self.targets(system, label):
             if isinstance(target, int):
-                found.add(target)
+                ccodes.add(target)
             else:
-                found.update(each.ccode for each in self._codings[target] if each.from_year <= year <= each.to_year)
-        return {ccode for ccode in found if ccode in self.names}
+                ccodes.update(
+                    coding.ccode for coding in self._codings[target] if coding.from_year <= year <= coding.to_year
+                )
+        return {ccode for ccode in ccodes if ccode in self.names}
 
     def states(self, system: str, label: str, year: int) -> set[int]:
         """Those of them that were. "Korea" stays both Koreas in 1948, when only the North was a member."""
         meanings = self.meanings(system, label, year)
         members = {ccode for ccode in meanings if (ccode, year) in self.members}
         if len(countries := {target for target in self.targets(system, label) if isinstance(target, str)}) > 1:
-            rivals = {each.ccode for iso3 in countries for each in self._codings[iso3]} & meanings
+            rivals = {coding.ccode for iso3 in countries for coding in self._codings[iso3]} & meanings
             return rivals if members & rivals else members
         return members
 
@@ -145,7 +147,7 @@ class StateIndex:
         return now if self._codes(now) & self._codes(then) else set()
 
     def _codes(self, targets: set[Target]) -> set[int]:
-        coded = {each.ccode for target in targets if isinstance(target, str) for each in self._codings[target]}
+        coded = {coding.ccode for target in targets if isinstance(target, str) for coding in self._codings[target]}
         return coded | {target for target in targets if isinstance(target, int)}
 
     def suggestions(self, label: str) -> list[str]:

@@ -41,7 +41,9 @@ def choose_state_columns(available: ColumnCatalogue, names: Sequence[str] | None
     chosen = [*schema.STATE_YEAR.key, "name"]
     for name in names or ["default"]:
         if name not in properties and name not in groups and name not in available.variables:
-            raise unknown("state column", name, [*properties, *(known.name for known in built_in().declared("unit"))])
+            raise unknown(
+                "state column", name, [*properties, *(variable.name for variable in built_in().declared("unit"))]
+            )
         chosen += [name] if name in properties else groups.get(name, [name])
     return [properties.get(name) or available.variables.find(name, "unit") for name in dict.fromkeys(chosen)]
 

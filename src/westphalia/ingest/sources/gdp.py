@@ -32,8 +32,10 @@ def read(files: Files) -> Dataset:
     keys = {"ccode": CCODE, "year": whole(cow.FIRST_YEAR, file.year_limit)}
     rows = read_table(file, keys | dict.fromkeys(measures, Number(0, optional=True)))
     refuse_repeats(file.name, rows, "ccode", "year")
-    known = rows.dropna(subset=list(measures), how="all")
-    states = known[list(keys)].assign(**{name: known[column] * factor for column, (name, factor) in measures.items()})
+    estimated = rows.dropna(subset=list(measures), how="all")
+    states = estimated[list(keys)].assign(
+        **{name: estimated[column] * factor for column, (name, factor) in measures.items()}
+    )
     coverage = file.coverage(cow.FIRST_YEAR, rows["year"].max())
     return Dataset([state_table(states, VARIABLES)], f"through {coverage.last}", coverage, len(rows))
 

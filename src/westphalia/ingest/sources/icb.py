@@ -61,7 +61,9 @@ def read(files: Files) -> Dataset:
     rows = read_table(file, {**_columns(start, end), "statea": CCODE, "stateb": CCODE})
     coverage = file.coverage(FIRST_YEAR, rows["trgyrdy"].max())
     for side in ("statea", "stateb"):
-        rows[side] = rows[side].mask(rows["trgyrdy"] >= 1990, rows[side].replace(crosswalk.UNIFIED))
+        rows[side] = rows[side].mask(
+            rows["trgyrdy"] >= crosswalk.UNIFICATION_YEAR, rows[side].replace(crosswalk.UNIFIED)
+        )
     pairs = _spells(file, rows, start, end, coverage.last).join(pair(file.name, rows, "statea", "stateb"))
     pairs = pairs.drop_duplicates()
     crises = span(pairs, ["crisis"]).join(pairs.groupby("crisis")["name"].first())

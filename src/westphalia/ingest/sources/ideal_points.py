@@ -8,14 +8,13 @@ them all.
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.ingest.columns import CCODE, Number, parse, refuse_repeats, whole
-from westphalia.ingest.sheet import read_best_sheet
+from westphalia.ingest.sheet import read_sheet
 from westphalia.ingest.source import TABULAR, Dataset, File, Files, Glance, Link, RawFile, Release, Source, Terms
 from westphalia.network import transforms
 from westphalia.references import article
@@ -37,15 +36,11 @@ KNOWN_RELEASE = Link(f"{API}/access/datafile/14098429", "IdealpointestimatesFP_2
 BEFORE_SESSION_ONE = 1945
 
 
-def _lacking(header: Sequence[str]) -> list[str]:
-    return [names[0] for names in (("ccode",), ("session", "year"), tuple(SCORES)) if not set(names) & set(header)]
-
-
 def read(files: Files) -> Dataset:
     file = files["estimates"]
-    sheet = read_best_sheet(file.path, _lacking, [*SCORES, "nvotes", "nvotesall", "nvotesfp"])
+    sheet = read_sheet(file.path, ["ccode", ("year", "session"), tuple(SCORES)], ["nvotes", "nvotesall", "nvotesfp"])
     file.check_size(len(sheet.cells))
-    score = next(name for name in SCORES if name in sheet.cells)
+    score = sheet.first_of(SCORES)
     votes = score.replace("idealpoint", "nvotes")
     when = {"year": whole(1946, 2100)} if "year" in sheet.cells else {"session": whole(1, 155)}
     counted = {votes: whole(0, 9999, optional=True)} if votes in sheet.cells else {}

@@ -26,7 +26,7 @@ PLAD_DOI = "10.7910/DVN/YUS575"
 FIRST_YEAR = 1875
 UNKNOWN = -999
 SERBIA = {340: 345}
-UNIFICATION = {260: pd.Timestamp(1990, 10, 3), 678: pd.Timestamp(1990, 5, 22)}
+"""Gleditsch and Ward's code, and COW's."""
 IN_OFFICE = "still in office"
 ENTRIES = {"regular": "regular", "irregular": "irregular", "foreign imposition": "foreign", "unknown": None}
 EXITS = {
@@ -134,8 +134,8 @@ def _read(file: RawFile, key: str, more: Columns) -> pd.DataFrame:
     rows = read_table(file, {key: Text(), **COMMON, **more}, ERRATA)
     refuse_repeats(file.name, rows, key)
     words = {column: rows[column].str.casefold() for column in ("entry", "exit", "gender")}
-    for column, known in (("entry", ENTRIES), ("exit", EXITS), ("gender", ("m", "f"))):
-        refuse(file.name, ~words[column].isin(known), column, f"it is none of {', '.join(known)}")
+    for column, allowed in (("entry", ENTRIES), ("exit", EXITS), ("gender", ("m", "f"))):
+        refuse(file.name, ~words[column].isin(allowed), column, f"it is none of {', '.join(allowed)}")
     spells = rows.assign(
         # R wrote <U+021B> for a letter that it could not.
         leader=rows["leader"].str.replace(r"<U\+([0-9A-F]{4})>", lambda code: chr(int(code[1], 16)), regex=True),
@@ -175,19 +175,19 @@ def _identified(plad: pd.DataFrame, archigos: pd.DataFrame) -> list[str]:
         return [(ccode, born, word) for word in re.findall(r"\w{3,}", name.casefold())]
 
     people = {mark: row.leadid for row in archigos.itertuples() for mark in marks(row.ccode, row.yrborn, row.leader)}
-    known_ids, ids = set(archigos["leadid"]), []
+    archigos_ids, ids = set(archigos["leadid"]), []
     for row in plad.itertuples():
-        own_marks = marks(row.ccode, row.yrborn, row.leader)
-        earlier = next((people[mark] for mark in own_marks if mark in people), row.plad_id)
-        ids.append(row.archigos_id if row.archigos_id in known_ids else earlier)
-        people |= dict.fromkeys(own_marks, ids[-1])
+        leaders_marks = marks(row.ccode, row.yrborn, row.leader)
+        earlier = next((people[mark] for mark in leaders_marks if mark in people), row.plad_id)
+        ids.append(row.archigos_id if row.archigos_id in archigos_ids else earlier)
+        people |= dict.fromkeys(leaders_marks, ids[-1])
     return ids
 
 
 def _by_cow_state(spells: pd.DataFrame) -> pd.DataFrame:
     """Kohl and Saleh each lead two of COW's states, so their spells are cut at the unification."""
     spells = spells.assign(ccode=spells["ccode"].astype(int).replace(SERBIA))
-    day = pd.to_datetime(spells["ccode"].map(UNIFICATION))
+    day = pd.to_datetime(spells["ccode"].map(crosswalk.UNIFICATION_DAYS))
     is_after, is_cut = spells["start_date"] >= day, (spells["start_date"] < day) & (day <= spells["end_date"])
     unified = spells.assign(ccode=spells["ccode"].map(crosswalk.UNIFIED))
     parts = [

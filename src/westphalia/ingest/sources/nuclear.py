@@ -4,40 +4,34 @@ Names are today's, and rows run back before independence: Russia is the Soviet U
 states and a few others have no ISO code, and go by name. Secret programmes are dated from what came out later.
 """
 
-from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 
+from westphalia.ingest import owid
 from westphalia.ingest.columns import Columns, Text, parse, refuse_repeats, whole
-from westphalia.ingest.sheet import read_best_sheet
+from westphalia.ingest.sheet import read_sheet
 from westphalia.ingest.source import Dataset, File, Files, Release, Source, Terms
-from westphalia.ingest.sources import democracy
 from westphalia.references import Reference, dataset
 from westphalia.states import crosswalk
 from westphalia.states.variables import state_table, state_variable
 from westphalia.states.years import Years
-from westphalia.words import some
 
 CHART = "https://ourworldindata.org/grapher/country-position-nuclear-weapons"
 POSSESSES = 3
 NAMES = ("country", "entity")
 STATUS = ("status", "nuclear_weapons_status")
 """The column's lasting name, which the download asks for, and the chart's label, which a browser gets."""
-ENTITIES = democracy.ENTITIES | {
+ENTITIES = owid.ENTITIES | {
     **{"Antigua & Barbuda": 58, "German Democratic Republic": 265, "Czechoslovakia": 315, "The Gambia": 420},
     **{"Swaziland": 572, "South Yemen": 680, "South Vietnam": 817, "Federated States of Micronesia": 987},
 }
 
 
-def _lacking(header: Sequence[str]) -> list[str]:
-    return [names[-1] for names in (NAMES, ("code",), ("year",), STATUS) if not set(names) & set(header)]
-
-
 def read(files: Files) -> Dataset:
     file = files["status"]
-    sheet = read_best_sheet(file.path, _lacking, STATUS)
-    entity, status = (next(name for name in names if name in sheet.cells) for names in (NAMES, STATUS))
+    sheet = read_sheet(file.path, [NAMES, "code", "year", STATUS])
+    entity, status = sheet.first_of(NAMES), sheet.first_of(STATUS)
     columns: Columns = {
         entity: Text(),
         "code": Text(optional=True),
@@ -45,24 +39,21 @@ def read(files: Files) -> Dataset:
         status: whole(0, POSSESSES),
     }
     rows = parse(sheet, columns)
-    last_row = rows[["code", "year"]].tail(1).to_numpy().tolist()
-    file.check_size(len(rows), ends_as_usual=last_row == [["ZWE", rows["year"].max()]])
+    owid.check_size(file, rows)
     refuse_repeats(file.name, rows, entity, "year")
     coverage = Years(int(rows["year"].min()), int(rows["year"].max()))
-    named = rows[entity].str.casefold().map({name.casefold(): ccode for name, ccode in ENTITIES.items()})
     coded = crosswalk.coded(rows.assign(iso3=rows["code"].str.upper()), on="iso3")
-    placed = pd.concat([rows.assign(ccode=named).dropna(subset="ccode"), coded, _before_unification(coded)])
+    placed = pd.concat([owid.placed_by_name(rows, entity, ENTITIES), coded, _before_unification(coded)])
     states = placed.drop_duplicates(["ccode", "year"])
     states = states.assign(nuclear=states[status] == POSSESSES, nuclear_status=states[status])
-    others = sorted(set(rows[entity]) - set(placed[entity]))
-    notes = [f"Left out, as they are not in the state list: {some(others, 20)}."] if others else []
+    notes = owid.left_out(set(rows[entity]) - set(placed[entity]))
     return Dataset([state_table(states, VARIABLES)], f"through {coverage.last}", coverage, len(rows), notes)
 
 
 def _before_unification(coded: pd.DataFrame) -> pd.DataFrame:
     """Germany's and Yemen's rows for 1990 are also those of the states that they were for part of that year."""
-    earlier = coded["ccode"].map({unified: ccode for ccode, unified in crosswalk.UNIFIED.items()})
-    return coded.assign(ccode=earlier)[coded["year"] == 1990].dropna(subset="ccode")
+    earlier = coded["ccode"].map(crosswalk.BEFORE_UNIFICATION)
+    return coded.assign(ccode=earlier)[coded["year"] == crosswalk.UNIFICATION_YEAR].dropna(subset="ccode")
 
 
 _nuclear = partial(

@@ -48,9 +48,9 @@ def read(files: Files) -> Dataset:
     codes = zones[PARTIES].astype(object).where(zones[PARTIES].notna() & (zones[PARTIES] != ""))
     parties = pd.DataFrame({n: codes[f"iso_ter{n}"].fillna(codes[f"iso_sov{n}"]) for n in (1, 2, 3)}).replace(PARTS)
     ordinary = zones["pol_type"].str.replace(" ", "") == "200NM"
-    own = ordinary | (parties.nunique(axis=1) == 1)
-    held = zones[own].assign(iso3=parties[1], name=zones["territory1"].where(codes["iso_ter1"] == parties[1]))
-    shared = [pair for _, row in parties[~own].iterrows() for pair in combinations(row.dropna(), 2)]
+    is_of_one = ordinary | (parties.nunique(axis=1) == 1)
+    held = zones[is_of_one].assign(iso3=parties[1], name=zones["territory1"].where(codes["iso_ter1"] == parties[1]))
+    shared = [pair for _, row in parties[~is_of_one].iterrows() for pair in combinations(row.dropna(), 2)]
     borders = maps.borders([*maps.touching(held.dropna(subset="iso3")), *shared], "sea")
     bordering = pd.DataFrame({"iso3": borders[["start_iso3", "end_iso3"]].stack().unique()})
     tables = (

@@ -88,10 +88,11 @@ def read(files: Files) -> Dataset:
         file, ["cowcode", *PACKAGE], ["gwcode", *PACKAGE], ["gwcode", "cntry_name", *START, *END, *CAPITAL]
     )
     shapes = shapes.set_axis(shapes.index + 1).rename(columns={"cntry_name": "country_name"})
-    for column, parts in (("start", START), ("end", END)) if "start" in shapes else ():
-        days = pd.to_datetime(shapes[column], errors="coerce")
-        refuse(file.name, days.isna(), column, "it is not a date")
-        shapes = shapes.assign(**dict(zip(parts, (days.dt.year, days.dt.month, days.dt.day), strict=True)))
+    if "start" in shapes:  # The package has dates, where the website's maps have their parts.
+        for column, parts in (("start", START), ("end", END)):
+            days = pd.to_datetime(shapes[column], errors="coerce")
+            refuse(file.name, days.isna(), column, "it is not a date")
+            shapes = shapes.assign(**dict(zip(parts, (days.dt.year, days.dt.month, days.dt.day), strict=True)))
     refuse(
         file.name,
         ~(shapes["caplong"].between(-180, 180) & shapes["caplat"].between(-90, 90)),

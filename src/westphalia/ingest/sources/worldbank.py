@@ -80,8 +80,8 @@ def read(code: str, files: Files) -> Dataset:
     rows = rows.assign(iso3=rows["country_code"].str.upper(), name=rows["country_name"])
     refuse(file.name, rows["indicator_code"].str.upper() != code, "indicator_code", f"it is not {code}")
     refuse_repeats(file.name, rows, "country_code")
-    known = {country.alpha_3 for country in pycountry.countries} | set(crosswalk.BEYOND_ISO)
-    economies = rows[rows["iso3"].isin(known)]
+    country_codes = {country.alpha_3 for country in pycountry.countries} | set(crosswalk.BEYOND_ISO)
+    economies = rows[rows["iso3"].isin(country_codes)]
     # Aggregates come and go, so they are not counted.
     file.check_size(len(economies), ends_as_usual=economies["iso3"].tail(1).tolist() == ["ZWE"])
     values = economies.melt("iso3", years, "year").dropna().astype({"year": int})
@@ -98,7 +98,7 @@ def read(code: str, files: Files) -> Dataset:
         Table(schema.STATE_YEAR, states[["ccode", "year", column.name]], incidental=True, extra=(described,)),
         Table(MEASURED, values.rename(columns={"iso3": "start_iso3"}).assign(end_code=code)),
     )
-    strays = sorted(set(rows["iso3"]) - known - set(AGGREGATES.split()))
+    strays = sorted(set(rows["iso3"]) - country_codes - set(AGGREGATES.split()))
     notes = [f"Left out, as neither countries nor known aggregates: {some(strays)}."] if strays else []
     coverage = Years(int(values["year"].min()), int(values["year"].max()))
     return Dataset(tables, vintage or "undated", coverage, len(rows), notes)

@@ -79,3 +79,15 @@ class Page:
     hidden: bool = False
     typed: bool = False
     """Its header is its one top row."""
+
+    def table(self, file: str, first: int, headers: Sequence[str]) -> Grid:
+        """The rows from `first` on, under these headers."""
+        grid = self.below(first, len(headers))
+        # A row need not reach the nameless columns at the end of the header.
+        nameless = len(headers) - max(at for at, header in enumerate(headers, 1) if header)
+        return replace(
+            grid,
+            columns=[replace(column, header=header) for column, header in zip(grid.columns, headers, strict=True)],
+            ragged={row: surplus for row, surplus in grid.ragged.items() if not -nameless <= surplus <= 0},
+            name=f"{file}, sheet {self.name.strip()!r}" if self.name else file,
+        )

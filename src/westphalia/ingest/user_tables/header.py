@@ -58,16 +58,9 @@ def read_grid(path: Path, choices: Choices, index: StateIndex, account: Account)
 
 
 def _below(header: Header, file: str) -> Grid:
-    grid = header.page.below(header.rows.stop, len(header.names))
-    columns = [
-        replace(column, header=name, written=written)
-        for column, name, written in zip(grid.columns, header.names, header.written, strict=True)
-    ]
-    # A row need not reach the nameless columns at the end of the header.
-    named = max(at for at, name in enumerate(header.names, 1) if name)
-    ragged = {row: surplus for row, surplus in grid.ragged.items() if not named - len(columns) <= surplus <= 0}
-    name = f"{file}, sheet {header.page.name.strip()!r}" if header.page.name else file
-    return replace(grid, columns=columns, name=name, ragged=ragged)
+    grid = header.page.table(file, header.rows.stop, header.names)
+    columns = [replace(column, written=written) for column, written in zip(grid.columns, header.written, strict=True)]
+    return replace(grid, columns=columns)
 
 
 def _describe(header: Header, grid: Grid, kind: str) -> str:

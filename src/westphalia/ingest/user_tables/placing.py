@@ -22,15 +22,13 @@ from westphalia.ingest.user_tables.rows import (
 from westphalia.ingest.user_tables.shapes import AT, CELLS, MONTH, YEAR, Shaped, check_size, shape
 from westphalia.ingest.user_tables.states import Named, clearest, judge, read_labels, unmatched_labels
 from westphalia.ingest.user_tables.values import is_blank
-from westphalia.states.crosswalk import UNIFIED
+from westphalia.states.crosswalk import BEFORE_UNIFICATION, UNIFICATION_YEAR, UNIFIED
 from westphalia.states.identify import Unmatched
 from westphalia.states.state_index import StateIndex
 from westphalia.states.years import Years
 from westphalia.words import count, some
 
 VALUED, CAUSE = "has a value", "why left out"
-
-UNIFICATION_YEAR = 1990
 
 
 @dataclass
@@ -178,7 +176,7 @@ def _in_their_months(rows: pl.DataFrame, side: int, index: StateIndex) -> pl.Dat
     state, cause = pl.col(STATES[side]), pl.col(f"cause {side}")
     absent = [ccode * 10**6 + month for ccode, month in index.absent_months]
     is_absent = (state.cast(pl.Int64) * 10**6 + pl.col(MONTH)).is_in(absent)
-    other_code = UNIFIED | {after: before for before, after in UNIFIED.items()}
+    other_code = UNIFIED | BEFORE_UNIFICATION
     is_unification = pl.col(YEAR) == UNIFICATION_YEAR
     rows = rows.with_columns(
         pl.when(is_absent & is_unification).then(state.replace(other_code)).otherwise(state).alias(STATES[side])

@@ -99,7 +99,7 @@ def _variables(grid: Grid, layout: Layout, choices: Choices, account: Account) -
     distinct = {}
     for name, columns in variables.items():
         by_year = dict(reversed(columns))
-        for _, at in (column for column in columns if column[1] not in by_year.values()):
+        for at in (at for _, at in columns if at not in by_year.values()):
             account.questions.append(
                 f"{grid.name} has two columns called {grid.columns[at].header}. "
                 f"Give the second another name with {option('rename', f'#{at + 1}={key(name)}_again')}."
