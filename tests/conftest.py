@@ -49,8 +49,6 @@ def _isolated(tmp_path_factory):
         if downloads := os.environ.get("WESTPHALIA_TEST_DOWNLOADS"):
             patch.setenv("WESTPHALIA_TEST_DOWNLOADS", str(Path(downloads).resolve()))
         patch.setenv("WESTPHALIA_HOME", str(tmp_path_factory.mktemp("unused_home")))
-        # A server that lives for minutes spends more on optimising its code than it gains.
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

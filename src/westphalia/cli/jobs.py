@@ -1,6 +1,5 @@
 """`refresh`, its three steps on their own, and `demo`."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -123,8 +122,6 @@ def demo(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     from westphalia.demo import prepare_demo
     from westphalia.pipeline.job import REFRESH
 
-    # A server that lives for a minute spends more on optimising its code than it gains.
-    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     run_job(REFRESH, *prepare_demo(job_settings(home)[0]), output, then_stop=True)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from westphalia.errors import WestphaliaError
-from westphalia.graphdb.garbage import rare_cycle_collection
+from westphalia.garbage import rare_cycle_collection
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.inventory import Inventory, Lines
 from westphalia.graphdb.json_lines import to_line

@@ -13,9 +13,9 @@ import neo4j
 
 from westphalia import schema
 from westphalia.errors import WestphaliaError
+from westphalia.garbage import rare_cycle_collection
 from westphalia.graphdb import cypher
 from westphalia.graphdb.backup import Definitions, read_definitions, read_lines
-from westphalia.graphdb.garbage import rare_cycle_collection
 from westphalia.graphdb.graph import MARKER, Graph
 from westphalia.graphdb.inventory import Inventory
 from westphalia.graphdb.json_lines import Entry, from_lines
