@@ -29,7 +29,9 @@ class Whole(NamedTuple):
 
 
 class Copy:
-    def __init__(self) -> None:
+    def __init__(self, malformed: Sequence[str] | None = None) -> None:
+        self.malformed = malformed
+        """For `read_facts`, if the job has followed the corrections since its loads."""
         self._revision: list[int] | None = None
         self._whole: Whole | None = None
 

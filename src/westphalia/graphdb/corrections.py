@@ -8,6 +8,7 @@ written is marked as derived, so that it goes again with the correction and is n
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import dropwhile
 from typing import TypeVar
 
 from westphalia import schema
@@ -20,15 +21,18 @@ LAST_LOOK = "followed.json"
 """In the home: the last commit after which there was nothing to carry."""
 
 
-def read_facts(graph: Graph, work: Callable[[Transaction], T]) -> T:
-    """What `work` reads from a graph in which every correction has been carried through, or else refused."""
+def read_facts(graph: Graph, work: Callable[[Transaction], T], malformed: Sequence[str] | None = None) -> T:
+    """What `work` reads from a graph in which every correction has been carried through, or else refused.
+
+    `malformed` is what `follow_corrections` gave, if the caller has just run that and written no facts since.
+    """
     from westphalia.graphdb.checks import checked
     from westphalia.graphdb.reads import read_table
 
-    malformed = [schema.by_name()[name] for name in follow_corrections(graph)]
+    names = follow_corrections(graph) if malformed is None else malformed
 
     def read(transaction: Transaction) -> T:
-        for element in malformed:
+        for element in (schema.by_name()[name] for name in names):
             checked(element, read_table(transaction, element, element.properties))
         return work(transaction)
 
@@ -44,14 +48,15 @@ def follow_corrections(graph: Graph) -> Sequence[str]:
         return []
     from westphalia.graphdb.derived import steps  # It imports pandas, which a plain query has no need of.
 
-    found = graph.read(lambda transaction: [step(transaction) for step in steps()])
-    malformed = [writes.element.name for writes in found if writes.is_malformed]
-    if not any(found):
+    found = graph.read(lambda transaction: {step: step(transaction) for step in steps(transaction)})
+    malformed = [writes.element.name for writes in found.values() if writes.is_malformed]
+    if not any(found.values()):
         with suppress(WestphaliaError):  # On a full disk the look is merely taken again.
             write_if_changed(file, json.dumps({"commit": commit, "malformed": malformed}).encode())
         return malformed
     with graph.journal() as journal:
-        first = list(map(bool, found)).index(True)
-        for step in steps()[first:]:  # Anew, as each builds on what those before it wrote.
+        for step in dropwhile(
+            lambda step: not found[step], found
+        ):  # Anew, as each builds on what those before it wrote.
             step(journal.transaction).write(journal)
     return follow_corrections(graph) if journal.steps else malformed

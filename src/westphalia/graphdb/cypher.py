@@ -34,6 +34,11 @@ def pattern(element: Element) -> str:
     return _node("x", element)
 
 
+def loose_pattern(element: Element) -> str:
+    """Matches all that has the element's label or type as `x`, whether or not it is ours."""
+    return f"()-[x:{element.name}]->()" if isinstance(element, Relationship) else f"(x:{element.name})"
+
+
 def using_series_index(element: Element) -> str:
     """The planner's statistics lag behind a large write, and without this it would then scan every series."""
     return f"USING INDEX x:{element.name}(name)"
@@ -70,8 +75,7 @@ def by_key(variable: str, node: Node, offset: int = 0) -> str:
 
 def by_id(element: Element) -> str:
     """Matches the one `x` whose id is `row[0]`."""
-    one = f"()-[x:{element.name}]->()" if isinstance(element, Relationship) else f"(x:{element.name})"
-    return f"MATCH {one} WHERE elementId(x) = row[0]"
+    return f"MATCH {loose_pattern(element)} WHERE elementId(x) = row[0]"
 
 
 def creation(element: Element) -> str:

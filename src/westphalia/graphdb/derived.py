@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -227,6 +227,10 @@ def _about(element: Element, table: pa.Table, keys: Collection[Key]) -> pa.Table
 
 def _disagreeing(element: Element) -> str:
     """A condition that every `x` meets whose forms disagree. It may hold for others too."""
+    return _any_of([*_disagreements_of_dates(), *_other_disagreements(element)])
+
+
+def _disagreements_of_dates() -> list[str]:
     conditions = [_MARKED, f"x.{ROW_KEY} IS NULL AND x.start_precision IS NULL"]
     for side, year, usual_month, days_to_first in (("start", "from_year", 1, 0), ("end", "to_year", 12, 1)):
         day = f"x.{side}_date"
@@ -236,7 +240,11 @@ def _disagreeing(element: Element) -> str:
             f"AND (coalesce(x.{side}_precision, 'day') = 'day' "
             f"OR ({day} + duration({{days: {days_to_first}}})).day = 1), false) ELSE {day} IS NOT NULL END"
         )
-    conditions.append("x.from_year > x.to_year")
+    return [*conditions, "x.from_year > x.to_year"]
+
+
+def _other_disagreements(element: Element) -> list[str]:
+    conditions = []
     if element.name == "IN_DISPUTE_WITH":
         conditions.append(
             "CASE WHEN x.hostility_by_year IS :: LIST<INTEGER> NOT NULL AND x.from_year IS :: INTEGER "
@@ -251,14 +259,24 @@ def _disagreeing(element: Element) -> str:
             f"coalesce($words.{code}[coalesce(toStringOrNull(x.{code}), '')], '') <> coalesce(x.{code}_label, '')"
             for code in LABELS
         ]
-    # As a bare disjunction, the planner would spend seconds on looking for indexes that there are not.
+    return conditions
+
+
+def _any_of(conditions: Sequence[str]) -> str:
+    """As a bare disjunction, the planner would spend seconds on looking for indexes that there are not."""
     return f"CASE {' '.join(f'WHEN {condition} THEN true' for condition in conditions)} ELSE false END"
 
 
-def steps() -> list[Callable[[Transaction], Writes]]:
+def steps(transaction: Transaction) -> list[Callable[[Transaction], Writes]]:
+    """In their order. One question clears most types of spell, as the server is slow to plan one for each."""
     ruled = [element for element in schema.by_name().values() if rules_of(element) and element.name not in _TIES]
+    spells = [
+        element.name for element in ruled if isinstance(element, Relationship) and not _other_disagreements(element)
+    ]
+    suspects = f"MATCH ()-[x:{'|'.join(spells)}]->() WHERE {_any_of(_disagreements_of_dates())} RETURN DISTINCT type(x)"
+    cleared = set(spells) - set(transaction.run(suspects).value())
     return [
-        *(partial(_within_rows, element) for element in ruled),
+        *(partial(_within_rows, element) for element in ruled if element.name not in cleared),
         *(partial(_ties, schema.relationship(name)) for name in _TIES),
         _indicators,
     ]

@@ -55,10 +55,14 @@ def properties_of(
     described = catalog.added_columns(catalog.sources(transaction)) if element is schema.STATE_YEAR else {}
     ours |= catalog.columns_claimed(described, columns_once_loaded())
     ours |= {*(known.name for known in element.address), ROW_KEY, DERIVED, DERIVED_TIES}
-    in_use = set(transaction.run("CALL db.propertyKeys()").value())
-    candidates = (in_use if among is None else in_use.intersection(among)) - ours
     if catalog.is_unclaimed(transaction, element):
         return declared
+    if among is None and element is not schema.STATE_YEAR:  # Most have no others, and this is quick to plan.
+        names = f"MATCH {cypher.loose_pattern(element)} WITH DISTINCT keys(x) AS names UNWIND names AS name RETURN name"
+    else:
+        names = "CALL db.propertyKeys()"
+    in_use = set(transaction.run(names).value())
+    candidates = (in_use if among is None else in_use.intersection(among)) - ours
     found = _kinds_of(transaction, element, candidates, ours if among is None else None) if candidates else {}
     added = {name: known for name, known in described.items() if not isinstance(known, Series)}
     # The values have the last word on the type, since a user may have put 0.5 into a column of whole numbers.
@@ -140,24 +144,27 @@ def read_table(
 
     `where` speaks of `a`, `x` and `b`. For series it should start with `x.name`, which is indexed.
     """
-    wanted = list({known.name: known for known in (*element.address, *properties)}.values())
+    wanted = {column.name: column for column in (*element.address, *properties)}
     if catalog.is_unclaimed(transaction, element):
-        return values.to_table(element, wanted, [])
-    own = [known for known in wanted if known.name in element or known not in element.address]
-    columns = [] if isinstance(element, Node) else cypher.address(element)
-    columns += [values.expression(known, f"held.{cypher.quoted(known.name)}") for known in own]
-    weight = sum(_LIST_VALUES if known.kind.endswith("s") else 1 for known in wanted)
-    ends = "" if isinstance(element, Node) else "startNode(x) AS a, endNode(x) AS b, "
-    # A list arrives ten times faster than records. One projection passes over a node's properties once.
+        return values.to_table(element, list(wanted.values()), [])
+    if isinstance(element, Node):
+        # A node may have hundreds of properties. One projection passes over them once.
+        ends, held, addresses = (), f"{cypher.projection(wanted)} AS held", []
+    else:
+        ends, held = element.address, "startNode(x) AS a, endNode(x) AS b, properties(x) AS held"
+        addresses = [f"[{', '.join(cypher.address(element))}]"]
+    fetching = values.fetching(list(wanted.values())[len(ends) :])
+    weight = sum(_LIST_VALUES if column.kind.endswith("s") else 1 for column in wanted.values())
+    # A list arrives ten times faster than records.
     pages = transaction.run(
         f"{_match(element, by_name=where.startswith('x.name'))} AND {where} WITH collect(x) AS found "
         "UNWIND range(0, size(found), $page) AS first CALL (found, first) { UNWIND found[first..first + $page] AS x "
-        f"WITH {ends}{cypher.projection([known.name for known in own])} AS held "
-        f"RETURN collect([{', '.join(columns)}]) AS rows }} RETURN rows",
-        parameters,
+        f"WITH {held} RETURN collect({' + '.join([*addresses, *fetching.lists])}) AS rows }} RETURN rows",
+        parameters | fetching.parameters,
         page=max(_PAGE_VALUES // weight, 1),
     )
-    return in_order(element, pa.concat_tables(values.to_table(element, wanted, rows) for (rows,) in pages))
+    table = pa.concat_tables(values.to_table(element, [*ends, *fetching.properties], rows) for (rows,) in pages)
+    return in_order(element, table.select(list(wanted)))
 
 
 def read_history(transaction: Transaction, reads: Reads, whole: TableReader = read_table) -> History:

@@ -1,8 +1,9 @@
 """A property's values on their way from the graph into a typed column, whatever a user has put there."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -11,13 +12,13 @@ from westphalia.schema.elements import Element, Kind, Property, Relationship, Ro
 from westphalia.schema.table import ARROW_TYPES
 
 _FLAGS = {True: True, False: False, None: None}
-_EXPRESSIONS: dict[Kind, str] = {
-    "text": "CASE WHEN {0} IS :: LIST<ANY> NOT NULL THEN "
-    "reduce(text = '', item IN {0} | text + CASE text WHEN '' THEN '' ELSE ', ' END + toString(item)) "
-    "ELSE toStringOrNull({0}) END",
+_CONVERSIONS: dict[Kind, str] = {
+    "text": "CASE WHEN held[name] IS :: LIST<ANY> NOT NULL THEN "
+    "reduce(text = '', item IN held[name] | text + CASE text WHEN '' THEN '' ELSE ', ' END + toString(item)) "
+    "ELSE toStringOrNull(held[name]) END",
     # The driver's own dates take ten times as long to build.
-    "date": "CASE WHEN {0} IS :: DATE THEN toString({0}) ELSE {0} END",
-    "point": "CASE WHEN {0} IS :: POINT NOT NULL THEN [{0}.x, {0}.y] ELSE {0} END",
+    "date": "CASE WHEN held[name] IS :: DATE THEN toString(held[name]) ELSE held[name] END",
+    "point": "CASE WHEN held[name] IS :: POINT NOT NULL THEN [held[name].x, held[name].y] ELSE held[name] END",
 }
 _PYTHON_TYPES: dict[Kind, set[type]] = {
     "integer": {int, float},
@@ -41,13 +42,28 @@ _IN_WORDS: dict[Kind, str] = {
 _UNREADABLE = (pa.ArrowException, KeyError, OverflowError, TypeError, ValueError)
 
 
-def expression(declared: Property, value: str) -> str:
-    """The Cypher that fetches `value` in the form that `to_column` takes."""
-    return _EXPRESSIONS.get(declared.kind, "{0}").format(value)
+class Fetching(NamedTuple):
+    lists: list[str]
+    """Cypher for lists of values from the map `held`, in the form that `to_column` takes."""
+    parameters: dict[str, list[str]]
+    properties: list[Property]
+    """In the order of those values."""
+
+
+def fetching(properties: Sequence[Property]) -> Fetching:
+    """Their names are parameters, because the server takes longer to plan a long statement than to run it."""
+    groups: dict[str, list[Property]] = defaultdict(list)
+    for declared in properties:
+        groups[_CONVERSIONS.get(declared.kind, "held[name]")].append(declared)
+    return Fetching(
+        lists=[f"[name IN $group{at} | {value}]" for at, value in enumerate(groups)],
+        parameters={f"group{at}": [declared.name for declared in group] for at, group in enumerate(groups.values())},
+        properties=[declared for group in groups.values() for declared in group],
+    )
 
 
 def to_table(element: Element, properties: Sequence[Property], rows: Sequence[Sequence[Any]]) -> pa.Table:
-    """Rows of values, one for each of the properties, of which the first are the element's address."""
+    """Rows of values, one for each of the properties, which include the element's address."""
     columns = zip(*rows, strict=True) if rows else [()] * len(properties)
     arrays = {}
     for declared, values in zip(properties, columns, strict=True):

@@ -94,7 +94,9 @@ def _look(
             "skipped", f"it would overwrite your own {named}. Rename that, and add a table again if it has it"
         )
     reads = analysis.reads(options)
-    history, runs = read_facts(graph, lambda tx: (read_history(tx, reads, copy.read_table), catalog.runs(tx)))
+    history, runs = read_facts(
+        graph, lambda tx: (read_history(tx, reads, copy.read_table), catalog.runs(tx)), copy.malformed
+    )
     inputs, last = describe_inputs(analysis, options, history, settings.seed), runs.get(analysis.name, {})
     has_model = settings.model_file(analysis.name).is_file() or not analysis.reuse
     whole = has_model and holds_result(settings.exports / analysis.name, inputs["id"])

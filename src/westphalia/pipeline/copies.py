@@ -15,14 +15,22 @@ class Copies:
         """The last one before the copy was taken."""
 
     def for_analysis(self) -> Copy:
-        """After a load has written, an analysis is likely to, which would void the copy as soon as it was taken."""
-        return self.latest() if self._graph.last_commit() == self._before_the_job else self._copy
+        """After a load has written, an analysis is likely to, which would void the copy as soon as it was taken.
+
+        Results outdate no derived value, so corrections are followed only before the first analysis.
+        """
+        if self._graph.last_commit() == self._before_the_job:
+            self.latest()
+        if self._copy.malformed is None:
+            self._copy.malformed = follow_corrections(self._graph)
+        return self._copy
 
     def latest(self) -> Copy:
         """It has all that any client has committed."""
-        if self._shared:
-            follow_corrections(self._graph)
-            if (commit := self._graph.last_commit()) != self.commit:
-                self.commit, self._copy = commit, Copy()
-                self._copy.take(self._graph)
+        if not self._shared:
+            return Copy()
+        malformed = follow_corrections(self._graph)
+        if (commit := self._graph.last_commit()) != self.commit:
+            self.commit, self._copy = commit, Copy(malformed)
+            self._copy.take(self._graph)
         return self._copy
