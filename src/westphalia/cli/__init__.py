@@ -32,7 +32,7 @@ from westphalia.cli import (
 from westphalia.cli.options import Home
 from westphalia.cli.output import ProgressHandler, complain
 from westphalia.errors import explain
-from westphalia.garbage import spare_this_process
+from westphalia.interpreter import tune_this_process
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (jobs.refresh, jobs.demo, jobs.load, jobs.analyze, jobs.publish, tables.add, tables.remove):
@@ -82,7 +82,7 @@ def _write_utf8() -> None:
 
 
 def main() -> None:
-    spare_this_process()
+    tune_this_process()
     _write_utf8()
     debug = bool(os.environ.get("WESTPHALIA_DEBUG"))
     ours = logging.getLogger("westphalia")

@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 
 from westphalia.errors import WestphaliaError
-from westphalia.garbage import spare_this_process
+from westphalia.interpreter import tune_this_process
 
 START_SECONDS = 300
 QUIET = {
@@ -102,7 +102,7 @@ def _serve(port: int, lasting: bool) -> None:
         os.read(0, 1)
         os._exit(0)
 
-    spare_this_process()
+    tune_this_process()
     threading.Thread(target=leave_with_parent, daemon=True).start()
     if not lasting:
         os.environ["PREFECT_API_BLOCKS_REGISTER_ON_START"] = "false"  # Only the UI shows them, and they take 2 s.

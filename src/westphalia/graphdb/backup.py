@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import IO
 
 from westphalia.errors import WestphaliaError
-from westphalia.garbage import rare_cycle_collection
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.inventory import Inventory, Lines
 from westphalia.graphdb.json_lines import to_line
 from westphalia.graphdb.weighing import NODES, RELATIONSHIPS, batches_of
+from westphalia.interpreter import rare_cycle_collection
 
 DEFINITIONS = {
     "CONSTRAINT": "SHOW CONSTRAINTS YIELD name, createStatement RETURN name, createStatement",

@@ -9,11 +9,11 @@ import pyarrow as pa
 from westphalia import schema
 from westphalia.edits.merge import Changes, Key, count_changes, difference, with_moves
 from westphalia.errors import WestphaliaError
-from westphalia.garbage import rare_cycle_collection
 from westphalia.graphdb import catalog, cypher, ledger
 from westphalia.graphdb.edits import RETIRED, Merge, sweep
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.journal import Journal
+from westphalia.interpreter import rare_cycle_collection
 from westphalia.schema.elements import Element, Node, Property, Relationship
 from westphalia.schema.table import SeriesTable, Table
 from westphalia.words import count, some

@@ -13,13 +13,13 @@ import neo4j
 
 from westphalia import schema
 from westphalia.errors import WestphaliaError
-from westphalia.garbage import rare_cycle_collection
 from westphalia.graphdb import cypher
 from westphalia.graphdb.backup import Definitions, read_definitions, read_lines
 from westphalia.graphdb.graph import MARKER, Graph
 from westphalia.graphdb.inventory import Inventory
 from westphalia.graphdb.json_lines import Entry, from_lines
 from westphalia.graphdb.weighing import ahead, by_weight
+from westphalia.interpreter import rare_cycle_collection
 from westphalia.schema.elements import Row
 
 BATCH_BYTES = 2_000_000

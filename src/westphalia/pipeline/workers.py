@@ -22,7 +22,7 @@ import cloudpickle
 import psutil
 
 from westphalia.errors import WestphaliaError, explain
-from westphalia.garbage import spare_this_process
+from westphalia.interpreter import tune_this_process
 
 T = TypeVar("T")
 MOST = 2
@@ -96,7 +96,7 @@ def _pass_on(record: logging.LogRecord) -> None:
 
 
 def _serve() -> None:
-    spare_this_process()
+    tune_this_process()
     requests: SimpleQueue[bytes] = SimpleQueue()
     answers: SimpleQueue[Any] = SimpleQueue()
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
