@@ -53,8 +53,8 @@ def _execute(settings: Settings, work: Callable[[Any, Any], Any], shared: Any, l
         log.info("Sending %s to the cluster at %s.", count(len(listed), "piece"), address)
         packed = client.submit(bytes, cloudpickle.dumps((work, shared)), pure=False)
         futures = [
-            client.submit(do_piece, packed, cloudpickle.dumps(each), version("westphalia"), pure=False)
-            for each in listed
+            client.submit(do_piece, packed, cloudpickle.dumps(piece), version("westphalia"), pure=False)
+            for piece in listed
         ]
         staffed = time.monotonic()
         while not (all(future.done() for future in futures) or any(future.status == "error" for future in futures)):

@@ -7,7 +7,8 @@ from westphalia.errors import WestphaliaError
 from westphalia.graphdb import catalog
 from westphalia.graphdb.checks import checked
 from westphalia.graphdb.graph import Transaction
-from westphalia.graphdb.reads import read_index, read_monthly_series, read_table
+from westphalia.graphdb.reads import read_index, read_monthly_series
+from westphalia.graphdb.tables import read_table
 from westphalia.schema.elements import Row
 from westphalia.states.brief import TIES, Dossier
 from westphalia.states.history import History
@@ -36,12 +37,10 @@ def read_dossier(transaction: Transaction, labels: Sequence[str], codes: str | N
     names = {leader["leader_id"]: leader["name"] for leader in leaders}
     monthly = schema.MONTHLY_SERIES
     lists = checked(monthly, read_table(transaction, monthly, monthly.properties, about, ccodes=ccodes))
-    state_years = read_table(transaction, schema.STATE_YEAR, [schema.STATE_YEAR["name"]]).to_pandas()
-    latest = state_years.groupby("ccode").last()
     return Dossier(
         ccodes=ccodes,
-        names=latest["name"].to_dict(),
-        last_year=int(latest["year"][ccodes].min()),
+        names=index.names,
+        last_year=min(max(year for member, year in index.members if member == ccode) for ccode in ccodes),
         coverage=covered,
         spells=spells | {"LED": [spell | {"name": names[spell["start_leader_id"]]} for spell in led]},
         treaties={(treaty["source"], treaty["id"]): treaty for treaty in rows("Alliance")},

@@ -17,8 +17,8 @@ from westphalia.states.years import Years
 
 def sources(transaction: Transaction) -> dict[str, Row]:
     # Only a loaded source has a fingerprint; a user's own Source node has none.
-    found = transaction.run("MATCH (s:Source) WHERE s.fingerprint IS NOT NULL RETURN properties(s) ORDER BY s.name")
-    return {source["name"]: source for source in found.value()}
+    nodes = transaction.run("MATCH (s:Source) WHERE s.fingerprint IS NOT NULL RETURN properties(s) ORDER BY s.name")
+    return {source["name"]: source for source in nodes.value()}
 
 
 def coverage(loaded: Mapping[str, Row]) -> dict[str, Years]:
@@ -26,12 +26,12 @@ def coverage(loaded: Mapping[str, Row]) -> dict[str, Years]:
     return {source["name"]: Years(source["first_year"], source["last_year"]) for source in dated}
 
 
-def with_results(loaded: Mapping[str, Row], run: Mapping[str, Row]) -> dict[str, Row]:
-    """The sources, and each yearly result described as one, for a codebook."""
-    yearly = {name: each for name, each in run.items() if "first_year" in each}
+def with_results(loaded: Mapping[str, Row], by_analysis: Mapping[str, Row]) -> dict[str, Row]:
+    """The sources, and each run with a yearly result described as one, for a codebook."""
     results = {
-        name: each | {"name": name, "title": f"The analysis {name}", "version": each["id"]}
-        for name, each in yearly.items()
+        name: run | {"name": name, "title": f"The analysis {name}", "version": run["id"]}
+        for name, run in by_analysis.items()
+        if "first_year" in run
     }
     return {**loaded, **results}
 
@@ -114,5 +114,5 @@ def users_own(transaction: Transaction) -> list[str]:
 
 
 def runs(transaction: Transaction) -> dict[str, Row]:
-    found = transaction.run("MATCH (r:Run) WHERE r.input_hashes IS NOT NULL RETURN properties(r) ORDER BY r.analysis")
-    return {run["analysis"]: run for run in found.value()}
+    nodes = transaction.run("MATCH (r:Run) WHERE r.input_hashes IS NOT NULL RETURN properties(r) ORDER BY r.analysis")
+    return {run["analysis"]: run for run in nodes.value()}

@@ -15,10 +15,9 @@ import pyarrow as pa
 from westphalia import schema
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph, Transaction
-from westphalia.graphdb.ledger import in_order
-from westphalia.graphdb.reads import properties_of, read_catalogue, read_table
+from westphalia.graphdb.reads import read_catalogue
+from westphalia.graphdb.tables import properties_of, read_table, reading_from
 from westphalia.schema.elements import Element, Property
-from westphalia.schema.table import ARROW_TYPES
 from westphalia.states.catalogue import ColumnCatalogue
 
 
@@ -46,11 +45,8 @@ class Copy:
         return self._current(transaction) or _read_whole(transaction)
 
     def read_table(self, transaction: Transaction, element: Element, properties: Sequence[Property]) -> pa.Table:
-        wanted = pa.schema({column.name: ARROW_TYPES[column.kind] for column in (*element.address, *properties)})
         whole = self._current(transaction)
-        if whole and element.name in whole.tables and set(wanted) <= set(whole.tables[element.name].schema):
-            return in_order(element, whole.tables[element.name].select(wanted.names))
-        return read_table(transaction, element, properties)
+        return reading_from(whole.tables if whole else {})(transaction, element, properties)
 
     def _current(self, transaction: Transaction) -> Whole | None:
         if self._revision != _revision(transaction):

@@ -27,7 +27,7 @@ def read_facts(graph: Graph, work: Callable[[Transaction], T], malformed: Sequen
     `malformed` is what `follow_corrections` gave, if the caller has just run that and written no facts since.
     """
     from westphalia.graphdb.checks import checked
-    from westphalia.graphdb.reads import read_table
+    from westphalia.graphdb.tables import read_table
 
     names = follow_corrections(graph) if malformed is None else malformed
 
@@ -48,15 +48,13 @@ def follow_corrections(graph: Graph) -> Sequence[str]:
         return []
     from westphalia.graphdb.derived import steps  # It imports pandas, which a plain query has no need of.
 
-    found = graph.read(lambda transaction: {step: step(transaction) for step in steps(transaction)})
-    malformed = [writes.element.name for writes in found.values() if writes.is_malformed]
-    if not any(found.values()):
+    due = graph.read(lambda transaction: {step: step(transaction) for step in steps(transaction)})
+    malformed = [writes.element.name for writes in due.values() if writes.is_malformed]
+    if not any(due.values()):
         with suppress(WestphaliaError):  # On a full disk the look is merely taken again.
             write_if_changed(file, json.dumps({"commit": commit, "malformed": malformed}).encode())
         return malformed
     with graph.journal() as journal:
-        for step in dropwhile(
-            lambda step: not found[step], found
-        ):  # Anew, as each builds on what those before it wrote.
+        for step in dropwhile(lambda step: not due[step], due):  # Anew, as each builds on what those before it wrote.
             step(journal.transaction).write(journal)
     return follow_corrections(graph) if journal.steps else malformed

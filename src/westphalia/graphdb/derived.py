@@ -24,7 +24,7 @@ from westphalia.graphdb.journal import Journal
 from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY
 from westphalia.graphdb.present import Stored, as_json, as_record, stored_rows
 from westphalia.graphdb.published import as_published
-from westphalia.graphdb.reads import read_table
+from westphalia.graphdb.tables import read_table
 from westphalia.provenance.checksums import differing_rows
 from westphalia.schema.elements import Element, Relationship, Row
 from westphalia.states.catalogue import columns_once_loaded
@@ -157,8 +157,8 @@ def _treaties_with_edited_members(transaction: Transaction) -> list[int]:
 def _members(transaction: Transaction, treaty: int) -> tuple[str | None, dict[Key, Row], dict[Key, Row]]:
     """The treaty's source, and its members as published and as they are now."""
     tables = ledger.recall(transaction, schema.relationship("SIGNED"))
-    own = {owner: rows.filter(pc.field("end_id") == treaty) for owner, rows in tables.items()}
-    published = {key: as_json(row) for key, row in ledger.keyed(schema.relationship("SIGNED"), own).items()}
+    of_treaty = {owner: rows.filter(pc.field("end_id") == treaty) for owner, rows in tables.items()}
+    published = {key: as_json(row) for key, row in ledger.keyed(schema.relationship("SIGNED"), of_treaty).items()}
     stored = stored_rows(
         transaction, schema.relationship("SIGNED"), f"b.id = $treaty AND NOT b:{RETIRED}", treaty=treaty
     )
@@ -221,8 +221,8 @@ def _published_rows(transaction: Transaction, element: Element, keys: Collection
 def _about(element: Element, table: pa.Table, keys: Collection[Key]) -> pa.Table:
     """The rows at the addresses of these keys."""
     addresses = {repr(key[: len(element.address)]) for key in keys}
-    own = zip(*(table[declared.name].to_pylist() for declared in element.address), strict=True)
-    return table.filter(pa.array([repr(address) in addresses for address in own], pa.bool_()))
+    of_rows = zip(*(table[declared.name].to_pylist() for declared in element.address), strict=True)
+    return table.filter(pa.array([repr(address) in addresses for address in of_rows], pa.bool_()))
 
 
 def _disagreeing(element: Element) -> str:

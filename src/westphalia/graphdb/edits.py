@@ -43,7 +43,7 @@ class Merge:
                 self._untouched[override.key][override.property] = override
         self.met_corrections = False
         """Some row that it changed carries a correction, from which other values may follow."""
-        self._found: list[Override] = []
+        self._met: list[Override] = []
         self._moved: list[Override] = []
 
     def as_in_graph(self, keys: set[Key], names: set[str]) -> dict[Key, Row]:
@@ -70,15 +70,15 @@ class Merge:
     def finish(self) -> int:
         """Record the values that are the user's, and count the conflicts."""
         untouched = (override for row in self._untouched.values() for override in row.values())
-        if self._recalled or self._found:
-            overrides.record(self._journal.transaction, self._element, [*self._found, *self._moved, *untouched])
-        return sum(override.yours != override.publishers for override in self._found)
+        if self._recalled or self._met:
+            overrides.record(self._journal.transaction, self._element, [*self._met, *self._moved, *untouched])
+        return sum(override.yours != override.publishers for override in self._met)
 
     def _plan(self, edit: Edit, stored: Stored | None, publishers: set[str | None], writes: _Writes) -> None:
         element, key, after = self._element, edit.moved_to or edit.key, edit.after or {}
         earlier = self._untouched.pop(edit.key, {})
         if self._creates and not stored and (edit.before is not None or EXISTS in earlier):
-            self._found.append(Override(self._owner, key, EXISTS, False, edit.after is not None))
+            self._met.append(Override(self._owner, key, EXISTS, False, edit.after is not None))
             return
         if self._creates and not (stored or earlier):  # A new row, as most are, has nothing to be reconciled with.
             key_property = {ROW_KEY: key[-1] or None} if isinstance(element, Relationship) else {}
@@ -94,10 +94,10 @@ class Merge:
         updates, kept = reconcile(edit, current, claimed, _inseparable(element, edit, current))
         if kept and element.periods and edit.before and after and _aligned(current, element.periods):
             updates, kept = reconcile_series(edit, current, element.periods)
-        self._found += [
-            Override(self._owner, key, name, (current | updates).get(name), after.get(name)) for name in kept
+        self._met += [Override(self._owner, key, name, (current | updates).get(name), after.get(name)) for name in kept]
+        self._moved += [
+            replace(override, key=key) for name, override in earlier.items() if name not in (*edit.changed, EXISTS)
         ]
-        self._moved += [replace(each, key=key) for name, each in earlier.items() if name not in (*edit.changed, EXISTS)]
         if isinstance(element, Relationship):
             if stored and edit.after is None and any(name in current for name in kept):
                 # The user's version of this fact stays whole, unless it would count beside another publisher's.
@@ -157,7 +157,7 @@ def sweep(journal: Journal) -> None:
         if catalog.is_unclaimed(journal.transaction, node):
             continue
         analyses = [declared.owner for declared in node.results]
-        analyses += [owner for each in results if node in (each.start, each.end) for owner in each.owners]
+        analyses += [owner for result in results if node in (result.start, result.end) for owner in result.owners]
         row = {
             "key": list(node.key),
             "bare": [
@@ -166,7 +166,7 @@ def sweep(journal: Journal) -> None:
                 DERIVED_TIES,
                 *(declared.name for declared in node.results if declared.owner in runs),
             ],
-            "results": {each.name: [declared.name for declared in each.properties] for each in results},
+            "results": {result.name: [declared.name for declared in result.properties] for result in results},
             "analyses": analyses,
         }
         journal.unwind(

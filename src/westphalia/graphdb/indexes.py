@@ -11,14 +11,14 @@ from westphalia.schema.table import Table
 def vector_indexes(graph: Graph, tables: Sequence[Table]) -> Iterator[None]:
     """Around the write of these tables: drop an index of another length before it, and make those missing after it."""
     wanted = {
-        f"{table.element.name}_{known.name}".lower(): (
+        f"{table.element.name}_{declared.name}".lower(): (
             table.element.name,
-            known.name,
-            len(table.frame[known.name].iloc[0]),
+            declared.name,
+            len(table.frame[declared.name].iloc[0]),
         )
         for table in tables
-        for known in table.element.properties
-        if known.indexed and known.name in table.frame
+        for declared in table.element.properties
+        if declared.indexed and declared.name in table.frame
     }
     with graph.session(write=True) as session:
         lengths = dict(

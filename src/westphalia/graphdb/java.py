@@ -27,7 +27,7 @@ def find_java(cache: Path) -> str:
 
 def _version(java: str) -> int | None:
     said = subprocess.run([java, "-version"], capture_output=True, text=True, errors="replace", check=False).stderr
-    return int(found[1]) if (found := re.search(r'version "(\d+)', said)) else None
+    return int(number[1]) if (number := re.search(r'version "(\d+)', said)) else None
 
 
 def _installed(cache: Path) -> str:

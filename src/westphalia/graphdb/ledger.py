@@ -49,7 +49,7 @@ def recall(
     tables = defaultdict(list)
     for name, parquet in parts:
         tables[name].append(pq.ParquetFile(pa.BufferReader(parquet)).read())
-    whole = {name: _joined(element, own) for name, own in tables.items()}
+    whole = {name: _joined(element, owned) for name, owned in tables.items()}
     if element.periods and names is not None:
         return {
             name: table.filter(pc.field("name").isin(pa.array(list(names), pa.string())))

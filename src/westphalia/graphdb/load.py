@@ -116,7 +116,7 @@ class _Load:
             before, after = ledger.keyed(element, old_rows), ledger.keyed(element, new_rows)
             if self.restore:
                 names = {name for rows in (*old.values(), *new.values()) for name in rows.column_names}
-                before = merge.as_in_graph({*before, *after}, names - {each.name for each in element.address})
+                before = merge.as_in_graph({*before, *after}, names - {part.name for part in element.address})
                 # A gap that the user filled is an addition, not a correction.
                 before = {
                     key: {name: row[name] for name in row if name in after.get(key, row)} for key, row in before.items()
@@ -124,8 +124,8 @@ class _Load:
             edits = with_moves(difference(before, after), element.key)
             merge.apply(edits)
             if element.combine and not self.restore:  # Count the owner's own rows, not what they combine into.
-                own = ({self.owner: rows[self.owner]} if self.owner in rows else {} for rows in (old_rows, new_rows))
-                edits = difference(*(ledger.keyed(element, rows) for rows in own))
+                owned = ({self.owner: rows[self.owner]} if self.owner in rows else {} for rows in (old_rows, new_rows))
+                edits = difference(*(ledger.keyed(element, rows) for rows in owned))
             if counted:
                 self.loaded.changes += count_changes(edits, element.key)
         self.loaded.conflicts += merge.finish()

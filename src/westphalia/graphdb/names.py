@@ -14,7 +14,8 @@ def elements_in_use(transaction: Transaction, elements: Sequence[Element]) -> li
     return [
         element
         for element in elements
-        if element.name in unclaimed and transaction.run(f"MATCH {_any(element)} RETURN 1 LIMIT 1").value()
+        if element.name in unclaimed
+        and transaction.run(f"MATCH {cypher.loose_pattern(element)} RETURN 1 LIMIT 1").value()
     ]
 
 
@@ -37,7 +38,3 @@ def renaming(element: Element) -> str:
         return f"MATCH (x:{element.name}) SET x:My{element.name} REMOVE x:{element.name}"
     copy = f"CREATE (a)-[y:MY_{element.name}]->(b) SET y = properties(x)"
     return f"MATCH (a)-[x:{element.name}]->(b) {copy} DELETE x"
-
-
-def _any(element: Element) -> str:
-    return f"(:{element.name})" if isinstance(element, Node) else f"()-[:{element.name}]->()"

@@ -50,12 +50,7 @@ _LINKS = {
 
 def create_constraints(graph: Graph) -> None:
     """They are also the indexes by which a write finds its nodes."""
-    with graph.session(write=True) as session:
-        present = set(session.run("SHOW CONSTRAINTS YIELD name").value())
-        for label in (label for label in NODE_KEYS if f"westphalia_{label}" not in present):
-            key = ", ".join(f"x.{part}" for part in ("network", *NODE_KEYS[label]))
-            unique = f"FOR (x:{label}) REQUIRE ({key}) IS UNIQUE"
-            session.run(f"CREATE CONSTRAINT westphalia_{label} IF NOT EXISTS {unique}").consume()
+    graph.make_unique({label: ("network", *key) for label, key in NODE_KEYS.items()})
 
 
 def write_network(journal: Journal, node: Row, loaded: Tables, tables: Tables, earlier: StoredNetwork | None) -> None:

@@ -50,8 +50,12 @@ def record(transaction: Transaction, element: Element, overrides: Iterable[Overr
     """Make these all of the element's."""
     transaction.run("MATCH (o:Override {element: $element}) DETACH DELETE o", element=element.name).consume()
     rows = [
-        {"element": element.name, "source": each.source, "entry": json.dumps(list(vars(each).values()), default=str)}
-        for each in overrides
+        {
+            "element": element.name,
+            "source": override.source,
+            "entry": json.dumps(list(vars(override).values()), default=str),
+        }
+        for override in overrides
     ]
     cypher.unwind(transaction, f"CREATE (x:Override) SET x = row {cypher.KEEP}", rows)
 
@@ -61,12 +65,19 @@ def open_conflicts(transaction: Transaction) -> list[Conflict]:
     for name in transaction.run("MATCH (o:Override) RETURN DISTINCT o.element").value():
         element = schema.by_name()[name]
         overrides = recall(transaction, element)
-        graph = present(transaction, element, {each.key for each in overrides}, {each.property for each in overrides})
-        for each in overrides:
-            row = graph[each.key].row | {EXISTS: True} if each.key in graph else {EXISTS: False}
-            if (yours := as_json(row.get(each.property))) != each.publishers and not row.get("retired"):
-                conflicts[each.source].append(
-                    Conflict(each.source, _describe(element, each.key), each.property, yours, each.publishers)
+        graph = present(
+            transaction,
+            element,
+            {override.key for override in overrides},
+            {override.property for override in overrides},
+        )
+        for override in overrides:
+            row = graph[override.key].row | {EXISTS: True} if override.key in graph else {EXISTS: False}
+            if (yours := as_json(row.get(override.property))) != override.publishers and not row.get("retired"):
+                conflicts[override.source].append(
+                    Conflict(
+                        override.source, _describe(element, override.key), override.property, yours, override.publishers
+                    )
                 )
     return [conflict for source in sorted(conflicts) for conflict in conflicts[source]]
 

@@ -10,11 +10,12 @@ from westphalia.graphdb import catalog
 from westphalia.graphdb.checks import checked
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.published import trace
-from westphalia.graphdb.reads import read_index, read_table
+from westphalia.graphdb.reads import read_index
+from westphalia.graphdb.tables import read_table
 from westphalia.provenance import Provenance
 from westphalia.schema.elements import Row
 from westphalia.states.days import PairRecord
-from westphalia.states.history import IDENTITY
+from westphalia.states.history import IDENTITY, History
 from westphalia.states.identify import identify_argument
 from westphalia.states.reads import Reads
 from westphalia.states.years import YearsLike, select_years
@@ -36,7 +37,7 @@ def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike,
     tables = _tables_of(transaction, ccodes)
     rows = tables[schema.STATE_YEAR.name].to_pylist()
     state_years = {(row["ccode"], row["year"]): row for row in rows}
-    ones, others = (_state_years(own, state_years) for own in (one, other))
+    ones, others = (_state_years(by_year, state_years) for by_year in (one, other))
     members = [(a, b) for a in ones for b in others if a["year"] == b["year"]]
     first, second = (
         "/".join({row["ccode"]: row["name"] or index.names[row["ccode"]] for row in side}.values())
@@ -49,7 +50,7 @@ def read_pair(transaction: Transaction, pair: tuple[str, str], years: YearsLike,
 
 def trace_pairs(transaction: Transaction, records: Sequence[PairRecord]) -> Provenance:
     ccodes = sorted({state["ccode"] for record in records for year in record.members for state in year})
-    return trace(transaction, _tables_of(transaction, ccodes), _READS, ccodes)
+    return trace(transaction, History(_tables_of(transaction, ccodes), coverage={}), _READS, ccodes)
 
 
 def _tables_of(transaction: Transaction, ccodes: Sequence[int]) -> dict[str, pa.Table]:
@@ -69,8 +70,8 @@ def _state_years(ccodes: Mapping[int, int], rows: Mapping[tuple[int, int], Row])
     """By date. When a name passes from one state to another, as Germany's in 1990, both have their days."""
     chosen = {}
     for year, ccode in ccodes.items():
-        own = chosen[ccode, year] = rows[ccode, year]
-        for near in (rows.get((ccodes.get(year + step, ccode), year), own) for step in (-1, 1)):
-            if near["end_date"] < own["start_date"] or own["end_date"] < near["start_date"]:
+        named = chosen[ccode, year] = rows[ccode, year]
+        for near in (rows.get((ccodes.get(year + step, ccode), year), named) for step in (-1, 1)):
+            if near["end_date"] < named["start_date"] or named["end_date"] < near["start_date"]:
                 chosen[near["ccode"], year] = near
     return sorted(chosen.values(), key=lambda row: row["start_date"])

@@ -143,7 +143,7 @@ def _read(transaction: Transaction, options: PanelOptions, design: Design) -> _R
         names = [column.name for column in properties]
         reads, build = state_reads(properties), partial(state_panel, columns=properties)
     history = replace(read_history(transaction, reads), coverage=catalog.coverage(sources))
-    provenance = trace(transaction, history.tables, reads)
+    provenance = trace(transaction, history, reads)
     return _Read(history=history, build=build, columns=names, provenance=provenance, sources=sources)
 
 
@@ -169,7 +169,11 @@ def read_network(graph: Graph, years: YearsLike, columns: Sequence[str] | None) 
         if columns is not None:
             return read_history(transaction, reads_for(columns))
         available, runs = read_catalogue(transaction), catalog.runs(transaction)
-        usable = (known for known in available.variables.declared() if not known.descriptive or known.source in runs)
+        usable = (
+            variable
+            for variable in available.variables.declared()
+            if not variable.descriptive or variable.source in runs
+        )
         return read_history(
             transaction, Reads.union([Reads(("name",), series=tuple(available.series)), reads_of(usable)])
         )

@@ -1,6 +1,6 @@
 """Where the graph differs from what its sources gave, which is where the user has edited it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -15,31 +15,28 @@ from westphalia.graphdb.present import Stored, as_json, present
 from westphalia.graphdb.values import describe
 from westphalia.provenance import Provenance, UserEdit
 from westphalia.provenance.checksums import differing_rows
-from westphalia.schema.elements import Element, Node, Row
+from westphalia.schema.elements import Element, Node, Row, Series
+from westphalia.states.history import History
 from westphalia.states.reads import Reads
 from westphalia.states.years import Years
 
 
 def trace(
-    transaction: Transaction, tables: Mapping[str, pa.Table], reads: Reads, ccodes: Collection[int] | None = None
+    transaction: Transaction, history: History, reads: Reads, ccodes: Collection[int] | None = None
 ) -> Provenance:
     """Where the tables that were read for `reads` come from. They hold only the states `ccodes`, if that is given."""
-    loaded, runs = catalog.sources(transaction), catalog.runs(transaction)
+    loaded, runs, tables = catalog.sources(transaction), catalog.runs(transaction), history.tables
     added = catalog.added_columns(loaded)
     named = tables[schema.STATE_YEAR.name].column_names if schema.STATE_YEAR.name in tables else []
-    series = list(reads.series)
-    if reads.variables and schema.DYAD_SERIES.name in tables:  # Only the graph knew which these stand for.
-        series += tables[schema.DYAD_SERIES.name]["name"].unique().to_pylist()
+    series = [name for name, stored in history.added.items() if isinstance(stored, Series)]
     owners = {*reads.owners, *(added[name].owner for name in (*named, *series) if name in added)}
-    described = catalog.monthly_series(loaded).values()
-    monthly = {series.name: series.owner for series in described if {series.name, series.watched_as} & {*reads.monthly}}
-    owners.update(monthly.values())
+    owners.update(monthly.owner for monthly in history.monthly.values())
     owners.update(schema.STATE_YEAR[name].owner for name in named if name in schema.STATE_YEAR)
     owners.update(*(schema.by_name()[name].owners for name in tables if schema.by_name()[name].once_loaded))
     owners.update(*(loaded[name].get("consults", ()) for name in owners & loaded.keys()))
     chosen: dict[str, Collection[str]] = {
         schema.DYAD_SERIES.name: series,
-        schema.MONTHLY_SERIES.name: monthly,
+        schema.MONTHLY_SERIES.name: history.monthly,
         "MEASURED": reads.indicators,
     }
     unedited, edits = {}, []

@@ -19,8 +19,9 @@ from westphalia.graphdb.corrections import read_facts
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.indexes import vector_indexes
 from westphalia.graphdb.published import trace
-from westphalia.graphdb.reads import read_history, read_table
+from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.results import names_taken, replace_result
+from westphalia.graphdb.tables import read_table
 from westphalia.output.findings import Answer
 from westphalia.output.rendering import descriptions, render
 from westphalia.output.result_folders import holds_result, write_result
@@ -57,7 +58,7 @@ def analyze(
     if isinstance(due, Outcome):
         return due
     log.info("Running %s.", analysis.name)
-    provenance = graph.read(lambda transaction: trace(transaction, due.history.tables, analysis.reads(options)))
+    provenance = graph.read(lambda transaction: trace(transaction, due.history, analysis.reads(options)))
 
     def store(computed: Callable[[], Rendered]) -> Outcome:
         rendered = computed()
@@ -121,9 +122,11 @@ def _earlier_result(transaction: Transaction, analysis: Analysis[Any]) -> dict[s
 def absent_inputs(graph: Graph, analysis: Analysis[Any], options: Options) -> list[str]:
     """The sources that it needs and were never loaded, and the analyses that never ran."""
     reads = analysis.reads(options)
-    results = [known for known in schema.STATE_YEAR.results if known.name in reads.columns]
-    own = graph.read(lambda tx: {known.owner for known in results if known.name in names_taken(tx, known.owner)})
-    needed = reads.owners - own - set(analysis.dispensable)
+    results = [result for result in schema.STATE_YEAR.results if result.name in reads.columns]
+    overwriting = graph.read(
+        lambda tx: {result.owner for result in results if result.name in names_taken(tx, result.owner)}
+    )
+    needed = reads.owners - overwriting - set(analysis.dispensable)
     present = needed & graph.read(lambda transaction: {*catalog.sources(transaction), *catalog.runs(transaction)})
     enough = {family(name) for name in present}.intersection(analysis.optional)
     return sorted(name for name in needed - present if family(name) not in enough)

@@ -49,7 +49,7 @@ def inputs_aside(graph: Graph, analysis: Analysis[OptionsT], changed: Mapping[st
 
     def read(transaction: Transaction) -> Inputs[OptionsT]:
         history = read_history(transaction, reads := analysis.reads(options))
-        return Inputs(history, options, trace(transaction, history.tables, reads))
+        return Inputs(history, options, trace(transaction, history, reads))
 
     return read_facts(graph, read)
 

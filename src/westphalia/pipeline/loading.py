@@ -237,7 +237,9 @@ def _without_columns(dataset: Dataset, taken: Mapping[str, str]) -> Dataset:
 
 def described(dataset: Dataset, references: Sequence[Reference]) -> Row:
     """What a `Source` node says of the data, whoever they come from."""
-    columns = [each for table in dataset.tables for each in table.added if not schema.STATE_YEAR.is_fact(each.name)]
+    columns = [
+        column for table in dataset.tables for column in table.added if not schema.STATE_YEAR.is_fact(column.name)
+    ]
     monthly = [series for table in dataset.tables for series in table.monthly]
     return catalog.describe_months(monthly, dataset.months) | {
         "version": dataset.version,

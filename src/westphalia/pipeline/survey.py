@@ -20,12 +20,12 @@ from westphalia.files import read_record, write_if_changed
 from westphalia.graphdb import catalog
 from westphalia.graphdb.corrections import follow_corrections
 from westphalia.graphdb.graph import Graph, Transaction
-from westphalia.graphdb.ledger import in_order
 from westphalia.graphdb.published import as_published, find_edits
-from westphalia.graphdb.reads import read_history, read_table
+from westphalia.graphdb.reads import read_history
+from westphalia.graphdb.tables import read_table, reading_from
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import describe_inputs
-from westphalia.schema.elements import Element, Property, Row, Series, family
+from westphalia.schema.elements import Element, Row, Series, family
 from westphalia.settings import Settings
 from westphalia.words import some
 
@@ -45,14 +45,14 @@ class Survey:
 def survey(graph: Graph, settings: Settings) -> Survey:
     follow_corrections(graph)
     options = registry.analysis_options(settings)
-    methods = [[each.version, options[each.name].model_dump(mode="json")] for each in registry.ANALYSES]
+    methods = [[analysis.version, options[analysis.name].model_dump(mode="json")] for analysis in registry.ANALYSES]
     occasion = [graph.last_commit(), settings.seed, methods]
     if (kept := read_record(settings.home / FILE)).pop("occasion", None) == occasion:
         return Survey(**kept)
-    found = graph.read(partial(_survey, options=options, seed=settings.seed))
+    surveyed = graph.read(partial(_survey, options=options, seed=settings.seed))
     with suppress(WestphaliaError):  # On a full disk it is merely done again.
-        write_if_changed(settings.home / FILE, json.dumps({"occasion": occasion, **asdict(found)}).encode())
-    return found
+        write_if_changed(settings.home / FILE, json.dumps({"occasion": occasion, **asdict(surveyed)}).encode())
+    return surveyed
 
 
 def _survey(transaction: Transaction, options: Mapping[str, Options], seed: int) -> Survey:
@@ -72,18 +72,12 @@ def _survey(transaction: Transaction, options: Mapping[str, Options], seed: int)
         published = as_published(transaction, element, table, series)
         edits.update(edit.element for edit in find_edits(transaction, element, published, table) if not edit.follows)
 
-    def read_again(transaction: Transaction, element: Element, properties: Sequence[Property]) -> pa.Table:
-        names = list(dict.fromkeys(column.name for column in (*element.address, *properties)))
-        if element.name in facts and set(names) <= set(facts[element.name].column_names):
-            return in_order(element, facts[element.name].select(names))
-        return read_table(transaction, element, properties)
-
     runs, stale = catalog.runs(transaction), {}
     for analysis in (analysis for analysis in registry.ANALYSES if analysis.name in runs):
         reads = analysis.reads(options[analysis.name])
         try:
             inputs = describe_inputs(
-                analysis, options[analysis.name], read_history(transaction, reads, read_again), seed
+                analysis, options[analysis.name], read_history(transaction, reads, reading_from(facts)), seed
             )
         except WestphaliaError:
             stale[analysis.name] = "an input can no longer be read"

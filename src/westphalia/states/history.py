@@ -102,7 +102,7 @@ class History:
 
         # Sorted, because rows that differ only in a list have no order of their own.
         rows = {name: polars.DataFrame(table).write_ndjson().splitlines() for name, table in self.tables.items()}
-        texts = {name: "".join(sorted(own)) for name, own in rows.items()}
+        texts = {name: "".join(sorted(lines)) for name, lines in rows.items()}
         texts["coverage"] = repr(sorted(self.coverage.items()))
         if self.monthly:
             texts["months covered"] = repr(sorted(self.monthly.items()))
