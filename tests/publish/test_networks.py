@@ -34,10 +34,11 @@ def test_a_network_is_not_taken_for_the_users_own_labels(space):
     assert_keys_hold(tables.parent)
 
 
-def test_a_removed_networks_tables_go(space):
+def test_a_removed_networks_tables_go_and_the_hints_name_one_that_is_left(space):
     add_house(space)
     space.api.add_network("other", *legislature_frames(4, 2))
     space.do(PUBLISH)
     space.api.remove_network("house")
-    space.do(PUBLISH)
+    printed = space.run("publish").stdout
     assert {path.name.split("_")[1] for path in space.home.glob("exports/tables/network_*")} == {"other"}
+    assert "panel units --on other" in printed

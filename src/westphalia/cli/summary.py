@@ -23,14 +23,8 @@ if TYPE_CHECKING:
 
 STYLES = {"done": "green", "failed": "bold red", "blocked": "red", "missing": "yellow", "skipped": "yellow"}
 
-ON_THE_STATES = (
-    "report",
-    "status",
-    "panel dyads --relevant --out dyads.csv",
-    'query "MATCH (s:State) RETURN s.name LIMIT 5"',
-)
+ON_THE_STATES = ("panel dyads --relevant --out dyads.csv", 'query "MATCH (s:State) RETURN s.name LIMIT 5"')
 ON_A_NETWORK = (
-    "publish",
     "panel units --on {} --out units.csv",
     """query "MATCH (u:NetworkUnitPeriod {{network: '{}'}}) RETURN u LIMIT 5\"""",
 )
@@ -123,8 +117,18 @@ class Summary:
             say("Nothing changed.")
             return
         say("\nThis world is simulated. To look around:" if self._settings.simulated else "\nNext:", "bold")
-        for example in ON_A_NETWORK if self._network else ON_THE_STATES:
-            say(f"  {self._program} {example.format(self._network)}")
+        for command in self._next_commands(done):
+            say(f"  {self._program} {command}")
+
+    def _next_commands(self, done: list[Outcome]) -> list[str]:
+        if self._network:
+            return ["publish", *(command.format(self._network) for command in ON_A_NETWORK)]
+        if any(outcome.kind == "publish" for outcome in done):
+            from westphalia.publish.publication import networks_without_states
+
+            if networks := networks_without_states(self._settings.exports):
+                return ["report", "status", *(command.format(networks[0]) for command in ON_A_NETWORK)]
+        return ["report", "status", *ON_THE_STATES]
 
     def _tell_answers(self, done: list[Outcome]) -> None:
         """A line for each analysis. One that was asked for alone has its tables and its detail too."""

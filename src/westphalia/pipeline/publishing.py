@@ -41,7 +41,7 @@ def publish(graph: Graph, copy: Copy, settings: Settings) -> Outcome:
         if publication.is_published(settings.exports, contents.id):
             return Outcome("unchanged")
         published = publication.write_publication(
-            contents, settings.exports, csv=settings.csv, simulated=settings.simulated
+            contents, settings.exports, csv=settings.csv, simulated=settings.simulated, cache=settings.cache
         )
     if published.left_alone:
         raise WestphaliaError(" ".join([str(published.left_alone), *published.notes]))

@@ -30,7 +30,7 @@ BEHIND = ".tables-in-duckdb"
 
 def publication_id(graph_files: Mapping[str, GraphFile], *more: object) -> str:
     checksums = {name: file.sha256 for name, file in graph_files.items()}
-    return hashlib.sha256(_publishers() + repr((checksums, more)).encode()).hexdigest()[:16]
+    return hashlib.sha256(_publishing_code() + repr((checksums, more)).encode()).hexdigest()[:16]
 
 
 def last_publication(exports: Path) -> Row:
@@ -50,6 +50,12 @@ def star_files(exports: Path) -> list[Path]:
     return [exports / name for name in last_publication(exports)["files"] if name.startswith("tables/")]
 
 
+def networks_without_states(exports: Path) -> list[str]:
+    """The user's networks in the last publication, unless it has the states too."""
+    last = last_publication(exports)
+    return [] if "states" in last.get("state", {}).get("sources", ()) else last.get("networks", [])
+
+
 @dataclass(frozen=True)
 class Published:
     tables: int
@@ -59,13 +65,14 @@ class Published:
     """Why the DuckDB file alone was not replaced."""
 
 
-def write_publication(contents: Contents, exports: Path, *, csv: bool, simulated: bool) -> Published:
+def write_publication(contents: Contents, exports: Path, *, csv: bool, simulated: bool, cache: Path) -> Published:
     from westphalia.publish import duck, star
     from westphalia.publish.report import write_report
 
     check_contents(contents)
     last, state = last_publication(exports), describe_state(contents)
     record: dict[str, Any] = {"published_at": contents.published_at, "state": state}
+    record["networks"] = [network.name for network in contents.networks]
     record["changes"] = changes_between(last.get("state"), state) or last.get("changes", [])
     table_names = star.names(contents)
     names = {
@@ -94,7 +101,14 @@ def write_publication(contents: Contents, exports: Path, *, csv: bool, simulated
         earlier_tables = exports / (BEHIND if (exports / BEHIND).is_dir() else "tables")
         with ThreadPoolExecutor(1) as beside:  # Both only read the tables, and DuckDB leaves Python free meanwhile.
             reporting = beside.submit(
-                write_report, report, contents, drafts["tables"], exports, record["changes"], simulated=simulated
+                write_report,
+                report,
+                contents,
+                drafts["tables"],
+                exports,
+                record["changes"],
+                simulated=simulated,
+                cache=cache,
             )
             try:
                 database = duck.write_draft(exports / DATABASE, tables, earlier_tables, scratch)
@@ -146,6 +160,6 @@ def _make_way(exports: Path, last: Row, arriving: Sequence[str]) -> list[str]:
 
 
 @cache
-def _publishers() -> bytes:
+def _publishing_code() -> bytes:
     """The code that makes the files, so that a new release publishes again."""
     return source_code.hash_of([source_code.PACKAGE]).encode()

@@ -7,6 +7,8 @@ The data are in parts, each gzipped JSON in base64, so no name can end the eleme
 import base64
 import gzip
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -14,6 +16,8 @@ from string import Template
 import vl_convert
 from pydantic_core import to_json
 
+from westphalia.errors import WestphaliaError
+from westphalia.files import write_if_changed
 from westphalia.output.palette import OKABE_ITO
 from westphalia.publish.contents import Contents
 from westphalia.publish.report import months
@@ -34,7 +38,7 @@ SCRIPTS = (
 
 
 def write_report(
-    path: Path, contents: Contents, tables: Path, exports: Path, changes: Sequence[str], *, simulated: bool
+    path: Path, contents: Contents, tables: Path, exports: Path, changes: Sequence[str], *, simulated: bool, cache: Path
 ) -> None:
     """`tables` is the folder of the star schema, and `exports` has the analyses' folders."""
     star, analyses = Star(tables), results(contents, exports)
@@ -56,10 +60,21 @@ def write_report(
     page = Template(_text("page.html")).substitute(
         style=_text("style.css"),
         parts="\n".join(_packed(name, data) for name, data in parts.items()),
-        library=vl_convert.javascript_bundle(),  # type: ignore[call-arg]
+        library=vega_library(cache),
         script="\n".join(_text(f"scripts/{name}.js") for name in SCRIPTS),
     )
     path.write_text(page, encoding="utf-8")
+
+
+def vega_library(cache: Path) -> str:
+    """Vega-Lite as one script. Bundling it takes seconds, in which no other thread runs, so it is kept in `cache`."""
+    kept = cache / f"vl-convert-{version('vl-convert-python')}.js"
+    if kept.is_file():
+        return kept.read_text(encoding="utf-8")
+    library: str = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    with suppress(WestphaliaError):  # With a read-only cache it is merely bundled again.
+        write_if_changed(kept, library.encode())
+    return library
 
 
 def _world(contents: Contents, star: Star, *, simulated: bool) -> Row:
