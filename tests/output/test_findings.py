@@ -34,3 +34,7 @@ def test_scores_that_read_the_same_are_a_tie():
 
 def test_a_decimal_point_ends_no_sentence():
     assert sentences("AUC is 0.9. 69 years were fitted.") == ["AUC is 0.9.", "69 years were fitted."]
+
+
+def test_a_score_that_is_missing_gives_no_verdict():
+    assert judge_as_shown(float("nan"), 0.5, digits=3) is None

@@ -1,5 +1,6 @@
 """What a result says at a glance: its question, its finding in one line, and how it fares against its baseline."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -53,8 +54,10 @@ def judge(gain: float, margin: float = 0) -> Verdict:
     return "model wins" if gain > 0 else "baseline wins"
 
 
-def judge_as_shown(score: float, baseline: float, digits: int) -> Verdict:
-    """Higher is better. Scores that read the same with so many decimals are a tie."""
+def judge_as_shown(score: float, baseline: float, digits: int) -> Verdict | None:
+    """Higher is better. Scores that read the same with so many decimals are a tie. A NaN decides nothing."""
+    if math.isnan(score) or math.isnan(baseline):
+        return None
     return judge(round(score, digits) - round(baseline, digits))
 
 

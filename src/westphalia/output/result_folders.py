@@ -16,6 +16,7 @@ import pandas as pd
 
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.files import read_record, unused_path, write_if_changed
+from westphalia.output.formulas import as_it_was
 from westphalia.words import some
 
 log = logging.getLogger(__name__)
@@ -67,7 +68,9 @@ def read_export(folder: Path, name: str) -> pd.DataFrame:
         raise WestphaliaError(f"{folder} holds no tables. Run `westphalia analyze {folder.name}`.")
     if name not in tables:
         raise unknown(f"table of {folder.name}", name, tables)
-    return pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values=[""])
+    table = pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values=[""]).rename(columns=as_it_was)
+    texts = [column for column in table if pd.api.types.infer_dtype(table[column]) == "string"]
+    return table.assign(**{column: table[column].map(as_it_was, na_action="ignore") for column in texts})
 
 
 def recorded(folder: Path) -> dict[str, Any]:

@@ -45,6 +45,8 @@ def as_csv(table: pa.Table) -> bytes:
 
 
 def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):  # A pandas category.
+        column = column.cast(column.type.value_type)
     is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
     if is_text and pc.any(pc.match_substring_regex(column.unique(), FORMULA)).as_py():
         return pc.replace_substring_regex(column, FORMULA, r"'\1")

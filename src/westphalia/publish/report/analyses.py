@@ -4,7 +4,6 @@ import base64
 import csv
 import io
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ from PIL import Image
 
 from westphalia.files import read_record
 from westphalia.output.findings import IN_WORDS, Answer, sentences
+from westphalia.output.formulas import as_it_was
 from westphalia.output.result_folders import holds_result, recorded
 from westphalia.provenance.manifest import OF_A_FIT
 from westphalia.publish.contents import Contents
@@ -23,8 +23,6 @@ from westphalia.schema.elements import Row
 
 MOST_ROWS = 1000
 """A longer table is only named."""
-MADE_INERT = re.compile(r"^'(?=[=+@\t\r-])")
-"""The apostrophe that a CSV file has before text that starts like a formula."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +103,7 @@ def _figure(png: Path, files: Sequence[Path]) -> Row:
 
 def _table(file: Path) -> Row | None:
     with file.open(encoding="utf-8", errors="replace", newline="") as text:
-        lines = [[MADE_INERT.sub("", cell) for cell in line] for line in islice(csv.reader(text), MOST_ROWS + 2)]
+        lines = [list(map(as_it_was, line)) for line in islice(csv.reader(text), MOST_ROWS + 2)]
     if not 0 < len(lines) <= MOST_ROWS + 1:
         return None
     return {"name": file.stem, "columns": lines[0], "rows": lines[1:]}
