@@ -3,7 +3,7 @@
 Each takes a connection, and draws from the tables that the analysis left in `exports/`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import altair as alt
 import pandas as pd
@@ -150,13 +150,12 @@ def key_subgraphs(graph: Connection, years: Sequence[int] | None = None) -> Figu
 def _ccodes(graph: Connection, rows: pd.DataFrame, states: States) -> list[int]:
     """A name may stand for several codes over the years, as Germany does."""
     ccodes: list[int] = []
-    for state in [states] if isinstance(states, str | int) else states:
-        years = rows["year"].min(), rows["year"].max()
-        ccodes += (
-            graph.states(years, columns="name", countries=state)["ccode"].tolist()
-            if isinstance(state, str)
-            else [state]
-        )
+    years = rows["year"].min(), rows["year"].max()
+    for state in states if isinstance(states, Iterable) and not isinstance(states, str) else [states]:
+        if isinstance(state, str):
+            ccodes += graph.states(years, columns="name", countries=state)["ccode"].tolist()
+        else:
+            ccodes.append(int(state))
     if absent := set(ccodes) - set(rows["ccode"]):
         raise WestphaliaError(f"`latent` has no result for the COW code {min(absent)}.")
     return list(dict.fromkeys(ccodes))

@@ -1,6 +1,6 @@
 """What the parts of a `Connection` share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.recent import RecentReads
@@ -15,4 +15,7 @@ class Calls:
 
 
 def as_names(names: Names | None) -> list[str] | None:
-    return None if names is None else [str(names)] if isinstance(names, str | int) else list(map(str, names))
+    """One name or code, as a DataFrame's cell may be, or several."""
+    if names is None:
+        return None
+    return list(map(str, names)) if isinstance(names, Iterable) and not isinstance(names, str) else [str(names)]

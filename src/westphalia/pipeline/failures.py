@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from westphalia.errors import WestphaliaError, explain
-from westphalia.files import write_if_changed
+from westphalia.files import read_record, write_if_changed
 from westphalia.pipeline.steps import Computation, Outcome, now
 from westphalia.schema.elements import Row
 
@@ -19,7 +19,7 @@ FILE = "failures.json"
 
 def read_failures(home: Path) -> dict[str, Row]:
     """By step: `since`, and the latest `cause`."""
-    return json.loads((home / FILE).read_bytes()) if (home / FILE).is_file() else {}
+    return read_record(home / FILE)
 
 
 def note_failure(home: Path, name: str, error: Exception | None) -> None:
