@@ -94,7 +94,7 @@ class ForecastCalls(Calls):
         Example:
             graph.backtest("2001:2014", try_="gdp_per_capita").summary
         """
-        from westphalia.pipeline.forecasting import BacktestChoices, run_backtest
+        from westphalia.pipeline.backtesting import BacktestChoices, run_backtest
 
         choices = BacktestChoices(
             test=test,

@@ -1,9 +1,9 @@
-"""Watchlists and backtests, of the states or of a user's network. None writes to the graph."""
+"""Watchlists, of the states or of a user's network. None writes to the graph."""
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -11,8 +11,7 @@ import pandas as pd
 
 from westphalia import methods
 from westphalia.analytics import forecast
-from westphalia.analytics.analysis import Result
-from westphalia.errors import WestphaliaError, unknown
+from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_index
 from westphalia.ingest.spelling import slug
@@ -21,17 +20,16 @@ from westphalia.network.catalogue import as_list
 from westphalia.output.result_folders import holds_result, recorded, write_result
 from westphalia.pipeline import network_methods, registry
 from westphalia.pipeline.analyzing import describe_inputs, describe_run
-from westphalia.pipeline.fitting import inputs_aside, write_aside
+from westphalia.pipeline.fitting import inputs_aside
 from westphalia.pipeline.networks import OpenedNetwork, open_network, save_result
 from westphalia.pipeline.out_folders import check_out
 from westphalia.pipeline.steps import now
 from westphalia.schema.elements import Row
 from westphalia.settings import Settings
 from westphalia.states.identify import identify_argument
-from westphalia.states.years import Years, select_years
+from westphalia.states.years import Years
 
 if TYPE_CHECKING:
-    from westphalia.methods.forecasting.backtest import Backtest
     from westphalia.methods.forecasting.forecast import Forecast
 
 log = logging.getLogger(__name__)
@@ -42,9 +40,6 @@ ABOUT = (
     *("year", "data_through", "disputes_through", "observed_through", "horizon", "outcome", "directed", "model"),
     *("title", "meaning", "skill", "record", "bands", "state_bands", "notes"),
 )
-USUAL_REFIT = 2
-"""Years, for the states. Trying a column takes six fits where this takes one, so it keeps the method's default."""
-OPTIONS_ON_A_NETWORK = ("outcome", "inputs", "family", "half_life", "trees", "steps")
 
 
 @dataclass(frozen=True)
@@ -55,18 +50,6 @@ class Watchlist:
     """What `ABOUT` names, and `fitted_at`. A user's network has no years, `meaning` or `state_bands`."""
     states: pd.DataFrame | None = None
     """Each state's `probability`, in the lists of `current_watchlists`."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class BacktestChoices:
-    """As `methods.backtest` explains them."""
-
-    test: Any
-    models: Sequence[str]
-    tried: Sequence[str]
-    refit: int | None
-    horizon: int
-    ablation: bool | None
 
 
 def read_watchlist(
@@ -114,46 +97,6 @@ def current_watchlists(settings: Settings) -> list[Watchlist]:
     return watchlists
 
 
-def run_backtest(
-    graph: Graph,
-    choices: BacktestChoices,
-    own: Mapping[str, object],
-    changed: Mapping[str, Any],
-    *,
-    on: str | None,
-    out: Path | None,
-) -> "Backtest":
-    """`changed` has options of the forecast, in place of those in the settings."""
-    started, changed = now(), {name: value for name, value in changed.items() if value is not None}
-    if of_watchlist := sorted(
-        {"model", "year", "through", "this_year", "test_years", "top", "conflicts"}.intersection(changed)
-    ):
-        raise WestphaliaError(f"`{of_watchlist[0]}` is an option of the watchlist, not of a backtest.")
-    if out:
-        check_out(graph.settings, out, "backtest")
-    if on is not None:
-        return _backtest_on(graph, on, choices, own, changed, out)
-    years = select_years(choices.test, Years(0, 9999))
-    if not years.first:
-        raise WestphaliaError("Name the first test year, as in --test 2001:2014.")
-    chosen = asdict(choices) | {"test": f"{years.first}:{years.last}", "models": [*map(str.lower, choices.models)]}
-    if choices.refit is None and not choices.tried:
-        chosen["refit"] = USUAL_REFIT
-    inputs = inputs_aside(graph, forecast.BACKTEST, changed | chosen)
-    from westphalia.analytics.forecast.backtest import backtest
-
-    log.info("Testing the forecasts of %s from %s on.", inputs.options.outcome, years.first)
-    result = backtest(inputs.history, inputs.options, own, graph.settings.seed)
-    if out:
-        settled = {"test": "{}:{}".format(*result.metrics["test_years"]), "refit": result.metrics["refit"]}
-        settled["own"] = _fingerprints(own, result)
-        inputs = replace(inputs, options=inputs.options.model_copy(update=settled))
-        exports = {"years" if name == "periods" else name: table for name, table in result.tables.items()}
-        written = Result(result.summary, result.metrics, [], exports, result.figures, files=result.files)
-        write_aside(graph, forecast.BACKTEST, inputs, written, started, out, command="backtest")
-    return result
-
-
 def _saved(folder: Path, asked: Mapping[str, Any], settings: Settings) -> Watchlist | None:
     """The forecast that is asked for, if the last refresh made that with today's settings."""
     run, options = recorded(folder), registry.options_of(forecast.ANALYSIS, settings, {})
@@ -191,7 +134,7 @@ def _fit_once(graph: Graph, asked: Mapping[str, Any]) -> Path:
     inputs = describe_inputs(analysis, options, history, settings.seed)
     named = {"model": options.model_name} | options.model_dump(include={"year", "through"}, exclude_none=True)
     if (columns := (options.outcome, *options.inputs)) != (forecast.ONSET, DEFAULT):
-        named["columns"] = _digest(repr(columns).encode())  # A column's name may not do as a folder's.
+        named["columns"] = short_hash(repr(columns).encode())  # A column's name may not do as a folder's.
     folder = settings.model_file(analysis.name).with_suffix("") / "_".join(f"{name}-{named[name]}" for name in named)
     if not holds_result(folder, inputs["id"]):
         log.info("Fitting the forecast. It is kept in %s, and reused while its inputs stay the same.", folder)
@@ -205,8 +148,8 @@ def _watchlist_on(graph: Graph, name: str, asked: Mapping[str, Any], out: Path |
     if out:
         check_out(graph.settings, out, "forecast")
     opened = open_network(graph, name)
-    options = _options_on(graph.settings, opened) | dict(asked)
-    result: Forecast = methods.forecast(opened.with_results(_names(options, "inputs")), **options)
+    options = options_on_network(graph.settings, opened) | dict(asked)
+    result: Forecast = methods.forecast(opened.with_results(names_in(options, "inputs")), **options)
     if out:
         save_result(graph, opened, result, out, "forecast", options)
     network = result.target.network
@@ -216,29 +159,7 @@ def _watchlist_on(graph: Graph, name: str, asked: Mapping[str, Any], out: Path |
     return Watchlist(result.pairs, about | {"notes": list(result.notes), "fitted_at": now()})
 
 
-def _backtest_on(
-    graph: Graph,
-    name: str,
-    choices: BacktestChoices,
-    own: Mapping[str, object],
-    changed: Mapping[str, Any],
-    out: Path | None,
-) -> "Backtest":
-    if others := sorted(set(changed).difference(OPTIONS_ON_A_NETWORK)):
-        raise unknown("option of a backtest on a network", others[0], OPTIONS_ON_A_NETWORK)
-    opened = open_network(graph, name)
-    usual = _options_on(graph.settings, opened)
-    options = {option: usual[option] for option in (*OPTIONS_ON_A_NETWORK, "seed") if option in usual}
-    options |= asdict(choices) | dict(changed)
-    options["try_"] = options.pop("tried")
-    network = opened.with_results([*_names(options, "inputs"), *choices.tried])
-    result: Backtest = methods.backtest(network, own=own, **options)
-    if out:
-        save_result(graph, opened, result, out, "backtest", options | {"own": _fingerprints(own, result)})
-    return result
-
-
-def _options_on(settings: Settings, opened: OpenedNetwork) -> dict[str, Any]:
+def options_on_network(settings: Settings, opened: OpenedNetwork) -> dict[str, Any]:
     """Those with which `analyze --on` forecasts it."""
     by_network = {slug(name): analyses for name, analyses in settings.networks.items()}
     given = by_network.get(slug(opened.name), {}).get("forecast", {})
@@ -246,14 +167,10 @@ def _options_on(settings: Settings, opened: OpenedNetwork) -> dict[str, Any]:
     return {"seed": settings.seed, **network_methods.checked_options(opened.name, "forecast", options)}
 
 
-def _names(options: Mapping[str, Any], option: str) -> list[str]:
+def names_in(options: Mapping[str, Any], option: str) -> list[str]:
+    """Of an option that takes one variable or several."""
     return list(map(str, as_list(options.get(option, ()))))
 
 
-def _fingerprints(own: Mapping[str, object], result: "Backtest") -> dict[str, str]:
-    """A model's code cannot be hashed, so its predictions are."""
-    return {name: f"{type(own[name]).__name__} {_digest(result.predicted[name].tobytes())}" for name in own}
-
-
-def _digest(content: bytes) -> str:
+def short_hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:12]
