@@ -31,6 +31,7 @@ from westphalia.pipeline.network_methods import (
     checked_options,
 )
 from westphalia.pipeline.networks import OpenedNetwork, describe_inputs, open_network, result_files
+from westphalia.pipeline.staleness import changes_beside_the_data
 from westphalia.pipeline.steps import Outcome, State, now
 from westphalia.schema.elements import Row
 from westphalia.schema.network_tables import stored_period
@@ -171,10 +172,7 @@ def _changes(run: Row, inputs: Row) -> Iterator[str]:
         yield "the network changed"
     elif run.get("topology") != inputs["topology"]:
         yield "topology changed"
-    if (json.loads(run["parameters"]), run["seed"]) != (inputs["parameters"], inputs["seed"]):
-        yield "its settings changed"
-    if run["version"] != inputs["version"]:
-        yield "its code changed"
+    yield from changes_beside_the_data(run, inputs)
 
 
 @cache
