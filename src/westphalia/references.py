@@ -38,15 +38,41 @@ class Reference:
 
 
 def article(key: str, authors: str, year: int, title: str, where: str) -> Reference:
-    """`where` is as in "Journal of Peace Research 57(3): 492–503"; the number and the pages may be left out."""
+    """A reference to an article in a journal.
+
+    Args:
+        key: Its key in BibTeX.
+        authors: Joined by "and". An organisation stands in braces.
+        year: The year of publication.
+        title: The article's title.
+        where: The journal, volume, number and pages. The last two may be left out.
+
+    Example:
+        >>> str(article("bremer1992", "Stuart A. Bremer", 1992, "Dangerous Dyads", "J. Conflict Resolution 36(2)"))
+        'Stuart A. Bremer. 1992. Dangerous Dyads. J. Conflict Resolution, 36, 2.'
+    """
     parts = re.fullmatch(r"(?P<journal>\D+) (?P<volume>\d+)(?:\((?P<number>\d+)\))?(?:: (?P<pages>\S+))?", where)
-    assert parts, where
+    if not parts:
+        raise ValueError(f"Write the journal as in 'Journal of Peace Research 57(3): 492–503', not {where!r}.")
     return Reference(
         "article", key, authors, year, title, {name: part for name, part in parts.groupdict().items() if part}
     )
 
 
 def dataset(key: str, authors: str, year: int | None, title: str, url: str) -> Reference:
+    """A reference to a data set that has no article.
+
+    Args:
+        key: Its key in BibTeX.
+        authors: Joined by "and". An organisation stands in braces.
+        year: The year of its release, or None for one that is updated all the time.
+        title: The data set's title.
+        url: Its publisher's page.
+
+    Example:
+        >>> str(dataset("wdi", "{World Bank}", None, "World Development Indicators", "https://data.worldbank.org"))
+        'World Bank. World Development Indicators. https://data.worldbank.org.'
+    """
     return Reference("misc", key, authors, year, title, {"url": url})
 
 

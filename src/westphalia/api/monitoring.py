@@ -37,7 +37,9 @@ class MonitoringCalls(Calls):
 
         by_series = find_alerts(self._graph, as_names(series) or (), month, top, hostile)
         frame = pd.concat([ranked.to_frame() for ranked in by_series], ignore_index=True)
-        frame.attrs["notes"] = [f"{one.series}, {one.month}: {note}" for one in by_series for note in one.notes]
+        frame.attrs["notes"] = [
+            f"{ranked.series}, {ranked.month}: {note}" for ranked in by_series for note in ranked.notes
+        ]
         for note in frame.attrs["notes"]:
             log.warning("%s", note)
         return frame

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from westphalia.api.calls import Calls
 from westphalia.graphdb.similar import read_similar
 from westphalia.output.result_folders import read_export
 from westphalia.states.years import YearsLike
 
 if TYPE_CHECKING:
     from westphalia.analytics.link.report import Link
-
-from westphalia.api.calls import Calls
 
 
 class ResultCalls(Calls):

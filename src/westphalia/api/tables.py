@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
@@ -84,8 +85,6 @@ class TableCalls(Calls):
         Example:
             graph.add(coups, "coups", aggregate="count", fill=0)
         """
-        from contextlib import nullcontext
-
         from westphalia.ingest.user_tables.choices import choices_from
         from westphalia.pipeline.adding import add_frame, add_table
         from westphalia.pipeline.job import exclusively

@@ -6,50 +6,39 @@ from typing import Annotated
 
 import typer
 
-from westphalia.cli.options import AsFormat, Codes, Format, Home, On, listed
+from westphalia.cli.options import AsFormat, Codes, Format, Home, On, Texts, in_panel, listed
 from westphalia.cli.output import print_json, say
 from westphalia.errors import WestphaliaError
 
-Names = list[str] | None
 MODEL, ROWS = "The model", "The rows"
-
-
-def _option(*flag: str, metavar: str | None = None, text: str, panel: str) -> typer.models.OptionInfo:
-    return typer.Option(*flag, metavar=metavar, help=text, rich_help_panel=panel)
 
 
 def fit(
     formulas: Annotated[list[str], typer.Argument(metavar="FORMULA...", help="Each is a column of the table.")],
-    model: Annotated[Names, _option(metavar="NAME", text="regress, the default, ame or tergm.", panel=MODEL)] = None,
+    model: Annotated[Texts, in_panel(MODEL, "NAME", "regress, the default, ame or tergm.")] = None,
     family: Annotated[
-        Names, _option(metavar="NAME", text="gaussian, binomial, probit, poisson or negative_binomial.", panel=MODEL)
+        Texts, in_panel(MODEL, "NAME", "gaussian, binomial, probit, poisson or negative_binomial.")
     ] = None,
-    errors: Annotated[
-        Names, _option(metavar="KIND", text="regress: dyad_robust, the default, pair or classical.", panel=MODEL)
-    ] = None,
-    fixed_effects: Annotated[
-        Names, _option(metavar="A,B", text="regress: units, periods or both.", panel=MODEL)
-    ] = None,
-    rank: Annotated[int | None, _option(metavar="N", text="ame: the latent dimensions.", panel=MODEL)] = None,
-    draws: Annotated[int | None, _option(metavar="N", text="ame: the least in each chain.", panel=MODEL)] = None,
-    max_draws: Annotated[int | None, _option(metavar="N", text="ame: the most in each chain.", panel=MODEL)] = None,
-    resamples: Annotated[int | None, _option(metavar="N", text="tergm: by default 1000.", panel=MODEL)] = None,
-    years: Annotated[str | None, _option(metavar="A:B", text="First and last year, or period.", panel=ROWS)] = None,
-    directed: Annotated[bool, _option("--directed", text="Each pair in both orders.", panel=ROWS)] = False,
-    relevant: Annotated[bool, _option("--relevant", text="Only politically relevant dyads.", panel=ROWS)] = False,
-    lag: Annotated[bool, _option("--lag", text="Take the covariates from the year before.", panel=ROWS)] = False,
+    errors: Annotated[Texts, in_panel(MODEL, "KIND", "regress: dyad_robust, the default, pair or classical.")] = None,
+    fixed_effects: Annotated[Texts, in_panel(MODEL, "A,B", "regress: units, periods or both.")] = None,
+    rank: Annotated[int | None, in_panel(MODEL, "N", "ame: the latent dimensions.")] = None,
+    draws: Annotated[int | None, in_panel(MODEL, "N", "ame: the least in each chain.")] = None,
+    max_draws: Annotated[int | None, in_panel(MODEL, "N", "ame: the most in each chain.")] = None,
+    resamples: Annotated[int | None, in_panel(MODEL, "N", "tergm: by default 1000.")] = None,
+    years: Annotated[str | None, in_panel(ROWS, "A:B", "First and last year, or period.")] = None,
+    directed: Annotated[bool, in_panel(ROWS, "", "Each pair in both orders.", "--directed")] = False,
+    relevant: Annotated[bool, in_panel(ROWS, "", "Only politically relevant dyads.", "--relevant")] = False,
+    lag: Annotated[bool, in_panel(ROWS, "", "Take the covariates from the year before.", "--lag")] = False,
     drop_joiners: Annotated[
-        bool, _option("--drop-joiners", text="Of pairs in dispute, keep the originators.", panel=ROWS)
+        bool, in_panel(ROWS, "", "Of pairs in dispute, keep the originators.", "--drop-joiners")
     ] = False,
     drop_ongoing: Annotated[
-        bool, _option("--drop-ongoing", text="Of years in dispute, keep those with an onset.", panel=ROWS)
+        bool, in_panel(ROWS, "", "Of years in dispute, keep those with an onset.", "--drop-ongoing")
     ] = False,
-    country: Annotated[
-        Names, _option(metavar="NAME", text="Only rows with this state. Repeat for more.", panel=ROWS)
-    ] = None,
+    country: Annotated[Texts, in_panel(ROWS, "NAME", "Only rows with this state. Repeat for more.")] = None,
     codes: Codes = None,
     on: On = None,
-    label: Annotated[Names, typer.Option(metavar="NAME=TEXT", help="Your label for a variable or a term.")] = None,
+    label: Annotated[Texts, typer.Option(metavar="NAME=TEXT", help="Your label for a variable or a term.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="For the table, the plots, the manifest and the BibTeX.")
     ] = None,

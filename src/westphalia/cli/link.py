@@ -13,7 +13,8 @@ from westphalia.words import count
 if TYPE_CHECKING:
     from westphalia.analytics.link.report import Link
 
-COLUMNS = 64
+STRIP_WIDTH = 64
+"""Characters, into which the days are divided."""
 
 
 def link(
@@ -46,11 +47,11 @@ def link(
     others = [_pair(text) for text in test_on or ()]
     chosen = {"lag": lag, "window": window, "network": network, "balanced": balanced, "epochs": epochs}
     with connect(home) as graph:
-        found = graph.link(one, other, years, alliances=alliances, test_on=others, codes=codes, out=out, **chosen)
+        study = graph.link(one, other, years, alliances=alliances, test_on=others, codes=codes, out=out, **chosen)
     if output is Format.JSON:
-        print_json(found.measures)
+        print_json(study.measures)
         return
-    _tell(found)
+    _tell(study)
     say(f"The figures and tables are in {out}" if out else "For the figures and tables, pass --out DIR.", "dim")
 
 
@@ -61,44 +62,38 @@ def _pair(text: str) -> tuple[str, str]:
     return one, other
 
 
-def _tell(found: "Link") -> None:
+def _tell(study: "Link") -> None:
     import numpy as np
 
-    measures, signs = found.measures, found.series.signs
-    say(found.series.label, "bold")
+    measures, signs = study.measures, study.series.signs
+    say(study.series.label, "bold")
     say(
-        f"{count(measures['days'], 'day')} with {count(measures['changes'], 'change')}. Alliances: {found.alliances}.\n"
+        f"{count(measures['days'], 'day')} with {count(measures['changes'], 'change')}. Alliances: {study.alliances}.\n"
     )
-    parts = np.array_split(signs, min(COLUMNS, len(signs)))
+    parts = np.array_split(signs, min(STRIP_WIDTH, len(signs)))
     strip = "".join("×" if -1 in part else "+" if 1 in part else "·" for part in parts)
     say(f"{measures['first_day']} {strip} {measures['last_day']}")
     say("× holds a day of dispute, + one of alliance, · neither\n", "dim")
     dispersion = measures["dispersion"] or {}
-    print_table(
-        ["Class", "Prior", "Error of “same as yesterday”", *(f"Dispersion in {name}" for name in dispersion)],
-        (
-            [
-                name,
-                *map(
-                    _short,
-                    (prior, found.yesterday_error[name], *(dispersion.get(name, {}).get(each) for each in dispersion)),
-                ),
-            ]
-            for name, prior in found.priors.items()
-        ),
-    )
+
+    def class_row(name: str) -> list[str]:
+        dispersions = [dispersion.get(name, {}).get(other) for other in dispersion]
+        return [name, *map(_short, [study.priors[name], study.yesterday_error[name], *dispersions])]
+
+    columns = ["Class", "Prior", "Error of “same as yesterday”", *(f"Dispersion in {name}" for name in dispersion)]
+    print_table(columns, map(class_row, study.priors))
     say()
-    if found.lag_days and (geometry := found.geometry):
-        say(f"Lag: {count(found.lag_days, 'day')} ({found.lag_days / 365.25:.1f} years)")
+    if study.lag_days and (geometry := study.geometry):
+        say(f"Lag: {count(study.lag_days, 'day')} ({study.lag_days / 365.25:.1f} years)")
         say(
             f"Inertia: global {geometry.global_inertia:,.1f}, within classes {geometry.within_inertia:,.1f}, between "
             f"{geometry.between_inertia:,.1f}. Fisher criterion: {_short(geometry.fisher_criterion) or 'none'}\n"
         )
-    if found.errors is not None:
-        rows = ([*row[:4], *map(_short, row[4:])] for row in found.errors.itertuples(index=False))
+    if study.errors is not None:
+        rows = ([*row[:4], *map(_short, row[4:])] for row in study.errors.itertuples(index=False))
         print_table(["Protocol", "Pair", "Class", "Days", "Network's error", "Same as yesterday"], rows)
         say()
-    for note in found.notes:
+    for note in study.notes:
         say(note)
 
 

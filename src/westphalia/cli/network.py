@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from westphalia.cli.options import AsFormat, Columns, Format, Home, On, listed
+from westphalia.cli.options import AsFormat, Columns, Format, Home, On, Text, Texts, in_panel, listed
 from westphalia.cli.output import print_json, print_table, say
 from westphalia.words import count, some
 
@@ -15,12 +15,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Store networks of your own, and export any for Gephi.")
 KEYS, ROLES, FILES = "Ids and periods", "What the variables are", "The files"
-Text = str | None
-Texts = list[str] | None
-
-
-def _option(panel: str, metavar: str, meaning: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=meaning, rich_help_panel=panel, show_default=False)
 
 
 @app.command()
@@ -29,25 +23,25 @@ def add(
     pairs: Annotated[Path, typer.Option(metavar="FILE", help="A row per pair and period.")],
     units: Annotated[Path | None, typer.Option(metavar="FILE", help="A row per unit, or per unit and period.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how the files are read, and write nothing.")] = False,
-    pair: Annotated[Texts, _option(KEYS, "A,B", "The two columns of ids. In a directed network A sends.")] = None,
-    unit: Annotated[Text, _option(KEYS, "COLUMN", "The column of ids in --units.")] = None,
-    time: Annotated[Text, _option(KEYS, "COLUMN", "The column of periods; '' if there is one period.")] = None,
+    pair: Annotated[Texts, in_panel(KEYS, "A,B", "The two columns of ids. In a directed network A sends.")] = None,
+    unit: Annotated[Text, in_panel(KEYS, "COLUMN", "The column of ids in --units.")] = None,
+    time: Annotated[Text, in_panel(KEYS, "COLUMN", "The column of periods; '' if there is one period.")] = None,
     directed: Annotated[
-        bool | None, _option(KEYS, "", "Whether a row holds one way or both.", "--directed/--undirected")
+        bool | None, in_panel(KEYS, "", "Whether a row holds one way or both.", "--directed/--undirected")
     ] = None,
-    fill: Annotated[float | None, _option(KEYS, "NUMBER", "The value of a pair without a row, such as 0.")] = None,
-    tie: Annotated[Text, _option(ROLES, "X", "The variable of pairs that the analyses take as the network.")] = None,
-    outcome: Annotated[Text, _option(ROLES, "Y", "The variable of pairs to explain and forecast.")] = None,
-    label: Annotated[Text, _option(ROLES, "Z", "The variable of units that the graph networks predict.")] = None,
-    distance: Annotated[Texts, _option(ROLES, "A,B", "Columns in which small values are close ties.")] = None,
-    known: Annotated[Texts, _option(ROLES, "A,B", "Columns that are settled when their period starts.")] = None,
-    hindsight: Annotated[Texts, _option(ROLES, "A,B", "Columns coded with knowledge of later periods.")] = None,
+    fill: Annotated[float | None, in_panel(KEYS, "NUMBER", "The value of a pair without a row, such as 0.")] = None,
+    tie: Annotated[Text, in_panel(ROLES, "X", "The variable of pairs that the analyses take as the network.")] = None,
+    outcome: Annotated[Text, in_panel(ROLES, "Y", "The variable of pairs to explain and forecast.")] = None,
+    label: Annotated[Text, in_panel(ROLES, "Z", "The variable of units that the graph networks predict.")] = None,
+    distance: Annotated[Texts, in_panel(ROLES, "A,B", "Columns in which small values are close ties.")] = None,
+    known: Annotated[Texts, in_panel(ROLES, "A,B", "Columns that are settled when their period starts.")] = None,
+    hindsight: Annotated[Texts, in_panel(ROLES, "A,B", "Columns coded with knowledge of later periods.")] = None,
     columns: Columns = None,
-    missing: Annotated[Texts, _option(FILES, "MARK", "A mark or code for no value, such as -99.")] = None,
-    text: Annotated[Texts, _option(FILES, "COLUMN", "Keep this column as it is written, NA included.")] = None,
-    sheet: Annotated[Texts, _option(FILES, "NAME", "Look for the tables only on this sheet. Repeat for more.")] = None,
-    encoding: Annotated[Text, _option(FILES, "NAME", "That of a text file, such as cp1250.")] = None,
-    decimal: Annotated[Text, _option(FILES, "MARK", "The decimal mark: . or ,")] = None,
+    missing: Annotated[Texts, in_panel(FILES, "MARK", "A mark or code for no value, such as -99.")] = None,
+    text: Annotated[Texts, in_panel(FILES, "COLUMN", "Keep this column as it is written, NA included.")] = None,
+    sheet: Annotated[Texts, in_panel(FILES, "NAME", "Look for the tables only on this sheet. Repeat for more.")] = None,
+    encoding: Annotated[Text, in_panel(FILES, "NAME", "That of a text file, such as cp1250.")] = None,
+    decimal: Annotated[Text, in_panel(FILES, "MARK", "The decimal mark: . or ,")] = None,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:

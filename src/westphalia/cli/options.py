@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -23,6 +23,8 @@ class Alliances(StrEnum):
     COW = "cow"
 
 
+Text = str | None
+Texts = list[str] | None
 Home = Annotated[
     Path | None,
     typer.Option(
@@ -46,6 +48,11 @@ Codes = Annotated[
     str | None,
     typer.Option(metavar="SYSTEM", help="How countries are written: name, iso3, iso2, iso-numeric, cow or gw."),
 ]
+
+
+def in_panel(panel: str, metavar: str, meaning: str, *names: str) -> Any:
+    """An option that `--help` shows under the heading `panel`. A flag has an empty `metavar`."""
+    return typer.Option(*names, metavar=metavar, help=meaning, rich_help_panel=panel, show_default=False)
 
 
 def listed(groups: list[str] | None) -> list[str]:

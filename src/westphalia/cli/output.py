@@ -34,7 +34,7 @@ class ProgressHandler(logging.Handler):
 
 def plain(text: object, style: str = "") -> Text:
     """Control characters are shown, not obeyed."""
-    return Text(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text)), style)
+    return Text(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], str(text)), style)
 
 
 def say(text: str | Text = "", style: str = "", *, progress: bool = False) -> None:

@@ -5,10 +5,8 @@ from typing import Annotated
 
 import typer
 
-from westphalia.cli.options import AsFormat, Format, Home, On, listed
+from westphalia.cli.options import AsFormat, Format, Home, On, Texts, listed
 from westphalia.cli.output import print_result
-
-Names = list[str] | None
 
 
 def sar(
@@ -16,13 +14,13 @@ def sar(
     population: Annotated[str | None, typer.Option(metavar="NAME", help="relevant, the default, or all.")] = None,
     outcome: Annotated[str | None, typer.Option(metavar="COLUMN", help="By default mid_onset.")] = None,
     covariates: Annotated[
-        Names, typer.Option(metavar="A,B", help="Dyad columns; `default` is the usual seven.")
+        Texts, typer.Option(metavar="A,B", help="Dyad columns; `default` is the usual seven.")
     ] = None,
     network: Annotated[
         str | None, typer.Option(metavar="NAME", help="For W: igos, alliances, contiguity or any dyad column.")
     ] = None,
     models: Annotated[
-        Names, typer.Option(metavar="A,B", help="Of bare, network, topology and latent; by default the first three.")
+        Texts, typer.Option(metavar="A,B", help="Of bare, network, topology and latent; by default the first three.")
     ] = None,
     likelihood: Annotated[str | None, typer.Option(metavar="NAME", help="auto, binary, count or continuous.")] = None,
     year_effects: Annotated[

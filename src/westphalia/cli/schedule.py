@@ -31,7 +31,7 @@ def schedule(
     from westphalia.settings import load_settings, remember
 
     settings, lasting = job_settings(home, folder, download)
-    own = not os.environ.get("PREFECT_API_URL")
+    is_private = not os.environ.get("PREFECT_API_URL")
     with exclusively(settings, "schedule"):
         check(REFRESH, settings)
         with prefect_server(settings.home, port) as until_ready:
@@ -45,8 +45,12 @@ def schedule(
                         f"The setting `{name}` says {value}, and every run would obey it. Change that."
                     )
             os.environ["WESTPHALIA_HOME"] = str(settings.home)
-            page = os.environ["PREFECT_API_URL"].removesuffix("/api") if own else None
-            facts = {"next_run": first, "ui": page, "password_file": password_file(settings.home) if own else None}
+            page = os.environ["PREFECT_API_URL"].removesuffix("/api") if is_private else None
+            facts = {
+                "next_run": first,
+                "ui": page,
+                "password_file": password_file(settings.home) if is_private else None,
+            }
 
             def ready() -> None:
                 if output is Format.JSON:
@@ -54,7 +58,7 @@ def schedule(
                     return
                 say(f"The schedule is next due at {first:%Y-%m-%d %H:%M %Z}. Ctrl-C stops it.")
                 say(f"Files come from {settings.files_come_from}.")
-                if own:
+                if is_private:
                     say(f"Prefect's UI is at {page}, and its password in {facts['password_file']}")
 
             until_ready()

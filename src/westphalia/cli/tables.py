@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from westphalia.cli.options import AsFormat, Codes, Columns, Format, Home, listed
+from westphalia.cli.options import AsFormat, Codes, Columns, Format, Home, Text, Texts, in_panel, listed
 from westphalia.cli.output import print_json, say
 from westphalia.words import count, some
 
@@ -18,47 +18,39 @@ SHOWN = 8
 FILE, KEYS, SHAPE, VALUES = "The file", "Countries and time", "Rows", "Values"
 
 
-def _option(panel: str, metavar: str, meaning: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=meaning, rich_help_panel=panel, show_default=False)
-
-
-Text = str | None
-Texts = list[str] | None
-
-
 def add(
     file: Annotated[Path, typer.Argument(help="A table of states or pairs: text, Excel, Stata, SPSS, R or Parquet.")],
     name: Annotated[Text, typer.Option(help="By default, the file's. The same name replaces a table.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how the file is read, and write nothing.")] = False,
-    sheet: Annotated[Text, _option(FILE, "NAME", "The sheet of a workbook, or the object in an .rda file.")] = None,
-    encoding: Annotated[Text, _option(FILE, "NAME", "That of a text file, such as cp1250.")] = None,
-    decimal: Annotated[Text, _option(FILE, "MARK", "The decimal mark: . or ,")] = None,
-    country: Annotated[Texts, _option(KEYS, "COLUMN", "The country column; twice for pairs.")] = None,
+    sheet: Annotated[Text, in_panel(FILE, "NAME", "The sheet of a workbook, or the object in an .rda file.")] = None,
+    encoding: Annotated[Text, in_panel(FILE, "NAME", "That of a text file, such as cp1250.")] = None,
+    decimal: Annotated[Text, in_panel(FILE, "MARK", "The decimal mark: . or ,")] = None,
+    country: Annotated[Texts, in_panel(KEYS, "COLUMN", "The country column; twice for pairs.")] = None,
     codes: Codes = None,
     mapped: Annotated[
-        Texts, _option(KEYS, "LABEL=COUNTRY", "What a label means; LABEL= leaves it out.", "--map")
+        Texts, in_panel(KEYS, "LABEL=COUNTRY", "What a label means; LABEL= leaves it out.", "--map")
     ] = None,
-    territory: Annotated[Text, _option(KEYS, "today|then", "Whether the values describe today's territories.")] = None,
-    year: Annotated[Text, _option(KEYS, "COLUMN", "The column of years or dates.")] = None,
-    monthly: Annotated[bool, _option(KEYS, "", "Read by month, also days and events.", "--monthly")] = False,
-    month: Annotated[Text, _option(KEYS, "COLUMN", "The column of months or dates; implies --monthly.")] = None,
-    date_order: Annotated[Text, _option(KEYS, "dmy|mdy", "How to find the month in 01/02/2019.")] = None,
-    start: Annotated[Text, _option(KEYS, "COLUMN", "Where a spell begins.")] = None,
-    end: Annotated[Text, _option(KEYS, "COLUMN", "Its last year or day.")] = None,
-    years: Annotated[Text, _option(KEYS, "FIRST:LAST", "The years that the table covers.")] = None,
-    where: Annotated[Texts, _option(SHAPE, "COLUMN=VALUE", "Read only these rows.")] = None,
-    variable: Annotated[Text, _option(SHAPE, "COLUMN", "The column that names each row's variable.")] = None,
-    aggregate: Annotated[Text, _option(SHAPE, "HOW", "Combine a period's rows: count, sum, mean, max or min.")] = None,
-    fill: Annotated[float | None, _option(SHAPE, "NUMBER", "The value of a covered period without a row.")] = None,
-    gaps: Annotated[Text, _option(SHAPE, "missing|quiet", "What a day or month without any row is.")] = None,
+    territory: Annotated[Text, in_panel(KEYS, "today|then", "Whether the values describe today's territories.")] = None,
+    year: Annotated[Text, in_panel(KEYS, "COLUMN", "The column of years or dates.")] = None,
+    monthly: Annotated[bool, in_panel(KEYS, "", "Read by month, also days and events.", "--monthly")] = False,
+    month: Annotated[Text, in_panel(KEYS, "COLUMN", "The column of months or dates; implies --monthly.")] = None,
+    date_order: Annotated[Text, in_panel(KEYS, "dmy|mdy", "How to find the month in 01/02/2019.")] = None,
+    start: Annotated[Text, in_panel(KEYS, "COLUMN", "Where a spell begins.")] = None,
+    end: Annotated[Text, in_panel(KEYS, "COLUMN", "Its last year or day.")] = None,
+    years: Annotated[Text, in_panel(KEYS, "FIRST:LAST", "The years that the table covers.")] = None,
+    where: Annotated[Texts, in_panel(SHAPE, "COLUMN=VALUE", "Read only these rows.")] = None,
+    variable: Annotated[Text, in_panel(SHAPE, "COLUMN", "The column that names each row's variable.")] = None,
+    aggregate: Annotated[Text, in_panel(SHAPE, "HOW", "Combine a period's rows: count, sum, mean, max or min.")] = None,
+    fill: Annotated[float | None, in_panel(SHAPE, "NUMBER", "The value of a covered period without a row.")] = None,
+    gaps: Annotated[Text, in_panel(SHAPE, "missing|quiet", "What a day or month without any row is.")] = None,
     directed: Annotated[
-        bool | None, _option(SHAPE, "", "Whether a pair's value holds one way or both.", "--directed/--undirected")
+        bool | None, in_panel(SHAPE, "", "Whether a pair's value holds one way or both.", "--directed/--undirected")
     ] = None,
     columns: Columns = None,
-    missing: Annotated[Texts, _option(VALUES, "MARK", "A mark or code for no value, such as -99.")] = None,
-    text: Annotated[Texts, _option(VALUES, "COLUMN", "Keep this column as it is written, NA included.")] = None,
-    rename: Annotated[Texts, _option(VALUES, "OLD=NEW", "Another name for a column; #3 is the third.")] = None,
-    prefix: Annotated[Text, _option(VALUES, "WORD", "Put this before the name of every variable.")] = None,
+    missing: Annotated[Texts, in_panel(VALUES, "MARK", "A mark or code for no value, such as -99.")] = None,
+    text: Annotated[Texts, in_panel(VALUES, "COLUMN", "Keep this column as it is written, NA included.")] = None,
+    rename: Annotated[Texts, in_panel(VALUES, "OLD=NEW", "Another name for a column; #3 is the third.")] = None,
+    prefix: Annotated[Text, in_panel(VALUES, "WORD", "Put this before the name of every variable.")] = None,
     home: Home = None,
     output: AsFormat = Format.TABLE,
 ) -> None:

@@ -27,7 +27,7 @@ def find_alerts(
 
     def read(transaction: Transaction) -> tuple[list[str], History]:
         stored = read_monthly_series(transaction)
-        offered = sorted({*stored, *(one.watched_as for one in stored.values())} - {""})
+        offered = sorted({*stored, *(measure.watched_as for measure in stored.values())} - {""})
         if absent := [name for name in series if name not in offered]:
             raise unknown("monthly series", absent[0], offered)
         if not (names := list(series) or [name for name in options.series if name in offered]):
@@ -40,7 +40,7 @@ def find_alerts(
     names, history = read_facts(graph, read)
     watched = [watched_series(history, name, hostile or options.hostile.get(name)) for name in names]
     if not series:  # One of the usual series that has nothing to say does not stop the others.
-        ranked_months = {one.name: months_with_baseline(one) for one in watched}
-        watched = [one for one in watched if (wanted or one.months[-1]) in ranked_months[one.name]] or watched
+        ready = [measure for measure in watched if (wanted or measure.months[-1]) in months_with_baseline(measure)]
+        watched = ready or watched
     network = MonthlyNetwork(history)
-    return [rank_pairs(network.at(wanted or one.months[-1]), one, top) for one in watched]
+    return [rank_pairs(network.at(wanted or measure.months[-1]), measure, top) for measure in watched]

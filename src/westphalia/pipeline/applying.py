@@ -14,7 +14,7 @@ from westphalia.states.years import YearsLike, select_years
 
 def apply_model(graph: Graph, analysis: str, years: YearsLike, path: Path | None = None) -> pd.DataFrame:
     """The model keeps the options that it was trained with, whatever the settings say now."""
-    openers = {each.name: each.reuse for each in registry.ANALYSES if each.reuse}
+    openers = {declared.name: declared.reuse for declared in registry.ANALYSES if declared.reuse}
     if (analysis := analysis.lower()) not in openers:
         raise unknown("analysis with a saved model", analysis, openers)
     file = path or graph.settings.model_file(analysis)

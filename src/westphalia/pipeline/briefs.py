@@ -33,10 +33,10 @@ def _risks(dossier: Dossier, settings: Settings) -> Iterator[Line]:
         yield Line("Risk", "Unknown: there is no forecast yet. Run `westphalia analyze forecast`", "")
     for watchlist in watchlists:
         about, pairs = watchlist.about, watchlist.pairs
-        own = pairs[pairs[["ccode1", "ccode2"]].isin(dossier.ccodes).sum(axis="columns") == len(dossier.ccodes)]
-        if own.empty:
+        involved = pairs[pairs[["ccode1", "ccode2"]].isin(dossier.ccodes).sum(axis="columns") == len(dossier.ccodes)]
+        if involved.empty:
             continue
-        likeliest = own.loc[own["rank"].idxmin()]
+        likeliest = involved.loc[involved["rank"].idxmin()]
         if dossier.is_pair:
             probability, bands = likeliest["probability"], about.get("bands", [])
             where = f"rank {likeliest['rank']:,} of {len(pairs):,} pairs"

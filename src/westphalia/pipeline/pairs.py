@@ -77,7 +77,9 @@ def _read_series(
         assert dataset.coverage
         for at, record in enumerate(records):
             ccodes = {state["ccode"] for year in record.members for state in year}
-            own = [spell for spell in spells.to_pylist() if {spell["start_ccode"], spell["end_ccode"]} <= ccodes]
-            records[at] = replace(record, alliances=own, coverage={**record.coverage, "alliances": dataset.coverage})
+            of_pair = [spell for spell in spells.to_pylist() if {spell["start_ccode"], spell["end_ccode"]} <= ccodes]
+            records[at] = replace(
+                record, alliances=of_pair, coverage={**record.coverage, "alliances": dataset.coverage}
+            )
         origin = f"{dataset.version}, read from its files, as the graph holds {origin}"
     return [daily_series(record) for record in records], origin, provenance

@@ -55,24 +55,29 @@ def _declared(settings: Settings) -> list[Source]:
     ]
 
 
-def select(what: str, known: Sequence[str], names: Sequence[str]) -> list[str]:
-    """The known names that `names` ask for, or all. `worldbank` means every series, and a bare code one."""
+def select(what: str, offered: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The offered names that `names` ask for, or all. `worldbank` means every series, and a bare code one."""
     chosen = set()
     for name in names:
         matches = {
-            each for each in known if name.lower() in {each.lower(), family(each), each.lower().partition(":")[2]}
+            candidate for candidate in offered if is_called(candidate, name) or family(candidate) == name.lower()
         }
         if not matches:
-            raise unknown(what, name, known)
+            raise unknown(what, name, offered)
         chosen |= matches
-    return [name for name in known if name in chosen or not names]
+    return [name for name in offered if name in chosen or not names]
+
+
+def is_called(full_name: str, name: str) -> bool:
+    """Whether a user's `name` is a source's or a step's full name, or what follows its colon. Case does not matter."""
+    return name.lower() in {full_name.lower(), full_name.lower().partition(":")[2]}
 
 
 def analysis_options(settings: Settings) -> dict[str, Options]:
     """Every analysis's options, checked before any work starts."""
     options = {analysis.name: options_of(analysis, settings, {}) for analysis in ANALYSES}
-    for name in set(settings.analyses) - set(options):
-        raise unknown("analysis", name, options)
+    if misnamed := [name for name in settings.analyses if name not in options]:
+        raise unknown("analysis", misnamed[0], options)
     return options
 
 

@@ -15,6 +15,7 @@ from westphalia.ingest.discover import mentions
 from westphalia.ingest.source import Source
 from westphalia.pipeline import network_methods, registry
 from westphalia.pipeline.failures import read_failures
+from westphalia.pipeline.job import POSTGRESQL
 from westphalia.pipeline.network_analyzing import NetworkAnalyzer
 from westphalia.pipeline.network_storing import changed_files, list_stored
 from westphalia.pipeline.survey import survey
@@ -24,13 +25,13 @@ _JSON = {"files", "columns", "parameters", "input_hashes", "metrics"}
 
 
 def status(graph: Graph, settings: Settings) -> dict[str, Any]:
-    found = survey(graph, settings)
+    surveyed = survey(graph, settings)
     sources, runs, conflicts = graph.read(lambda tx: (catalog.sources(tx), catalog.runs(tx), open_conflicts(tx)))
     declared = registry.sources(settings)
     expected = [source.name for source in declared if not source.optional]
     pinned = {source.name for source in declared if _pinned(source, settings)}
     steps = {"refresh", "publish", *expected, *sources, *(analysis.name for analysis in registry.ANALYSES)}
-    steps |= {"postgresql"} if settings.publish_to else set()
+    steps |= {POSTGRESQL} if settings.publish_to else set()
     networks = [_network(graph, settings, network) for network in graph.read(list_stored)]
     for name in (network["name"] for network in networks):
         steps |= {f"network:{name}", *(f"{name}:{analysis}" for analysis in network_methods.ANALYSES)}
@@ -48,10 +49,10 @@ def status(graph: Graph, settings: Settings) -> dict[str, Any]:
         "settings": [asdict(origin) for origin in origins(settings)],
         "sources": [_decoded(sources[name]) for name in dict.fromkeys([*expected, *sources]) if name in sources],
         "not_loaded": [name for name in expected if name not in sources],
-        "results": _results(runs, found.stale, settings.exports),
+        "results": _results(runs, surveyed.stale, settings.exports),
         "networks": networks,
-        "edits": found.edits,
-        "unreadable": found.unreadable,
+        "edits": surveyed.edits,
+        "unreadable": surveyed.unreadable,
         "failures": [{"step": name, **failure} for name, failure in failures.items()],
         "conflicts": [asdict(conflict) for conflict in conflicts],
     }
@@ -76,7 +77,7 @@ def about(report: dict[str, Any], name: str) -> dict[str, Any]:
     }
     names = dict.fromkeys(step for entries in named.values() for step, _ in entries)
     exact = [step for step in names if name.lower() == step.lower().removeprefix("network:")]
-    chosen = exact or [step for step in names if name.lower() in {step.lower(), step.lower().partition(":")[2]}]
+    chosen = exact or [step for step in names if registry.is_called(step, name)]
     if chosen:
         return {part: [entry for step, entry in entries if step in chosen] for part, entries in named.items()}
     if name in {analysis.name for analysis in registry.ANALYSES}:

@@ -59,10 +59,10 @@ def remove_source(graph: Graph, settings: Settings, name: str) -> tuple[str, Loa
     standing = {source.name for source in registry.sources(settings) if not source.optional}
     with graph.journal() as journal:
         present = list(catalog.sources(journal.transaction))
-        matches = [each for each in present if name.lower() in {each.lower(), each.lower().partition(":")[2]}]
+        matches = [source for source in present if registry.is_called(source, name)]
         if not matches:
             raise unknown("loaded source", name, present)
-        source = max(matches, key=lambda each: (each == name, family(each) == "user"))
+        source = max(matches, key=lambda match: (match == name, family(match) == "user"))
         if source in standing:
             raise WestphaliaError(f"{source} is a standing source, which the next refresh would load again.")
         loaded = load_tables(journal, source, [])
@@ -75,10 +75,13 @@ def _refuse_clashes(
 ) -> None:
     """A new column may take no name that another has in any panel. It may adopt one that was set by hand."""
 
-    def others(known: Mapping[str, P], new: Sequence[Property]) -> dict[str, P]:
-        adopted = {each.name for each in new if not schema.STATE_YEAR.is_fact(each.name)}
+    def others(stored: Mapping[str, P], new: Sequence[Property]) -> dict[str, P]:
+        """The stored columns that this table neither replaces nor adopts."""
+        adopted = {column.name for column in new if not schema.STATE_YEAR.is_fact(column.name)}
         return {
-            name: each for name, each in known.items() if each.owner != source and (each.owner or name not in adopted)
+            name: column
+            for name, column in stored.items()
+            if column.owner != source and (column.owner or name not in adopted)
         }
 
     def whose(owner: str, meaning: str) -> str:

@@ -141,8 +141,8 @@ def _replace_table(cursor: Any, file: Path, schema: str, present: Present | None
     table = f"{identifier(schema)}.{identifier(file.stem)}"
     arriving = parquet.stream(file)
     columns = arriving.schema
-    for name in (name for name in columns.names if len(name.encode()) > LONGEST_NAME):
-        raise WestphaliaError(f"PostgreSQL takes names of {LONGEST_NAME} bytes at most. Shorten {name}.")
+    if too_long := [name for name in columns.names if len(name.encode()) > LONGEST_NAME]:
+        raise WestphaliaError(f"PostgreSQL takes names of {LONGEST_NAME} bytes at most. Shorten {too_long[0]}.")
     wanted = {field.name: TYPES[field.type] for field in columns}
     if present is None:
         cursor.execute(f"CREATE TABLE {table} ({', '.join(f'{identifier(n)} {kind}' for n, kind in wanted.items())})")

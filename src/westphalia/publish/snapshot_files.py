@@ -32,7 +32,8 @@ def write_snapshot(snapshot: Snapshot, ties: list[Any] | None, path: Path) -> "n
 
     check_target(path)
     graph = snapshot.to_networkx(ties)
-    own_label = next((known for known in snapshot.network.variables.declared("unit") if known.name == "label"), None)
+    of_units = snapshot.network.variables.declared("unit")
+    own_label = next((variable for variable in of_units if variable.name == "label"), None)
     has_own_label = ~np.isnan(snapshot[own_label]) if own_label else np.zeros(len(snapshot), bool)
     for unit, name, is_own in zip(snapshot.units.tolist(), snapshot.names, has_own_label, strict=True):
         attributes = graph.nodes[unit]

@@ -27,8 +27,8 @@ def relations(database: Database) -> dict[str, str]:
 
 def comments_on(database: Database, table: str) -> Iterator[str]:
     """The statements that give a table or view the comments that it has."""
-    own = f"SELECT kind, comment FROM ({_RELATIONS}) WHERE name = ? AND comment IS NOT NULL"
-    for kind, comment in rows(database, own, table):
+    of_relation = f"SELECT kind, comment FROM ({_RELATIONS}) WHERE name = ? AND comment IS NOT NULL"
+    for kind, comment in rows(database, of_relation, table):
         yield f"COMMENT ON {kind} {identifier(table)} IS {literal(comment)}"
     columns = f"SELECT column_name, comment FROM duckdb_columns() WHERE {IN_MAIN} AND table_name = ?"
     for column, comment in rows(database, f"{columns} AND comment IS NOT NULL", table):

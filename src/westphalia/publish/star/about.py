@@ -38,14 +38,14 @@ def columns(schemas: Mapping[str, pa.Schema]) -> Rows:
     rows = [
         (
             name,
-            own.metadata[b"grain"].decode(),
+            table.metadata[b"grain"].decode(),
             field.name,
             str(field.type),
             at == 0,
             field.metadata[b"meaning"].decode(),
         )
-        for name, own in schemas.items()
-        for at, field in enumerate(own)
+        for name, table in schemas.items()
+        for at, field in enumerate(table)
     ]
     frame = pl.DataFrame(rows, list(MEANINGS), orient="row")
     return Rows(with_key(frame, "column_key", "table_name", "column_name"), MEANINGS)

@@ -31,10 +31,10 @@ from westphalia.states.variables import reads_of
 
 PART_ROWS = 100_000
 ONLY_FOR_MODELS = {"peace_years_squared", "peace_years_cubed"}
-WITH_ALL_COLUMNS = {"mic", "icb", "rivalries"}
-"""The sources whose columns are here although a default panel lacks them."""
-ONCE_LOADED = {"min_distance", "alliance_similarity", "trade_dependence"}
-"""Columns that are here as soon as the graph has their source."""
+SOURCES_IN_FULL = {"mic", "icb", "rivalries"}
+"""All their columns are here although a default panel lacks them, and are empty until the source is loaded."""
+COLUMNS_ONCE_LOADED = {"min_distance", "alliance_similarity", "trade_dependence"}
+"""A default panel lacks these too. They are here only while the graph has their source."""
 KEYS = {"ccode1": "ccode", "ccode2": "partner_ccode", "year": "year", "name1": "state", "name2": "partner"}
 MEANINGS = {
     "state": "The state's name in that year",
@@ -46,19 +46,13 @@ Columns = Mapping[str, Variable]
 
 
 def dyad_years(contents: Contents) -> Rows:
-    more = [
-        column
-        for column in filter(is_ours, contents.catalogue.listed_columns)
-        if column.source in WITH_ALL_COLUMNS or (column.name in ONCE_LOADED and column.source in contents.sources)
-        if contents.can_compute(column)
-    ]
-    columns = _named([*contents.catalogue.dyad_columns(None, directed=True), *more])
+    columns = _named([*contents.catalogue.dyad_columns(None, directed=True), *_beyond_the_default(contents)])
     of_states = {
         name: column for name, column in columns.items() if name.startswith(OWN) and reads_of([column]).columns
     }
     of_series = {name: column for name, column in columns.items() if reads_of([column]).series}
     ours = {name: column for name, column in columns.items() if name not in of_states and name not in of_series}
-    states = state_years(contents).frame
+    states = state_years(contents).frame if of_states else pl.DataFrame()
     assert isinstance(states, pl.DataFrame)
     size = parquet.rows_per_part(len(KEYS) + len(columns))
 
@@ -77,6 +71,13 @@ def dyad_years(contents: Contents) -> Rows:
     in_states = public_names(states.columns, "state_year_key")
     repeated = {name: Repeated(_code_of(column), in_states[_source_of(column)]) for name, column in of_states.items()}
     return Rows(parts(), MEANINGS | {name: _meaning(column) for name, column in columns.items()}, repeated)
+
+
+def _beyond_the_default(contents: Contents) -> Iterator[Variable]:
+    for column in filter(is_ours, contents.catalogue.listed_columns):
+        has_arrived = column.name in COLUMNS_ONCE_LOADED and column.source in contents.sources
+        if (column.source in SOURCES_IN_FULL or has_arrived) and contents.can_compute(column):
+            yield column
 
 
 def _named(columns: Sequence[Variable]) -> Columns:
@@ -121,6 +122,8 @@ def _source_of(column: Variable) -> str:
 
 def _looked_up(states: pl.DataFrame, dyads: pl.DataFrame, columns: Columns) -> list[pl.Series]:
     """`states` is in the order of its key."""
+    if not columns:
+        return []
     keys = states["state_year_key"].to_numpy()
     rows = {
         code: pl.Series(np.searchsorted(keys, (dyads[code] * 10_000 + dyads["year"]).to_numpy()), dtype=pl.UInt32)

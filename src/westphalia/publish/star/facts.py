@@ -13,14 +13,15 @@ from westphalia.states.state_panel import state_panel
 
 FIRST_YEAR = "The year in which it began; joins dim_year"
 COMPUTED = ("gwcode", "gdp", "civil_conflict", "civil_intensity")
-"""Of state-years, and stored nowhere. Each gives way to a user's property of its name."""
+"""Columns of `fact_state_year` that are no stored property. Each gives way to a user's property of its name."""
 
 
 def state_years(contents: Contents) -> Rows:
     frame, meanings = scalars(contents, schema.STATE_YEAR)
     taken = {name.lower() for name in contents.catalogue.properties}
     variables = [contents.catalogue.variables.find(name, "unit") for name in COMPUTED if name not in taken]
-    computed = state_panel(contents.history, [each for each in variables if contents.can_compute(each)], Design())
+    computable = [variable for variable in variables if contents.can_compute(variable)]
+    computed = state_panel(contents.history, computable, Design())
     frame = frame.hstack([column for part in computed.parts() for column in pl.DataFrame(part)])
     meanings |= {column.about.name: meaning_of(column.about) for column in computed.columns}
     return Rows(

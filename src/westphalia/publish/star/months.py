@@ -104,7 +104,7 @@ def _values(contents: Contents, series: MonthlySeries) -> pl.DataFrame:
     month, coverage = pl.col("month"), series.coverage
     frame = _stored(contents, series).with_columns(
         series=pl.lit(series.name),
-        provisional=month >= (coverage.provisional_from or month + 1),
+        provisional=month >= coverage.provisional_from if coverage.provisional_from else pl.lit(False),
         days_observed=month.replace_strict(dict(coverage.observed), default=1.0, return_dtype=pl.Float64),
     )
     return _dated(frame)

@@ -70,7 +70,7 @@ def write_network_files(
                 meaning = MEANINGS.get(held, "Its latest name" if held == "name" else BY_HAND).format(**names)
             header = headers.get(held) or held
             columns.append(Property(held if header in frame.columns else header, "text", meaning))
-        table = frame.to_arrow(compat_level=pl.CompatLevel.oldest()).rename_columns([known.name for known in columns])
+        table = frame.to_arrow(compat_level=pl.CompatLevel.oldest()).rename_columns([column.name for column in columns])
         stem = f"network.{name}.{word}"
         file = write_graph_file([table], folder / f"{stem}.parquet")
         yield UsersFile(file=file, stem=stem, table=names[word], meaning=grain.format(name), columns=columns)

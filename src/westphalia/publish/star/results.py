@@ -22,9 +22,9 @@ ANALYSIS = {"analysis": "The analysis; joins dim_analysis"}
 def forecasts(contents: Contents) -> Rows:
     frames, meanings = [], {"event": f"What is predicted: {', '.join(EVENTS)}"}
     for event, name in EVENTS.items():
-        frame, own = scalars(contents, schema.relationship(name))
+        frame, of_event = scalars(contents, schema.relationship(name))
         frames.append(both_ways(frame).select(pl.lit(event).alias("event"), pl.all()))
-        meanings |= own
+        meanings |= of_event
     frame = named(contents, pl.concat(frames, how="diagonal_relaxed"))
     return Rows(with_key(frame, "forecast_key", "event", "ccode", "partner_ccode", "year"), meanings | TARGET)
 
@@ -60,7 +60,7 @@ def analyses(contents: Contents) -> Rows:
 
 
 def scores(contents: Contents) -> Rows:
-    rows = [(name, *each) for name, run in contents.runs.items() for each in numbers_in(json.loads(run["metrics"]))]
+    rows = [(name, *score) for name, run in contents.runs.items() for score in numbers_in(json.loads(run["metrics"]))]
     frame = pl.DataFrame(rows, {"analysis": pl.String, "measure": pl.String, "value": pl.Float64}, orient="row")
     return Rows(
         with_key(frame, "model_result_key", "analysis", "measure"),

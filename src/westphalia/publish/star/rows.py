@@ -52,8 +52,9 @@ class Layout:
     build: Callable[[Contents], Rows]
 
 
-def meaning_of(known: Property) -> str:
-    return known.meaning.replace("`", "") + f" ({known.unit})" * bool(known.unit)
+def meaning_of(about: Property) -> str:
+    meaning = about.meaning.replace("`", "")
+    return f"{meaning} ({about.unit})" if about.unit else meaning
 
 
 def scalars(contents: Contents, element: Element) -> tuple[pl.DataFrame, dict[str, str]]:
@@ -62,32 +63,34 @@ def scalars(contents: Contents, element: Element) -> tuple[pl.DataFrame, dict[st
     Other lists of ours are left out, and a user's become text.
     """
     table, columns, meanings = contents.history.tables[element.name], [], {}
-    declared = {known.name: known for known in (*element.address, *element.properties)}
+    address = {about.name for about in element.address}
+    declared = {about.name: about for about in (*element.address, *element.properties)}
     declared |= contents.catalogue.properties if element is schema.STATE_YEAR else {}
     for name, values in zip(table.column_names, table.columns, strict=True):
-        known = declared.get(name, Property(name, "text", BY_HAND))
-        ours = name in {each.name for each in element.address} or (name in element and element[name] == known)
-        if ours and known.result and known.owner not in contents.runs and values.null_count < len(values):
-            ours, known = False, Property(name, "text", BY_HAND)
+        about = declared.get(name, Property(name, "text", BY_HAND))
+        ours = name in address or (name in element and element[name] == about)
+        if ours and about.result and about.owner not in contents.runs and values.null_count < len(values):
+            # Until the analysis has run, what stands under its result's name is the user's.
+            ours, about = False, Property(name, "text", BY_HAND)
         series = pl.Series(name if ours else OWN + name, values if ours else flat(values))
-        for part, words in _parts(series, known) if ours else [(series, "")]:
+        for part, words in _parts(series, about) if ours else [(series, "")]:
             columns.append(part.cast(pl.Int64) if part.dtype == pl.Boolean else part)
-            meanings[part.name] = meaning_of(known) + words
+            meanings[part.name] = meaning_of(about) + words
     return pl.DataFrame(columns), {name: words for name, words in meanings.items() if name not in SHARED}
 
 
-def _parts(series: pl.Series, known: Property) -> list[tuple[pl.Series, str]]:
-    if known.kind == "point":
-        stem = known.name.removesuffix("location")
+def _parts(series: pl.Series, about: Property) -> list[tuple[pl.Series, str]]:
+    if about.kind == "point":
+        stem = about.name.removesuffix("location")
         return [
             (series.list.get(at).alias(stem + part), f": {part}") for at, part in enumerate(("longitude", "latitude"))
         ]
-    if known.items:
-        numbers = range(1, known.items + 1)
-        return [(series.list.get(n - 1, null_on_oob=True).alias(f"{known.name}_{n}"), f": number {n}") for n in numbers]
-    if known.kind == "texts":
+    if about.items:
+        numbers = range(1, about.items + 1)
+        return [(series.list.get(n - 1, null_on_oob=True).alias(f"{about.name}_{n}"), f": number {n}") for n in numbers]
+    if about.kind == "texts":
         return [(series.list.join("; "), "")]
-    return [] if known.name in UNPUBLISHED or series.dtype == pl.List else [(series, "")]
+    return [] if about.name in UNPUBLISHED or series.dtype == pl.List else [(series, "")]
 
 
 def with_key(frame: pl.DataFrame, name: str, *parts: str) -> pl.DataFrame:

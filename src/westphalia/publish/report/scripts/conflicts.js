@@ -19,7 +19,13 @@ const CIVIL_CONFLICTS = (WORLD?.civilConflicts ?? []).filter(({ ccode }) => STAT
 
 // Each episode has a `kind`, a `name`, `details` in words, and its level in any of its years.
 const war = (tie) => ({ ...tie, kind: "War", name: tie.name ?? `War ${tie.id}`, levelIn: () => WAR });
-const crisis = (tie) => ({ ...tie, kind: "Crisis", name: tie.name ?? `Crisis ${tie.id}`, levelIn: () => TENSION });
+const crisis = (tie) => ({
+  ...tie,
+  kind: "Crisis",
+  name: tie.name ?? `Crisis ${tie.id}`,
+  levelIn: () => TENSION,
+  inYear: () => (/crisis/i.test(tie.name) ? tie.name : `${tie.name ?? "a"} crisis`),
+});
 
 function dispute(tie) {
   const hostilityIn = (year) => (tie.levels ? tie.levels[year - tie.first] : tie.hostility);
@@ -73,10 +79,7 @@ const EPISODES = [
   ...tiesOf("wars").map(war),
   ...tiesOf("armedConflicts").map(armedConflict),
   ...tiesOf("deaths").map(deathsInYear),
-  ...tiesOf("crises").map((tie) => ({
-    ...crisis(tie),
-    inYear: () => (/crisis/i.test(tie.name) ? tie.name : `${tie.name ?? "a"} crisis`),
-  })),
+  ...tiesOf("crises").map(crisis),
   ...tiesOf("disputes").map(dispute),
 ];
 

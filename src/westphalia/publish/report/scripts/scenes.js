@@ -51,7 +51,7 @@ function blocScene(year, chosen) {
 }
 
 function treatyScene(year, key) {
-  const [treaty] = byTreaty(treatiesIn(year).filter((tie) => treatyKey(tie) === key));
+  const treaty = treatyIn(year, key);
   const role = treaty?.ties.some((tie) => tie.defense) ? ROLES.defence : ROLES.treaty;
   const roles = new Map(treaty?.members.map((ccode) => [ccode, role]));
   const keys = treaty ? [[roleKey(role), `${treaty.name}${asOf("alliances", year)}`]] : [];

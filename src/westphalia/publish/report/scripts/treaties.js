@@ -77,6 +77,9 @@ function byTreaty(ties) {
   return treaties.sort((one, other) => other.members.length - one.members.length);
 }
 
+// Undefined if it bound no two states in that year.
+const treatyIn = (year, key) => byTreaty(treatiesIn(year).filter((tie) => treatyKey(tie) === key))[0];
+
 // Each partner of a state, with the strongest of their treaties.
 function treatyPartners(ccode, year) {
   const grades = new Map();

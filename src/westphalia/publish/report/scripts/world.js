@@ -53,7 +53,7 @@ function worldPanel(year) {
 }
 
 function treatyPanel(year, key) {
-  const [treaty] = byTreaty(treatiesIn(year).filter((tie) => treatyKey(tie) === key));
+  const treaty = treatyIn(year, key);
   if (!treaty) return missing(`It bound no two states in ${year}.`);
   return box(
     `${count(treaty.members.length, "member")}${asOf("alliances", year)}`,
