@@ -10,6 +10,7 @@ from pathlib import Path
 NAMES = (
     "main_job",
     "interfaces",
+    "features",
     "explorer",
     "scaling",
     "panels",

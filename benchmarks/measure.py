@@ -1,5 +1,6 @@
 """Timing and weighing, and the table that the benchmarks print."""
 
+import compileall
 import json
 import os
 import platform
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import psutil
 
+import westphalia
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.server import LocalServer
@@ -23,6 +25,8 @@ from westphalia.states.history import History
 from westphalia.states.reads import Reads
 
 WESTPHALIA = [sys.executable, "-m", "westphalia"]
+# As an installed package has it, even where Python is told to write no bytecode.
+compileall.compile_dir(westphalia.__path__[0], quiet=1)
 
 
 @dataclass(frozen=True)

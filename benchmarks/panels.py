@@ -1,4 +1,4 @@
-"""The full panel with every column, and how `add` scales, on real data in a home of its own.
+"""The full panel with every column, on real data in a home of its own.
 
 uv run python benchmarks/panels.py DOWNLOADS
 """
@@ -6,8 +6,6 @@ uv run python benchmarks/panels.py DOWNLOADS
 import sys
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 from measure import command, header, row, scratch, seconds, weigh
 
 REWRITE = "import sys, pyarrow.parquet as pq; pq.write_table(pq.read_table(sys.argv[1]), sys.argv[2])"
@@ -28,15 +26,6 @@ def main(downloads: Path) -> None:
         row("Directed panel with every column, to .parquet", full.seconds, 10, plain, copy.seconds)
         row("Its peak memory, with the server", full.gigabytes, 3, "the same", copy.gigabytes, "GB")
         row("The same to .csv", seconds(command(*panel, home / "all.csv")), 10, "the same", copy.seconds)
-        keys = pd.read_parquet(home / "all.parquet", columns=["ccode1", "ccode2", "year"]).query("ccode1 < ccode2")
-        times = {}
-        for rows in (100_000, 1_000_000):
-            keys.sample(rows, random_state=0).assign(mine=np.random.default_rng(0).random(rows)).to_csv(
-                home / "mine.csv", index=False
-            )
-            times[rows] = seconds(command(*program, "add", home / "mine.csv"), 1)
-            command(*program, "remove", "mine")()
-        row("`add` of 1,000,000 dyad-years", times[1_000_000], 10, "100,000", times[100_000])
 
 
 if __name__ == "__main__":
