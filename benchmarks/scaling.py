@@ -1,48 +1,172 @@
-"""Time and memory on a simulated world with ten times the dyad-years. It needs no data.
+"""Each method's time and memory on simulated networks of 200 and 2,000 units. It needs no data, and no database.
 
-uv run python benchmarks/scaling.py
+uv run python benchmarks/scaling.py [NAME…]
+
+Each run is a process of its own. Neither the imports nor the simulation count, and the memory is what the call adds to
+its process at the peak.
 """
 
+import multiprocessing
+import os
+import platform
 import sys
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from math import comb
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
 
-from measure import Cost, header, row, scratch, weigh
+import numpy as np
+import pandas as pd
+import psutil
 
-import westphalia
-from westphalia.demo import records
-from westphalia.demo.world import MAJORS, simulate
-from westphalia.states.crosswalk import CURRENT
+from westphalia import TemporalNetwork, WestphaliaError, methods
+from westphalia.methods.limits import LIMITS
+from westphalia.network.examples import legislature_frames
+from westphalia.network.temporal import MOST_UNITS
 
-SIZES = (62, 195)
-SNAPSHOTS = "import sys, westphalia; westphalia.connect(sys.argv[1]).snapshots()"
-
-
-def costs(states: int) -> tuple[int, dict[str, Cost]]:
-    """The world's dyad-years, and each task's cost without the server's memory, which its heap bounds."""
-    ccodes = sorted([*MAJORS, *(ccode for ccode in CURRENT if ccode not in MAJORS)][:states])
-    with scratch() as home:
-        (folder := home.path / "world").mkdir()
-        for name, content in records.downloads(simulate(0, ccodes)).items():
-            (folder / name).write_bytes(content)
-        home.server.start()
-        by_task = {
-            "`load`": weigh([*home.program, "load", "--from", folder, "--accept"]),
-            "All snapshots": weigh([sys.executable, "-c", SNAPSHOTS, home.path]),
-            "`panel dyads --directed`": weigh(
-                [*home.program, "panel", "dyads", "--directed", "--out", home.path / "d.parquet"]
-            ),
-        }
-        with westphalia.connect(home.path) as graph:
-            return len(graph.dyads(columns="mid_onset")), by_task
+SMALL, LARGE = 200, 2000
+WARM_UP = 30
+NEIGHBOURS = 24
+PROCESSES = multiprocessing.get_context("forkserver")
+PAIR = ("member1", "member2")
+Frames = tuple[pd.DataFrame, pd.DataFrame]
 
 
-def main() -> None:
-    (few, small), (many, large) = map(costs, SIZES)
-    header()
-    for task, cost in large.items():
-        before = small[task]
-        row(f"{task}, {many:,} dyad-years", cost.seconds, 12 * before.seconds, f"{few:,}", before.seconds)
-        row("Its peak memory", cost.gigabytes, 12 * before.gigabytes, "the same", before.gigabytes, "GB")
+def sparse_legislature(units: int, periods: int) -> Frames:
+    """The example legislature, in which only members from nearby districts have a `tie`, or else are `rivals`.
+
+    At any size a member has about `NEIGHBOURS` such others, and a tie with about ten of them. Every pair has a row.
+    `affinity` is an amount as `ame` models it, with the districts as the latent positions.
+    """
+    pairs, members = legislature_frames(units, periods)
+    rng = np.random.default_rng(0)
+    districts = rng.uniform(-0.5, 0.5, (members["member"].max() + 1, 2))
+    first, second = (districts[pairs[end]] for end in PAIR)
+    near = ((first - second) ** 2).sum(axis=1) * np.pi * units < NEIGHBOURS
+    affinity = 0.5 * pairs["committee"] + 4 * (first * second).sum(axis=1) + rng.normal(size=len(pairs))
+    return pairs.assign(tie=pairs["tie"] * near, rivals=(1 - pairs["tie"]) * near, affinity=affinity), members
+
+
+def network_of(frames: Frames) -> TemporalNetwork:
+    return TemporalNetwork.from_frames(*frames, pair=PAIR, unit="member", time="term")
+
+
+@dataclass(frozen=True)
+class Task:
+    periods: int
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Only those that name variables. All others have their defaults."""
+    quick: Mapping[str, Any] = field(default_factory=dict)
+    """For the small run that comes first, and imports and compiles what the method needs."""
+    large: int = LARGE
+    """Less where that is past the method's limit, or would take many minutes."""
+
+
+FORMULA = "tie ~ committee + same_party + min_age"
+TASKS = {
+    "from_frames": Task(3),
+    "panel": Task(3),
+    "topology": Task(1, {"similarity": "tie"}, {"draws": 1}, large=1000),
+    "classes": Task(4, {"ties": "tie"}, {"steps": 2}, large=1000),
+    "latent": Task(1, {"ties": "tie"}, {"steps": 2}),
+    "subgraphs": Task(1, {"ties": "tie", "label": "party"}, {"steps": 2, "rollouts": 1}),
+    "sar": Task(2, {"outcome": "agreement", "covariates": "party", "ties": "tie"}),
+    "signed": Task(3, {"positive": "tie", "negative": "rivals"}),
+    "embeddings": Task(1, {"ties": "tie", "attributes": "party"}, {"epochs": 2, "splits": 1}),
+    "backtest": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}, large=1000),
+    "forecast": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}, large=1000),
+    "regress": Task(1, {"formula": FORMULA}),
+    "ame": Task(1, {"formula": "affinity ~ committee + same_party"}, {"rank": 0}, large=400),
+    "tergm": Task(3, {"formula": "tie ~ edges + gwesp(0.5) + nodematch(party) + stability"}),
+}
+
+
+def prepared(name: str, units: int) -> Callable[..., object]:
+    task = TASKS[name]
+    frames = sparse_legislature(units, task.periods)
+    if name == "from_frames":
+        return partial(network_of, frames)
+    network = network_of(frames)
+    return network.panel if name == "panel" else partial(getattr(methods, name), network, **task.options)
+
+
+def refusal_seconds(name: str) -> float:
+    """On a list of ties with as many units as any network may have."""
+    members = pd.DataFrame({"member": range(MOST_UNITS), "party": np.arange(MOST_UNITS) % 2, "age": 50})
+    ring = pd.DataFrame({"member1": members["member"], "member2": np.roll(members["member"], 1)})
+    ring = ring.assign(tie=1, rivals=0, committee=0, agreement=0.5, affinity=1.5).merge(
+        pd.DataFrame({"term": [1, 2]}), how="cross"
+    )
+    network = TemporalNetwork.from_frames(ring, members, pair=PAIR, unit="member", time="term", fill=0)
+    started = time.perf_counter()
+    try:
+        getattr(methods, name)(network, **TASKS[name].options)
+    except WestphaliaError as error:
+        if "takes at most" in str(error):
+            return time.perf_counter() - started
+        raise
+    sys.exit(f"{name} did not refuse {MOST_UNITS:,} units.")
+
+
+def run_here(name: str, units: int, parent: Connection) -> None:
+    """Sends its memory before the call and the seconds after it, and keeps the result until that has been weighed."""
+    prepared(name, WARM_UP)(**TASKS[name].quick)
+    call = prepared(name, units)
+    parent.send(psutil.Process().memory_info().rss)
+    started = time.perf_counter()
+    _result = call()
+    parent.send(time.perf_counter() - started)
+    parent.recv()
+
+
+def run_apart(name: str, units: int) -> tuple[float, float]:
+    """The seconds, and the added megabytes."""
+    child, parent = PROCESSES.Pipe()
+    process = PROCESSES.Process(target=run_here, args=(name, units, parent))
+    process.start()
+    parent.close()
+    before, watched = child.recv(), psutil.Process(process.pid)
+    peak = before
+    while not child.poll(0.005):
+        peak = max(peak, watched.memory_info().rss)
+    seconds, peak = child.recv(), max(peak, watched.memory_info().rss)
+    child.send(None)
+    process.join()
+    return seconds, (peak - before) / 1e6
+
+
+def main(names: list[str]) -> None:
+    # The processes are forked from one that has done the imports.
+    PROCESSES.set_forkserver_preload([getattr(methods, name).__module__ for name in names if name in LIMITS])
+    print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
+    print(
+        f"| Method | Periods | {SMALL} units | Larger size | Time and memory | Ratio of pairs | Of time | Of memory "
+        f"| Refuses {MOST_UNITS:,} units in |\n{'| --- ' * 9}|"
+    )
+    for name in names:
+        task = TASKS[name]
+        small_seconds, small_memory = run_apart(name, SMALL)
+        seconds, memory = run_apart(name, task.large)
+        cells = (
+            f"`{name}`",
+            task.periods,
+            f"{small_seconds:.3g} s, {small_memory:,.0f} MB",
+            f"{task.large:,}",
+            f"{seconds:.3g} s, {memory:,.0f} MB",
+            f"{comb(task.large, 2) / comb(SMALL, 2):.0f}",
+            f"{seconds / small_seconds:.1f}",
+            f"{memory / small_memory:.1f}" if small_memory >= 1 else "",
+            f"{refusal_seconds(name):.3f} s" if name in LIMITS else "",
+        )
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    # A run of all benchmarks gives each the folder of downloads.
+    if unknown := [name for name in sys.argv[1:] if name not in TASKS and not Path(name).is_dir()]:
+        sys.exit(f"{unknown[0]} is none of: {', '.join(TASKS)}.")
+    main([name for name in sys.argv[1:] if name in TASKS] or list(TASKS))
