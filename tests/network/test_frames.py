@@ -142,3 +142,17 @@ def test_tables_that_are_unclear_are_refused_with_the_cause(changed, message):
 
 def test_a_gap_between_periods_is_noted():
     assert "the period before 5 is 2" in network(CALLS.assign(wave=[1, 1, 2, 5])).notes[0]
+
+
+def test_rows_are_chosen_only_by_a_flag():
+    with pytest.raises(WestphaliaError, match="calls is no flag"):
+        network().where("calls")
+
+
+def test_a_range_that_skips_periods_is_refused():
+    with pytest.raises(WestphaliaError, match="skips some"):
+        network().between(range(1, 4, 2))
+
+
+def test_one_distance_may_be_named_without_a_list():
+    assert network(distances="calls").variables["calls"].is_distance

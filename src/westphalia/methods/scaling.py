@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 FARTHEST = 5
 """Standard deviations."""
+ROUNDING = 1e-12
+"""A constant such as 0.1 has a computed deviation above 0, but below this share of its mean."""
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,12 @@ class Scaler:
     @classmethod
     def fit(cls, values: NDArray[np.floating[Any]], *, scale_flags: bool = True) -> Self:
         """Without `scale_flags` a flag is only centred: divided by its spread, a rare one would outweigh all else."""
-        known = np.ma.masked_invalid(values.astype(np.float64, copy=False))
-        spread = known.std(axis=0).filled(0)
+        observed = np.ma.masked_invalid(values.astype(np.float64, copy=False))
+        mean, spread = observed.mean(axis=0).filled(0), observed.std(axis=0).filled(0)
+        spread[spread <= ROUNDING * np.abs(mean)] = 1
         if not scale_flags:
-            spread[np.isin(known.filled(0), (0, 1)).all(axis=0)] = 1
-        return cls(
-            mean=known.mean(axis=0).filled(0).tolist(),
-            spread=np.where(spread > 0, spread, 1).tolist(),
-            gaps=np.isnan(values).any(axis=0).tolist(),
-        )
+            spread[np.isin(observed.filled(0), (0, 1)).all(axis=0)] = 1
+        return cls(mean=mean.tolist(), spread=spread.tolist(), gaps=np.isnan(values).any(axis=0).tolist())
 
     def standardized(self, values: NDArray[np.floating[Any]]) -> NDArray[np.float64]:
         return (values - self.mean) / self.spread

@@ -19,8 +19,10 @@ _unpacked = lru_cache(maxsize=1)(pickle.loads)
 
 def do_piece(packed: bytes, piece: bytes, wanted: str) -> bytes:
     """`packed` is the work and what its pieces share."""
-    if (own := version("westphalia")) != wanted:
-        raise WestphaliaError(f"A worker has Westphalia {own}, and this machine {wanted}. Install the same on both.")
+    if (installed := version("westphalia")) != wanted:
+        raise WestphaliaError(
+            f"A worker has Westphalia {installed}, and this machine {wanted}. Install the same on both."
+        )
     with _TURNS, one_blas_thread():
         work: Callable[[Any, Any], Any]
         work, shared = _unpacked(packed)

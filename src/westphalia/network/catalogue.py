@@ -62,7 +62,7 @@ class Catalogue(Mapping[str, Variable]):
         """The variable of that name, which has to be of `level` if that is given."""
         variable = name if isinstance(name, Variable) else (level and self._of_level(level, name)) or self.get(name)
         if variable is None:
-            listed = [known.name for known in self.declared(level)]
+            listed = [declared.name for declared in self.declared(level)]
             raise unknown(f"variable of {self._noun(level)}s" if level else "variable", str(name), listed)
         if level and variable.level != level:
             hint = f" For a pair, use min_{variable.name} or max_{variable.name}."

@@ -68,8 +68,8 @@ def centrality(measure: str, tie: Variable) -> Variable:
     def values(snapshot: "Snapshot") -> Values:
         given = snapshot[tie]
         weights = np.nan_to_num(given).clip(min=0).astype(np.float64)
-        known = ~(np.isnan(given) & np.isnan(given.T)).all(axis=1)
-        return np.where(known, compute(weights if tie.is_amount else np.sign(weights)), np.nan)
+        has_data = ~(np.isnan(given) & np.isnan(given.T)).all(axis=1)
+        return np.where(has_data, compute(weights if tie.is_amount else np.sign(weights)), np.nan)
 
     return derived(
         f"{measure}_{tie.name}",

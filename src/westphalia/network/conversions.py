@@ -47,13 +47,13 @@ class Edges:
 
 def edges_of(snapshot: "Snapshot", tie: Tie) -> Edges:
     matrices = [snapshot.unmasked(variable) for variable in tie.attributes]
-    known = ~np.isnan(matrices[0])
-    first, second = np.nonzero(snapshot.pairs & known & (tie.includes_zeros | (matrices[0] != 0)))
+    observed = ~np.isnan(matrices[0])
+    first, second = np.nonzero(snapshot.pairs & observed & (tie.includes_zeros | (matrices[0] != 0)))
     return Edges(
         index=np.stack([first, second]),
         values=np.stack([matrix[first, second] for matrix in matrices], axis=1, dtype=np.float64),
         attributes=tuple(variable.name for variable in tie.attributes),
-        covered=(known.diagonal() | (known | ~snapshot.pairs).all(axis=1)) & (not tie.includes_zeros),
+        covered=(observed.diagonal() | (observed | ~snapshot.pairs).all(axis=1)) & (not tie.includes_zeros),
     )
 
 

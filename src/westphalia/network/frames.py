@@ -8,10 +8,8 @@ Who is there in a period:
   rows cannot merely be isolated, each is there from its first row to its last.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -20,60 +18,18 @@ from numpy.typing import NDArray
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.network import periods
 from westphalia.network.catalogue import Catalogue
+from westphalia.network.columns import Columns, StoredColumn, as_numbers, column_variable
 from westphalia.network.conversions import Tie
-from westphalia.network.snapshot import Places, Snapshot
-from westphalia.network.temporal import Keys, TemporalNetwork
-from westphalia.network.variable import Constant, Kind, Level, Role, Values, Variable
+from westphalia.network.snapshot import Places
+from westphalia.network.temporal import MOST_UNITS, Keys, TemporalNetwork
+from westphalia.network.variable import Constant, Role, Variable
 from westphalia.words import count, some
 
-MOST_UNITS = 10_000
-"""Over all periods. A matrix of so many has 800 MB."""
 MANY_PARTNERS = 5
 """With so many on average, chance leaves under 1% of units without any."""
 SIDES = (("1", "2"), ("_a", "_b"), ("_i", "_j"))
 NAME = "name"
 ONLY_PERIOD = 1
-
-
-@dataclass(frozen=True, kw_only=True)
-class Columns:
-    """What the user says of the columns. `TemporalNetwork.from_frames` explains each."""
-
-    pair: tuple[str, str]
-    unit: str | None
-    time: str | None
-    roles: Mapping[str, Role]
-    hindsight: Sequence[str]
-    distances: Sequence[str]
-
-
-@dataclass(frozen=True, eq=False)
-class _Stored:
-    """A column's values, from rows that are sorted by period."""
-
-    starts: Places
-    """(periods + 1,): where each period's rows begin."""
-    places: tuple[Places, ...]
-    """For each axis, every row's place among its period's units."""
-    values: Values
-    both_ways: bool = False
-    fill: float = np.nan
-
-    def __call__(self, snapshot: Snapshot) -> Values:
-        shape = (len(snapshot),) * len(self.places)
-        # Before the table's first period and after its last there are no data, and so nothing to fill.
-        if (
-            not snapshot.has_data
-            or self.starts[snapshot.position + 1] == 0
-            or self.starts[snapshot.position] == len(self.values)
-        ):
-            return np.full(shape, np.nan)
-        rows = slice(*self.starts[snapshot.position : snapshot.position + 2])
-        places, array = tuple(axis[rows] for axis in self.places), np.full(shape, self.fill, dtype=np.float64)
-        array[places] = self.values[rows]
-        if self.both_ways:
-            array[places[::-1]] = self.values[rows]
-        return array
 
 
 def network_from(
@@ -117,17 +73,17 @@ def network_from(
     places = tuple(place[period_of_pairs[kept], end[kept]] for end in ends)
     if not len(values.columns):
         values = values.assign(tie=1)
-    if fill is not None and (known := [name for name in values if columns.roles.get(name) == "known"]):
+    if fill is not None and (early := [name for name in values if columns.roles.get(name) == "known"]):
         raise WestphaliaError(
-            f"With `fill`, having a value of {known[0]} gives away that the pair has a row, so it cannot be known "
+            f"With `fill`, having a value of {early[0]} gives away that the pair has a row, so it cannot be known "
             "at the start of its period. Give every pair a row."
         )
     variables = []
     for name in values:
-        numbers, declared = _typed(values[name].iloc[kept], fill)
+        numbers, declared = as_numbers(values[name].iloc[kept], fill)
         absent = np.nan if fill is None or declared["kind"] == "category" or name in columns.distances else fill
-        stored = _Stored(starts, places, numbers, both_ways=not directed, fill=absent)
-        variables.append(_variable(name, "pair", columns, values=stored, symmetric=not directed, **declared))
+        stored = StoredColumn(starts, places, numbers, both_ways=not directed, fill=absent)
+        variables.append(column_variable(name, "pair", columns, values=stored, symmetric=not directed, **declared))
     ties = [Tie(tie.name, (tie,), includes_zeros=fill != 0 and tie.kind != "flag") for tie in variables]
 
     names = None
@@ -140,8 +96,9 @@ def network_from(
                 f"{clashes[0]}. Rename or drop one of them."
             )
         variables += of_units
-    for name in {*columns.roles, *columns.hindsight, *columns.distances} - {known.name for known in variables}:
-        raise unknown("column", name, [known.name for known in variables])
+    available = [variable.name for variable in variables]
+    if misnamed := {*columns.roles, *columns.hindsight, *columns.distances}.difference(available):
+        raise unknown("column", min(misnamed), available)
     return TemporalNetwork(
         keys=keys,
         timeline=timeline,
@@ -197,8 +154,8 @@ def _ids(pairs: pd.DataFrame, units: pd.DataFrame | None, keys: Keys) -> pd.Inde
     listed = paired if units is None else pd.Index(np.asarray(units[keys.unit].unique(), object))
     if len({isinstance(unit, str) for unit in (*paired, *listed)}) > 1:
         raise WestphaliaError("Some ids are text and some are numbers. Give them all as one or the other.")
-    if len(strangers := paired.difference(listed)):
-        raise WestphaliaError(f"`pairs` has ids that `units` lacks: {some(list(strangers), 5)}.")
+    if len(unlisted := paired.difference(listed)):
+        raise WestphaliaError(f"`pairs` has ids that `units` lacks: {some(list(unlisted), 5)}.")
     if len(listed) > MOST_UNITS:
         raise WestphaliaError(f"A network has at most {MOST_UNITS:,} units, and this one has {len(listed):,}.")
     return listed.infer_objects().sort_values()
@@ -269,42 +226,13 @@ def _unit_variables(
     starts = np.searchsorted(period, np.arange(len(timeline) + 1))
     variables = []
     for name in values.columns.drop(NAME, errors="ignore"):
-        numbers, declared = _typed(values[name], None)
+        numbers, declared = as_numbers(values[name], None)
         if changing:
-            declared["values"] = _Stored(starts, (np.arange(len(kept)) - starts[period],), numbers)
+            declared["values"] = StoredColumn(starts, (np.arange(len(kept)) - starts[period],), numbers)
         else:
             declared |= {"values": Constant(numbers), "role": "known"}
-        variables.append(_variable(name, "unit", columns, **declared))
+        variables.append(column_variable(name, "unit", columns, **declared))
     if NAME not in values or keys.unit == NAME:
         return variables, None
     names = np.where(values[NAME].isna(), ids[unit].astype(str), values[NAME].astype(str)).astype(object)
     return variables, np.split(names, starts[1:-1]) if changing else [names[row] for row in present]
-
-
-def _typed(column: pd.Series, fill: float | None) -> tuple[Values, dict[str, Any]]:
-    """The column as floats, and its variable's kind and categories."""
-    if column.dtype == object:
-        column = column.convert_dtypes()
-    if column.dtype.kind not in "biuf":
-        categorical = pd.Categorical(column.map(str, na_action="ignore") if column.dtype == object else column)
-        categorical = categorical.remove_unused_categories()
-        codes = np.where(categorical.codes < 0, np.nan, categorical.codes)
-        return codes, {"kind": "category", "categories": tuple(map(str, categorical.categories))}
-    numbers = column.to_numpy(np.float64, na_value=np.nan)
-    if np.isinf(numbers).any():
-        raise WestphaliaError(f"{column.name} has an infinite value. Make it missing, or transform the column.")
-    given = np.append(numbers[~np.isnan(numbers)], fill or 0)
-    kind: Kind = "flag" if np.isin(given, (0, 1)).all() else "integer" if (given % 1 == 0).all() else "float"
-    return numbers, {"kind": "float" if np.abs(given).max() > 2**53 else kind}
-
-
-def _variable(name: str, level: Level, columns: Columns, *, role: Role = "covariate", **declared: Any) -> Variable:
-    return Variable(
-        name=name,
-        meaning=name,
-        level=level,
-        role=columns.roles.get(name, role),
-        hindsight=name in columns.hindsight,
-        is_distance=name in columns.distances,
-        **declared,
-    )

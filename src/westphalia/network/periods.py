@@ -42,6 +42,8 @@ def select(timeline: pd.Index, wanted: PeriodsLike, within: range, noun: str) ->
     if wanted is None:
         return within
     if isinstance(wanted, range):
+        if wanted.step != 1:
+            raise WestphaliaError(f"The {noun}s have to follow one another, and {wanted} skips some.")
         ends: Sequence[Any] = (wanted.start, wanted.stop - 1)
     elif isinstance(wanted, tuple):
         ends = wanted

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from westphalia.errors import WestphaliaError
 from westphalia.network import periods, transforms
 from westphalia.network.catalogue import Catalogue, Name, Names
+from westphalia.network.columns import Columns
 from westphalia.network.conversions import Tie
 from westphalia.network.panel import panel_frame
 from westphalia.network.periods import PeriodsLike
@@ -19,6 +21,8 @@ from westphalia.network.snapshot import Places, Snapshot
 from westphalia.network.variable import DIMENSIONS, Level, Role, Tally, Values, Variable
 from westphalia.words import count
 
+MOST_UNITS = 10_000
+"""Over all periods. A matrix of so many has 800 MB."""
 KEPT_SNAPSHOTS = 8
 """Each holds every matrix that was asked of it, so only the last few that were used stay in memory."""
 KEPT_TOTALS = 3
@@ -93,8 +97,8 @@ class TemporalNetwork:
         directed: bool = False,
         fill: float | None = None,
         roles: Mapping[str, Role] | None = None,
-        hindsight: Sequence[str] = (),
-        distances: Sequence[str] = (),
+        hindsight: str | Sequence[str] = (),
+        distances: str | Sequence[str] = (),
     ) -> "TemporalNetwork":
         """A network from a table of pairs and, if there is one, a table of units. It needs no database.
 
@@ -122,8 +126,9 @@ class TemporalNetwork:
             >>> network.at(1)["calls"][0].tolist()
             [nan, 3.0, 1.0]
         """
-        from westphalia.network.frames import Columns, network_from
+        from westphalia.network.frames import network_from
 
+        hindsight, distances = ([names] if isinstance(names, str) else names for names in (hindsight, distances))
         columns = Columns(pair=pair, unit=unit, time=time, roles=roles or {}, hindsight=hindsight, distances=distances)
         return network_from(pairs, units, columns, directed=directed, fill=fill)
 
@@ -203,6 +208,8 @@ class TemporalNetwork:
         """
         if not callable(keep):
             flag = self.variables.find(keep, "pair")
+            if flag.kind != "flag":
+                raise WestphaliaError(f"{flag.name} is no flag of 0 and 1, so it cannot say which pairs to keep.")
             return self.where(lambda snapshot: snapshot.unmasked(flag) == 1)
         return self._changed(filters=(*self.filters, keep))
 

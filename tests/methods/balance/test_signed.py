@@ -141,3 +141,13 @@ def test_a_pair_whose_sign_is_missing_is_neither_scored_nor_predicted():
 def test_options_that_cannot_be_met_are_refused(options, message):
     with pytest.raises(WestphaliaError, match=message):
         signed(legislature(), **options)
+
+
+@given(networks())
+def test_sparse_and_dense_products_give_the_same_null(signs):
+    nulls = []
+    for cost in (0, 10**9):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("westphalia.methods.balance.triads.SPARSE_COST", cost)
+            nulls.append(measure_balance(signs, 20, np.random.default_rng(0)))
+    assert nulls[0] == nulls[1]

@@ -67,14 +67,14 @@ def run(history: History, options: AlertOptions, seed: int) -> Result:
     alerts = latest_alerts(history, options)
     if not alerts:
         nothing = f"None of {', '.join(options.series)} has two months of data."
-        return Result(nothing, finding="There is no monthly series to watch")
+        return Result(nothing, finding="There is no monthly series to watch.")
     rows = pd.concat([month.to_frame() for month in alerts], ignore_index=True)
     stored = rows.assign(month=month_number(rows["year"], rows["month"])).rename(columns=ENDS)
     latest = {month.series: month for month in reversed(alerts)}
     newest = max(latest.values(), key=lambda month: month.month)
     return Result(
         summary=" ".join([*(" ".join([f"{in_words(month)}.", *month.notes]) for month in latest.values()), DISCLAIMER]),
-        finding=in_words(newest),
+        finding=f"{in_words(newest)}.",
         metrics={"latest_months": {series: str(month.month) for series, month in latest.items()}},
         tables=[Table(ALERT, stored.drop(columns=["year", "name1", "name2"]))],
         exports={"alerts": rows},

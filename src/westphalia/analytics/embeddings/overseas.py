@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import shapely
 from numpy.typing import NDArray
-from sklearn.metrics.pairwise import haversine_distances
+from sklearn.metrics import DistanceMetric
 
 from westphalia.methods.similarity.links import Pairs
 
 EARTH_RADIUS_KM = 6371
+HAVERSINE = DistanceMetric.get_metric("haversine")
 HOME_KM = 3500
 """A piece of land is at home if it comes this near the country's own point. Alaska does, and French Guiana does not."""
 WIDEST_SEA_KM = 2000
@@ -45,4 +46,4 @@ def _homeland(outline: str, location: NDArray[np.float64]) -> NDArray[np.float64
 
 def _gap(points: NDArray[np.float64], others: NDArray[np.float64]) -> float:
     """The least distance in km between two sets of longitudes and latitudes."""
-    return EARTH_RADIUS_KM * haversine_distances(np.radians(points[:, ::-1]), np.radians(others[:, ::-1])).min()
+    return EARTH_RADIUS_KM * HAVERSINE.pairwise(np.radians(points[:, ::-1]), np.radians(others[:, ::-1])).min()

@@ -34,6 +34,7 @@ from westphalia.methods.autoregression.reduced import Reduction, predict_from_re
 from westphalia.methods.autoregression.result import SarResult
 from westphalia.methods.autoregression.specification import Specification, choose_models, find_flag, specify
 from westphalia.methods.estimates.labels import label_of
+from westphalia.methods.limits import check_size
 from westphalia.methods.threads import one_blas_thread
 from westphalia.network.catalogue import Name, Names
 from westphalia.network.temporal import Keys, TemporalNetwork
@@ -109,6 +110,7 @@ def sar(
         lag=lag,
         population=population,
     )
+    check_size("sar", network if population is None else network.where(population))
     with one_blas_thread():
         design = read_design(network, replace(specification, ties=None) if names == ["bare"] else specification)
         if clashes := set(design.names) & {*PRIORS, *design.factors, f"{keys.period_noun}_sd"}:

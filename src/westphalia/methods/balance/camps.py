@@ -101,8 +101,12 @@ def _best_split_found(signs: Signs, rng: np.random.Generator) -> tuple[Sides, Ti
     splits = rng.choice([-1, 1], (STARTS, len(signs)))
     splits[0] = np.where(np.linalg.eigh(weights)[1][:, -1] < 0, -1, 1)
     # A unit's support is its kept ties less its broken ones.
-    while (support := splits * (splits @ weights)).min() < 0:
-        splits[starts, support.argmin(axis=1)] *= np.where(support.min(axis=1) < 0, -1, 1)
+    pulls = splits @ weights
+    while (support := splits * pulls).min() < 0:
+        improvable = starts[support.min(axis=1) < 0]
+        moved = support[improvable].argmin(axis=1)
+        splits[improvable, moved] *= -1
+        pulls[improvable] += 2 * splits[improvable, moved, None] * weights[moved]
     best = support.sum(axis=1) == support.sum(axis=1).max()
     differ = np.abs(splits[best].T @ splits[best]) < best.sum()
     undecided = (support[best] == 0).any(axis=0)

@@ -20,6 +20,8 @@ from westphalia.methods.balance.features import pair_rows
 from westphalia.methods.balance.pooled import ALONE, CHANGES, FEATURES, MARKOV, POOLED
 from westphalia.methods.balance.signs import SignedTies, Signs, signed_ties
 from westphalia.methods.balance.triads import BALANCE, TRIADS, measure_balance
+from westphalia.methods.limits import check_size
+from westphalia.methods.options import refuse_below
 from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.threads import one_blas_thread
@@ -28,8 +30,6 @@ from westphalia.network.temporal import Keys, TemporalNetwork
 from westphalia.output.findings import Verdict, judge_as_shown
 from westphalia.words import count
 
-MOST_UNITS = 1000
-"""In a period. Each shuffle multiplies two matrices of that size."""
 MOST_TEST_PERIODS = 30
 USUAL_FITS = 3
 
@@ -88,7 +88,7 @@ def signed(
     missing value is no tie in the triads and camps, and no row of the model.
 
     Args:
-        network: With up to 1,000 units in a period. `where` limits the pairs that are predicted, by the period before.
+        network: Its `where` limits the pairs that are predicted, by the period before.
         positive: A variable of pairs, whose values above 0 are positive ties.
         negative: The same for negative ties.
         sign: In place of those two, one variable whose high values are positive and whose low ones are negative. By
@@ -113,9 +113,9 @@ def signed(
         >>> result.predictions["term"].unique().tolist()
         [13]
     """
-    for name, value, least in (("shuffles", shuffles, 20), ("test_periods", test_periods, 1), ("top", top, 1)):
-        if value is not None and value < least:
-            raise WestphaliaError(f"`{name}` is at least {least}.")
+    refuse_below(20, shuffles=shuffles)
+    refuse_below(1, test_periods=test_periods, top=top)
+    check_size("signed", network)
     ties = signed_ties(network, positive, negative, sign, neutral)
     signs = _signs_by_position(network, ties)
     if test_periods and len(signs) < test_periods + 2:
@@ -139,11 +139,6 @@ def signed(
 
 def _signs_by_position(network: TemporalNetwork, ties: SignedTies) -> dict[int, Signs]:
     """Of the periods in which some pair's sign is known."""
-    keys = network.keys
-    if (most := max(len(network.members(position)) for position in network.positions)) > MOST_UNITS:
-        raise WestphaliaError(
-            f"`signed` takes at most {MOST_UNITS:,} {keys.unit_noun}s in a {keys.period_noun}, and one has {most:,}."
-        )
     signs = {snapshot.position: ties.matrix(snapshot) for snapshot in network if snapshot.covers(ties.sign)}
     if not signs:
         raise WestphaliaError("No pair has a known sign. If a blank means that there is no tie, make it 0.")

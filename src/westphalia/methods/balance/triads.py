@@ -5,11 +5,14 @@ A triad is three units that are all tied. It is balanced with no negative tie or
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from westphalia.methods.balance.signs import Signs
 
 TRIADS = ("triads_ppp", "triads_ppn", "triads_pnn", "triads_nnn")
 BALANCE = ("balance", "balance_null", "null_low", "null_high", "balance_z", "balance_p")
+SPARSE_COST = 1000
+"""A path of two ties takes a sparse product about as long as so many steps take a dense one."""
 
 
 def measure_balance(signs: Signs, shuffles: int, rng: np.random.Generator) -> dict[str, float]:
@@ -48,8 +51,15 @@ def _shuffled_surplus(signs: Signs, shuffles: int, rng: np.random.Generator) -> 
     in_a_triad = (tied @ tied * tied).sum(axis=1) > 0
     upper = np.triu(tied[np.ix_(in_a_triad, in_a_triad)])
     ties, places = signs[np.triu(signs) != 0], np.nonzero(upper)
+    is_sparse = SPARSE_COST * (upper.sum(axis=0, dtype=np.float64) @ upper.sum(axis=1)) < len(upper) ** 3
+    listed = csr_array(upper, dtype=np.float64)
     surplus = np.empty(shuffles)
     for shuffle in range(shuffles):
-        upper[places] = rng.permutation(ties)[: len(places[0])]
-        surplus[shuffle] = (upper @ upper)[places].astype(np.float64) @ upper[places]
+        shuffled = rng.permutation(ties)[: len(places[0])]
+        if is_sparse:
+            listed.data[:] = shuffled
+            surplus[shuffle] = (listed @ listed).multiply(listed).sum()
+        else:
+            upper[places] = shuffled
+            surplus[shuffle] = (upper @ upper)[places].astype(np.float64) @ shuffled
     return surplus

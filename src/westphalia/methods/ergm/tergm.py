@@ -74,7 +74,7 @@ def tergm(network: TemporalNetwork, formula: str, *, resamples: int = 1000, lag:
         raise WestphaliaError(f"seed has to be a whole number of at least 0, not {seed!r}.")
     refuse_other_than_network(network)
     with one_blas_thread():
-        design = design_matrix(*with_terms(network, formula), lag=lag)
+        design = design_matrix(*with_terms(network, formula), lag=lag, method="tergm")
         family = family_for("binomial", design.outcome, design.outcome_name)
         if network.directed:
             _refuse_symmetric(design, len(network.units))
@@ -105,9 +105,9 @@ def tergm(network: TemporalNetwork, formula: str, *, resamples: int = 1000, lag:
     uncertainty = f"95% intervals from {resamples:,} resamples of the {noun}s"
     ties = int(design.outcome.sum())
     scope = f"{count(len(design.outcome), 'row')} with {count(ties, 'tie')} in {network.span(design.period_range)}"
-    found = findings(coefficients, f"a bootstrap over the {noun}s", design.dropped)
+    clear_terms = findings(coefficients, f"a bootstrap over the {noun}s", design.dropped)
     return Tergm(
-        summary=" ".join([f"Temporal ERGM of {design.outcome_name}, on {scope}.", found, *notes]),
+        summary=" ".join([f"Temporal ERGM of {design.outcome_name}, on {scope}.", clear_terms, *notes]),
         metrics={
             "rows": len(design.outcome),
             "events": ties,

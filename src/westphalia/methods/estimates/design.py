@@ -14,6 +14,7 @@ from westphalia.methods.estimates import refusals
 from westphalia.methods.estimates.formula import LAGGED, columns_in, parse
 from westphalia.methods.estimates.labels import label_of, term_labels, term_name
 from westphalia.methods.estimates.matrices import evaluated, undefined_argument
+from westphalia.methods.limits import check_size
 from westphalia.network.as_of import Lags, as_of, existed
 from westphalia.network.panel import pair_columns, typed
 from westphalia.network.snapshot import Places, Snapshot
@@ -93,13 +94,14 @@ class Design:
         )
 
 
-def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) -> Design:
+def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False, method: str = "regress") -> Design:
     """The outcome and the terms of a formula, for each of the network's rows that has them all.
 
     Args:
         network: Its chosen periods and rows are used.
         formula: As in "tie ~ log(x) * z + age1 + age2 + lag(tie)". It may also name the column of periods.
         lag: Take the covariates from the period before. The outcome is never lagged.
+        method: Whose limits of size hold.
 
     Example:
         >>> from westphalia.network.examples import legislature
@@ -111,6 +113,7 @@ def design_matrix(network: TemporalNetwork, formula: str, *, lag: bool = False) 
     """
     refusals.refuse_other_than_network(network)
     sides = parse(formula)
+    check_size(method, network, terms=len(sides.predictors))
     outcomes, predictors = (
         {name: pair_variable(network, name) for name in columns_in(side)} for side in (sides.outcome, sides.predictors)
     )

@@ -245,8 +245,8 @@ def side_by_side(
     if len(fits) > 1:
         headings = [f"({number}) {heading}" for number, heading in enumerate(headings, 1)]
     usual = {term: fit.labels.get(term, term) for fit in fits for term in fit.coefficients.index}
-    if strangers := [term for term in labels or {} if term not in usual]:
-        raise unknown("term", strangers[0], usual)
+    if unknown_terms := [term for term in labels or {} if term not in usual]:
+        raise unknown("term", unknown_terms[0], usual)
     chosen = usual | dict(labels or {})
     alike = pd.Series(chosen).duplicated(keep=False)
     chosen = {term: f"{label} ({term})" if alike[term] else label for term, label in chosen.items()}

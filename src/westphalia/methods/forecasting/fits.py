@@ -18,13 +18,13 @@ from westphalia.methods.forecasting.models.catalogue import Forecaster
 from westphalia.methods.forecasting.models.ensemble import HELD_OUT, Ensemble
 from westphalia.methods.forecasting.models.linear import varies
 from westphalia.methods.forecasting.target import Numbers
+from westphalia.methods.limits import check_size
 from westphalia.methods.parallel import parallel_map_with
 from westphalia.methods.rolling_origin import Origin
 from westphalia.network.as_of import settled_by
 
 Piece = tuple[BuiltinModel, int, set[int]]
 """A model, its cut-off, and the periods that it is to predict."""
-MOST_ROWS = 20_000_000
 
 
 class Fits:
@@ -32,9 +32,7 @@ class Fits:
         """For the periods from the first that is chosen and has outcomes to look back on, up to `last`."""
         self.design, self._last, network = design, last, design.target.network
         positions = range(max(network.positions.start, design.target.observed.start + design.horizon), last + 1)
-        rows = sum(len(network.members(position)) ** 2 for position in positions) // (1 if network.directed else 2)
-        if rows > MOST_ROWS:
-            raise WestphaliaError(f"A forecast takes at most {MOST_ROWS:,} rows, not {rows:,}. Choose fewer periods.")
+        check_size("forecast", network, positions)
         self._has_delay = any(part.delay for part in design.target.outcome.ingredients)
         self._outcomes: dict[tuple[int, int | None], Numbers] = {}
         self._fitted: dict[tuple[Forecaster, int], Forecaster] = {}

@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.methods.forecasting import PERSISTENCE, FamilyName, ModelName
+from westphalia.methods.limits import check_size
 from westphalia.network.catalogue import Name
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.network.variable import Variable
@@ -16,8 +17,6 @@ from westphalia.network.variable import Variable
 Numbers = NDArray[np.float64]
 SMALLEST = 1e-9
 LARGEST_LOG_COUNT = 30
-MOST_UNITS = 4_000
-"""Over all periods. The outcome's history is about twenty matrices of them, which then have 2.5 GB."""
 RESULT_COLUMNS = {"model", "probability", "expected", PERSISTENCE, *get_args(ModelName)}
 
 
@@ -57,8 +56,7 @@ class Target:
 
 def target_of(network: TemporalNetwork, outcome: Name | None, family: FamilyName | None = None) -> Target:
     """An outcome that depends on which unit comes first makes the network directed."""
-    if len(network.units) > MOST_UNITS:
-        raise WestphaliaError(f"A forecast takes at most {MOST_UNITS:,} units, not {len(network.units):,}.")
+    check_size("forecast", network, positions=())  # Its rows are counted once the periods are known.
     variable = network.variables.find(_only_outcome(network) if outcome is None else outcome, "pair")
     if variable.kind == "category" or variable.is_code:
         raise WestphaliaError(f"{variable.name} holds labels, not amounts. To forecast one of them, make a flag of it.")

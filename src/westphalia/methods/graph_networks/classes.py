@@ -25,6 +25,7 @@ from westphalia.methods.graph_networks.conditioning import FACTORS, FEWEST_PERIO
 from westphalia.methods.graph_networks.figures import of_classes
 from westphalia.methods.graph_networks.graphs import Inputs, adjacency, require_at_least
 from westphalia.methods.graph_networks.labels import NETWORK, Label
+from westphalia.methods.limits import check_size
 from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult, against
 from westphalia.network.catalogue import Name, Names
@@ -114,6 +115,7 @@ def classes(
         >>> result.periods.index.tolist(), len(result.attention)
         ([1, 2, 3, 4, 5, 6], 18)
     """
+    check_size("classes", network)
     require_at_least(0, seed=seed)
     require_at_least(1, block=block, top=top, steps=steps)
     require_at_least(2, folds=folds)

@@ -26,6 +26,7 @@ from torch_geometric.data import Data
 
 from westphalia.errors import WestphaliaError
 from westphalia.methods.graph_networks.labels import Label
+from westphalia.methods.limits import check_ties
 from westphalia.network.as_of import LAGGED_OUTCOMES, SAME_PERIOD, as_of
 from westphalia.network.catalogue import Names, as_list
 from westphalia.network.snapshot import Snapshot
@@ -156,6 +157,7 @@ class Inputs:
         sends = np.any(by_tie, axis=0)
         sends = sends if directed else sends | sends.T
         heeded, heeding = np.nonzero(sends | sends.T)
+        check_ties("A graph network", len(heeded) // 2, self.network.keys.period_noun)
         of_nodes = [(variable, self.values(snapshot, variable)) for variable in self.nodes]
         of_edges = []
         for variable in self.edges:

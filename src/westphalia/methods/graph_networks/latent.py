@@ -34,6 +34,7 @@ from westphalia.methods.graph_networks.labels import (
     held_out_scores,
     hide_labels,
 )
+from westphalia.methods.limits import check_size
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.scaling import Scaler
 from westphalia.network.catalogue import Name, Names, as_list
@@ -179,6 +180,7 @@ def latent(
         >>> pairs["same_bloc"].equals(pairs["same_party"])
         True
     """
+    check_size("latent", network)
     require_at_least(0, seed=seed)
     require_at_least(1, steps=steps)
     require_at_least(2, blocs=blocs, dimensions=dimensions)

@@ -22,6 +22,7 @@ from westphalia.methods.graph_networks.graphs import Inputs, adjacency, require_
 from westphalia.methods.graph_networks.labels import Label, auc_sentence, held_out_scores, hide_labels
 from westphalia.methods.graph_networks.predictor import Predictor, predict
 from westphalia.methods.graph_networks.search import key_subgraph, random_subgraphs
+from westphalia.methods.limits import check_size
 from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.torch_runs import seeded
@@ -125,6 +126,7 @@ def subgraphs(
             f"Say with `label` which variable of {network.keys.unit_noun}s the subgraphs are to explain. "
             + (f"Choose from: {some(candidates)}." if candidates else "The network has no flag or category of them.")
         )
+    check_size("subgraphs", network)
     require_at_least(0, seed=seed)
     require_at_least(1, rollouts=rollouts, steps=steps)
     require_at_least(2, size=size, coalitions=coalitions)

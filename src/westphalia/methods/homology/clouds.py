@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import csgraph_from_dense, shortest_path
 from scipy.spatial.distance import pdist, squareform
 
 from westphalia.errors import WestphaliaError
+from westphalia.methods.limits import check_size
 from westphalia.methods.scaling import Scaler
 from westphalia.network.snapshot import Places, Snapshot
 from westphalia.network.temporal import TemporalNetwork
@@ -18,8 +19,6 @@ from westphalia.network.variable import Values, Variable
 Missing = Literal["drop", "paths"]
 MOST_DROPPED = 0.2
 """The share of units that the default rule gives up for complete clouds."""
-MOST_POINTS = 1000
-"""The cost of H2 grows with the third power of the number of points, or faster."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +39,16 @@ class Cloud:
 
 def attribute_clouds(network: TemporalNetwork, attributes: Sequence[Variable]) -> list[Cloud]:
     """Euclidean, with each attribute standardised within the period. A unit that lacks one is no point."""
+
+    def points_of(snapshot: Snapshot) -> tuple[Values, NDArray[np.bool_]]:
+        points = np.column_stack([snapshot[attribute] for attribute in attributes])
+        return points, np.isnan(points).sum(axis=1) == 0
+
+    check_size("topology", network, count_units=lambda snapshot: points_of(snapshot)[1].sum())
     clouds = []
     for snapshot in network:
-        points = np.column_stack([snapshot[attribute] for attribute in attributes])
-        complete = np.isnan(points).sum(axis=1) == 0
+        points, complete = points_of(snapshot)
         if complete.any():
-            _check_size(snapshot, complete)
             standardized = Scaler.fit(points[complete]).standardized(points[complete])
             clouds.append(Cloud(snapshot.position, snapshot.places[complete], squareform(pdist(standardized))))
     return clouds
@@ -55,6 +58,7 @@ def pair_clouds(
     network: TemporalNetwork, variable: Variable, *, is_distance: bool, missing: Missing | None
 ) -> tuple[list[Cloud], Missing]:
     """And the rule that was used for missing pairs. `topology` describes the rules."""
+    check_size("topology", network, count_units=lambda snapshot: _has_any(snapshot, variable).sum())
     is_tie = variable.kind == "flag" and not is_distance
     clouds = [cloud for snapshot in network if len(cloud := _undirected(snapshot, variable, is_tie=is_tie))]
     if is_distance and any(np.nanmin(cloud.distances) < 0 for cloud in clouds):
@@ -78,11 +82,15 @@ def _undirected(snapshot: Snapshot, variable: Variable, *, is_tie: bool) -> Clou
     """The variable's own values, of the units that have any: a tie in either direction, or the mean of the two."""
     values = snapshot[variable].astype(np.float64)
     higher, lower = np.fmax(values, values.T), np.fmin(values, values.T)
-    observed = np.isfinite(higher).sum(axis=1) > 0
-    _check_size(snapshot, observed)
     values = higher if is_tie else (higher + lower) / 2
     np.fill_diagonal(values, 0)
-    return Cloud(snapshot.position, snapshot.places, values).only(observed)
+    return Cloud(snapshot.position, snapshot.places, values).only(_has_any(snapshot, variable))
+
+
+def _has_any(snapshot: Snapshot, variable: Variable) -> NDArray[np.bool_]:
+    """(units,): one of its pairs has a value, in either direction."""
+    observed = np.isfinite(snapshot.unmasked(variable)) & snapshot.pairs
+    return (observed | observed.T).sum(axis=1) > 0
 
 
 def _from_similarity(similarities: Values, highest: float, *, is_tie: bool) -> Values:
@@ -111,12 +119,3 @@ def _by_paths(distances: Values) -> Values:
         return distances
     paths = shortest_path(csgraph_from_dense(np.where(direct, distances, np.inf), null_value=np.inf), directed=False)
     return np.where(direct, distances, paths)
-
-
-def _check_size(snapshot: Snapshot, points: NDArray[np.bool_]) -> None:
-    if points.sum() > MOST_POINTS:
-        keys = snapshot.network.keys
-        raise WestphaliaError(
-            f"`topology` takes at most {MOST_POINTS:,} {keys.unit_noun}s in a {keys.period_noun}, "
-            f"and {keys.time} {snapshot.period} has {points.sum():,}."
-        )

@@ -19,17 +19,17 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from westphalia.errors import WestphaliaError, unknown
-from westphalia.methods.homology import persistence, size_free
+from westphalia.methods.homology import persistence, size_free, wording
 from westphalia.methods.homology.clouds import Cloud, Missing, attribute_clouds, pair_clouds
 from westphalia.methods.homology.persistence import DIMENSIONS, Diagram
+from westphalia.methods.options import refuse_below
 from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.scaling import Scaler
 from westphalia.network.catalogue import Name, Names, as_list
 from westphalia.network.temporal import Keys, TemporalNetwork
 from westphalia.network.variable import Values, Variable
-from westphalia.output.findings import Verdict, judge_as_shown
-from westphalia.words import count, some
+from westphalia.words import some
 
 if TYPE_CHECKING:
     from westphalia.network.snapshot import Snapshot
@@ -123,7 +123,7 @@ def topology(
     is ignored: a pair has the mean of its two values, or a tie if it has one either way.
 
     Args:
-        network: With up to 1,000 units in a period. A period with fewer than four points has no result.
+        network: A period with fewer than four points has no result.
         similarity: A variable of pairs that is high for close ones. The distance is 1 less the value, or, if any is
             above 1, the highest of all periods less the value. For a flag it is the steps of the shortest path, and
             units with no path are a step farther apart than any others.
@@ -170,7 +170,7 @@ def topology(
         raise WestphaliaError(f"`cloud_size` is {cloud_size}, but no {keys.period_noun} has over {max(sizes)} points.")
 
     positions = [cloud.position for cloud in clouds]
-    diagrams = parallel_map(persistence.persistence_diagrams, [cloud.distances for cloud in clouds])
+    diagrams = parallel_map(persistence.persistence_diagrams, [cloud.distances for cloud in clouds], lane=id)
     whole = dict(zip(positions, diagrams, strict=True))
     large = {cloud.position: cloud for cloud in clouds if len(cloud) >= cloud_size}
     priorities = np.random.default_rng(seed).random((draws, len(network.units)))
@@ -195,11 +195,11 @@ def topology(
     metrics = {"periods": len(periods), "cloud_size": cloud_size, "explained_variance": explained}
     metrics |= _against_size(periods, classes or USUAL_CLASSES, seed)
     left_out = _left_out(network, clouds)
-    finding, verdict = _finding(network, periods["separation"], metrics)
+    finding, verdict = wording.finding_and_verdict(network, periods["separation"], metrics)
     return Topology(
         finding=finding,
         verdict=verdict,
-        summary=_summary(network, periods, metrics, len(left_out), missing),
+        summary=wording.summary(network, periods, metrics, len(left_out), missing),
         metrics=metrics,
         periods=periods.set_axis(labels[positions]),
         diagrams=_features(whole, labels),
@@ -225,9 +225,8 @@ def _check_options(
         raise unknown("rule for missing pairs", missing, get_args(Missing))
     if summaries not in get_args(Summaries):
         raise unknown("kind of summaries", summaries, get_args(Summaries))
-    for name, value, least in (("cloud_size", cloud_size, FEWEST_POINTS), ("draws", draws, 1), ("classes", classes, 1)):
-        if value is not None and value < least:
-            raise WestphaliaError(f"`{name}` is at least {least}.")
+    refuse_below(FEWEST_POINTS, cloud_size=cloud_size)
+    refuse_below(1, draws=draws, classes=classes)
 
 
 def _clouds(
@@ -295,54 +294,6 @@ def _against_size(periods: pd.DataFrame, classes: int, seed: int) -> dict[str, A
         "correlation_with_log_size": {name: None if np.isnan(value) else value for name, value in correlations.items()},
         "classes_vs_size_classes_ari": adjusted_rand_score(classified, by_size),
     }
-
-
-def _finding(network: TemporalNetwork, separation: pd.Series, metrics: Mapping[str, Any]) -> tuple[str, Verdict | None]:
-    """The baseline is the mere number of units. It wins if it explains most of the variance of the separation."""
-    units = f"{network.keys.unit_noun}s"
-    if separation.nunique() < 2:
-        return f"The widest gap between {units} is {separation.max():.1f} times the mean one.", None
-    most, least = (network.span([position]) for position in (separation.idxmax(), separation.idxmin()))
-    when = most if network.keys.time == "year" else f"{network.keys.time} {most}"
-    finding = f"{units.capitalize()} were most divided in {when} and least in {least}"
-    correlation = metrics["correlation_with_log_size"]["separation"]
-    if correlation is None or separation.count() < 3:
-        return f"{finding}.", None
-    return f"{finding}; their number predicts {correlation**2:.0%} of that.", judge_as_shown(0.5, correlation**2, 2)
-
-
-def _summary(
-    network: TemporalNetwork, periods: pd.DataFrame, metrics: Mapping[str, Any], left_out: int, missing: Missing
-) -> str:
-    unit, period = network.keys.unit_noun, network.keys.period_noun
-    separation, last_class = periods["separation"], int(periods["topology_class"].max())
-    classes = "1 class" if last_class == 1 else f"{last_class} classes"
-    highest, lowest = (f"in {network.span([position])}" for position in (separation.idxmax(), separation.idxmin()))
-    finding = f"It is {separation.max():.2f}"
-    if separation.count() > 1:
-        finding = f"It is highest {highest} ({separation.max():.2f}) and lowest {lowest} ({separation.min():.2f})"
-    sentences = [
-        f"By shape, {count(len(periods), period)} ({network.span(periods.index)}) make {classes}.",
-        f"Separation is the widest gap between groups of {unit}s over the mean gap.",
-        f"{finding}, in clouds of {metrics['cloud_size']} {unit}s.",
-    ]
-    size_free_r, raw_r = (metrics["correlation_with_log_size"][name] for name in ("entropy", "persistence_entropy"))
-    if size_free_r is not None and raw_r is not None:
-        sentences.append(
-            f"Entropy correlates {size_free_r:.2f} with the log of the number of {unit}s (raw: {raw_r:.2f})."
-        )
-    if (correlation := metrics["correlation_with_log_size"]["separation"]) is not None:
-        sentences.append(f"Separation correlates {correlation:.2f} with it.")
-    if small := [network.span([position]) for position in periods.index[separation.isna()]]:
-        sentences.append(f"Too small for such clouds: {some(small, 5)}.")
-    inner = range(periods.index[0], periods.index[-1])
-    if empty := [network.span([position]) for position in inner if position not in periods.index]:
-        sentences.append(f"With too little data for any result: {some(empty, 5)}.")
-    if left_out:
-        sentences.append(f"Left out for missing values: {count(left_out, f'{unit}-{period}')}.")
-    if missing == "paths":
-        sentences.append("Pairs without a value are as far apart as the shortest path between them.")
-    return " ".join(sentences)
 
 
 def _of_period(values: Mapping[Any, float], snapshot: "Snapshot") -> Values:

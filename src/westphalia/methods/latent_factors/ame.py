@@ -27,6 +27,7 @@ from westphalia.methods.latent_factors.fit_statistics import STATISTICS, goodnes
 from westphalia.methods.latent_factors.model import Model
 from westphalia.methods.latent_factors.positions import additive_effects, latent_positions
 from westphalia.methods.latent_factors.priors import amen_priors, weak_priors
+from westphalia.methods.limits import MOST_JOINT_PARAMETERS, MOST_PROBIT_PAIRS, refuse_beyond
 from westphalia.methods.regression.families import Binary, family_for
 from westphalia.methods.regression.likelihood import maximize
 from westphalia.methods.result import Figures
@@ -43,8 +44,6 @@ FAMILIES = {"gaussian": "gaussian", "binomial": "probit", "probit": "probit"}
 PRIORS = {"weak": weak_priors, "amen": amen_priors}
 LEAST_DRAWS = 100
 LEAST_UNITS = 5
-MOST_JOINT_PARAMETERS = 3000
-"""The coefficients and effects that are drawn together, at a cost that grows with the cube of their number."""
 SIMULATIONS = 200
 
 
@@ -127,7 +126,7 @@ def ame(
     _check_options(
         family, priors, rank=(rank, 0), draws=(draws, LEAST_DRAWS), max_draws=(max_draws, LEAST_DRAWS), seed=(seed, 0)
     )
-    design = design_matrix(network, formula, lag=lag)
+    design = design_matrix(network, formula, lag=lag, method="ame")
     with one_blas_thread():
         dyads = _dyads(network, design, family, rank)
         pair_effects = pair_effects and dyads.has_repeats
@@ -139,7 +138,7 @@ def ame(
         fit, simulations = goodness_of_fit(dyads, chains.further_states(SIMULATIONS), chains.rng)
     name, noun = f"{'Probit' if dyads.binary else 'Gaussian'} AME", network.keys.unit_noun
     scope = f"{count(len(design.outcome), 'row')} of {count(len(dyads.units), noun)}"
-    span = network.span(design.positions[[0, -1]].tolist())
+    span = network.span(design.period_range)
     sentences = [
         f"{name} of rank {rank} for {design.outcome_name}, on {scope} in {span}.",
         findings(coefficients, "the posterior", design.dropped),
@@ -199,11 +198,12 @@ def _dyads(network: TemporalNetwork, design: Design, family: str | None, rank: i
             f"Rank {rank} needs at least {max(LEAST_UNITS, 2 * rank + 2)} {noun}s, and the rows have {units}."
         )
     room, of_unit = MOST_JOINT_PARAMETERS - len(design.terms), 2 + rank if network.directed else 1
-    if units * of_unit > room:
-        raise WestphaliaError(
-            f"This model takes at most {count(max(room, 0) // of_unit, noun)}, and the rows have {units:,}."
-        )
+    advice = f"Choose fewer {noun}s{' or a lower rank' if network.directed else ''}, or use `regress`."
+    refuse_beyond(max(room, 0) // of_unit, units, "This model", f"{noun}s", advice)
     default = "probit" if np.isin(design.outcome, (0, 1)).all() else "gaussian"
+    if FAMILIES[family or default] == "probit":
+        pairs = len(np.unique(design.first * len(network.units) + design.second))
+        refuse_beyond(MOST_PROBIT_PAIRS, pairs, "A probit `ame`", "pairs", "Choose fewer pairs, or use `regress`.")
     # The plain regression names collinear terms and separation, where the priors alone would settle an estimate.
     plain = maximize(design, family_for(FAMILIES[family or default], design.outcome, design.outcome_name))
     binary = isinstance(plain.family, Binary)
@@ -214,8 +214,8 @@ def _dyads(network: TemporalNetwork, design: Design, family: str | None, rank: i
     dyads = Dyads.arrange(
         design.outcome, design.matrix, ends, design.positions, directed=network.directed, binary=binary
     )
-    own, reverse = dyads.outcome[dyads.paired], dyads.outcome[dyads.reverse[dyads.paired]]
-    if len(own) > len(dyads.outcome) / 2 and (own == reverse).all():
+    forward, reverse = dyads.outcome[dyads.paired], dyads.outcome[dyads.reverse[dyads.paired]]
+    if len(forward) > len(dyads.outcome) / 2 and (forward == reverse).all():
         raise WestphaliaError(f"{design.outcome_name} is the same in both directions. Fit it on undirected pairs.")
     of_cells = np.zeros(2 * len(dyads.pairs))
     of_cells[dyads.cell] = dyads.outcome

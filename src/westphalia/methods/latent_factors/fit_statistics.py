@@ -27,9 +27,9 @@ class Square:
         units, ends = np.unique([dyads.sender[rows], dyads.receiver[rows]], return_inverse=True)
         self.rows, self.size, self.directed = rows, len(units), dyads.directed
         self.cells = np.ravel_multi_index(tuple(ends), (self.size, self.size))
-        known = self._filled(np.ones(len(rows)))
-        self.in_row, self.in_column, self.mutual = known.sum(axis=1), known.sum(axis=0), known * known.T > 0
-        self.triads = _triads(known)
+        observed = self._filled(np.ones(len(rows)))
+        self.in_row, self.in_column, self.mutual = observed.sum(axis=1), observed.sum(axis=0), observed * observed.T > 0
+        self.triads = _triads(observed)
 
     def statistics(self, outcome: Floats) -> Floats:
         """In the order of `STATISTICS`, from the outcome of all periods' rows. What is undefined is NaN."""

@@ -37,11 +37,11 @@ class Surrogate:
     def __call__(self, coefficients: Floats, offsets: Floats, reciprocity: float) -> Evaluation:
         total, by_coefficients, by_offsets, by_reciprocity = self.merged(coefficients, offsets, reciprocity)
         distance = coefficients - self.centre
-        bend = self.curvature @ distance
-        total += float((self.by_coefficients + bend / 2) @ distance + np.vdot(self.by_offsets, offsets))
+        gradient_change = self.curvature @ distance
+        total += float((self.by_coefficients + gradient_change / 2) @ distance + np.vdot(self.by_offsets, offsets))
         return (
             total + float(self.by_reciprocity) * reciprocity,
-            by_coefficients + self.by_coefficients + bend,
+            by_coefficients + self.by_coefficients + gradient_change,
             by_offsets + self.by_offsets,
             by_reciprocity + float(self.by_reciprocity),
         )

@@ -145,8 +145,8 @@ def regress(
     """
     is_several = isinstance(fixed_effects, Iterable) and not isinstance(fixed_effects, str)
     kinds = list(dict.fromkeys(map(str, fixed_effects if is_several else [fixed_effects]))) if fixed_effects else []
-    if strangers := [kind for kind in kinds if kind not in KINDS]:
-        raise unknown("kind of fixed effects", strangers[0], KINDS)
+    if unknown_kinds := [kind for kind in kinds if kind not in KINDS]:
+        raise unknown("kind of fixed effects", unknown_kinds[0], KINDS)
     if errors not in standard_errors.KINDS:
         raise unknown("kind of errors", errors, standard_errors.KINDS)
     design = design_matrix(network, formula, lag=lag)

@@ -20,6 +20,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from westphalia.errors import WestphaliaError, unknown
+from westphalia.methods.limits import check_size, check_ties
+from westphalia.methods.options import refuse_below
 from westphalia.methods.result import Figures, MethodResult, against
 from westphalia.methods.similarity import comparisons, stages
 from westphalia.methods.similarity.comparisons import cosines, pairs_among
@@ -37,8 +39,6 @@ from westphalia.words import count, some
 Scorer = Literal["dot", "mlp", "logit"]
 FEWEST_PAIRS = 10
 USUAL_PARTNERS = 10
-MOST_UNITS = 1000
-"""Every epoch scores all pairs."""
 TRAINED, HELD_OUT, RAW = "trained on these ties", "held-out ties", "raw attributes"
 TIED, UNTIED = "yes", "no"
 
@@ -101,7 +101,7 @@ def embeddings(
     """A vector for each unit of one period, from its place among the ties and from its attributes up to then.
 
     Args:
-        network: With up to 1,000 units in that period. A pair has the stronger of its two directions.
+        network: In a directed one, a pair has the stronger of its two directions.
         ties: A variable of pairs; by default the network's only one. A flag is a tie where it is set. An amount ties
             each unit to its `partners` highest above 0, or for a distance its lowest. A pair without a value is neither
             trained nor tested on.
@@ -132,14 +132,14 @@ def embeddings(
     """
     if scorer not in get_args(Scorer):
         raise unknown("scorer", scorer, get_args(Scorer))
-    counts = {"partners": partners, "splits": splits, "clusters": clusters, "nearest": nearest, "links": links}
-    for name, value in (counts | {"dimensions": dimensions, "epochs": epochs}).items():
-        if value is not None and value < (least := 1 if name in counts else 2):
-            raise WestphaliaError(f"`{name}` is at least {least}.")
+    refuse_below(1, partners=partners, splits=splits, clusters=clusters, nearest=nearest, links=links)
+    refuse_below(2, dimensions=dimensions, epochs=epochs)
     variable = _tie_variable(network, ties)
     snapshot = _chosen_snapshot(network, variable, period)
+    check_size("embeddings", network, [snapshot.position])
     flags = tie_flags(snapshot, variable, partners or min(USUAL_PARTNERS, max(1, len(snapshot) // 3)))
     edges, non_edges = edges_and_non_edges(flags)
+    check_ties("`embeddings`", len(edges), network.keys.period_noun)
     if min(len(edges), len(non_edges)) < FEWEST_PAIRS:
         advice = ""
         if len(non_edges) < FEWEST_PAIRS and np.triu(np.isnan(flags), 1).any() and not variable.is_distance:
@@ -244,8 +244,4 @@ def _chosen_snapshot(network: TemporalNetwork, ties: Variable, period: Any) -> S
     snapshot = next((snapshot for snapshot in latest_first if snapshot.covers(ties)), None)
     if snapshot is None:
         raise WestphaliaError(f"{ties.name} has no value in {network.span(network.select(period))}.")
-    if len(snapshot) > MOST_UNITS:
-        raise WestphaliaError(
-            f"`embeddings` takes at most {MOST_UNITS:,} {network.keys.unit_noun}s, and there are {len(snapshot):,}."
-        )
     return snapshot

@@ -18,6 +18,8 @@ from westphalia.methods.torch_runs import seeded
 Vectors = NDArray[np.float32]
 HIDDEN = 128
 LEARNING_RATE = 0.003
+PAIRS_AT_ONCE = 500_000
+"""For the final scores. The MLP needs over a kilobyte for each."""
 SAMPLED = 4
 """Non-edges per edge in an epoch of the MLP, which is too slow to score them all as the dot product does."""
 
@@ -79,10 +81,13 @@ def train_sage(
     linked, unlinked = torch.from_numpy(edges), torch.from_numpy(non_edges)
 
     def embed() -> Tensor:
-        return normalize(model(x, neighbours).view(len(layers), units, -1).mean(dim=0))
+        hidden = (first.lin_l(mean_inputs) + first.lin_r(x)).relu()
+        return normalize(second(hidden, neighbours).view(len(layers), units, -1).mean(dim=0))
 
     with seeded(seed):
         model, scorer = GraphSAGE(x.shape[1], HIDDEN, num_layers=2, out_channels=training.dimensions), Scorer(training)
+        first, second = model.convs
+        mean_inputs = first.propagate(neighbours, x=(x, x))  # Of each node's neighbours. No epoch changes them.
         optimizer = torch.optim.Adam([*model.parameters(), *scorer.parameters()], lr=LEARNING_RATE, fused=True)
         for _ in range(training.epochs):
             drawn = unlinked if scorer.mlp is None else unlinked[torch.randint(len(unlinked), (SAMPLED * len(linked),))]
@@ -92,5 +97,6 @@ def train_sage(
             optimizer.step()
     with torch.no_grad():
         vectors, everyone = embed(), torch.arange(units)
-        scores = scorer(vectors, torch.cartesian_prod(everyone, everyone)).view(units, units)
+        batches = torch.cartesian_prod(everyone, everyone).split(PAIRS_AT_ONCE)
+        scores = torch.cat([scorer(vectors, pairs) for pairs in batches]).view(units, units)
     return Embedded(vectors.numpy(), scores.numpy())

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import shortest_path
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.linalg import eigsh
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -17,14 +19,23 @@ FARTHEST = 8
 """A longer path, or none, counts as this long."""
 
 
-def pair_features(edges: Pairs, gaps: NDArray[np.float64]) -> NDArray[np.float64]:
-    """(units, units, features): common neighbours, Katz score, path length, degrees, then the `gaps`."""
-    matrix = adjacency(edges, len(gaps))
-    degree, identity = np.log1p(matrix.sum(axis=1)), np.eye(len(matrix))
-    katz = np.linalg.inv(identity - matrix / (2 * np.linalg.eigvalsh(matrix)[-1])) - identity
-    path = shortest_path(matrix, unweighted=True).clip(max=FARTHEST)
-    degrees = np.minimum.outer(degree, degree), np.maximum.outer(degree, degree)
-    return np.dstack([np.log1p(matrix @ matrix), np.log(katz.clip(min=1e-8)), path, *degrees, gaps])
+def pair_features(edges: Pairs, gaps: NDArray[np.float64], pairs: Pairs) -> NDArray[np.float64]:
+    """(pairs, features): common neighbours, Katz score, path length, degrees, then the (units, units, layers) gaps."""
+    units, ends = len(gaps), tuple(pairs.T)
+    matrix, identity = adjacency(edges, units), np.eye(units)
+    listed, degrees = csr_array(matrix), np.log1p(matrix.sum(axis=1))[pairs]
+    largest_eigenvalue = eigsh(listed, k=1, which="LA", v0=np.ones(units))[0][0]
+    katz = np.linalg.inv(identity - matrix / (2 * largest_eigenvalue)) - identity
+    return np.column_stack(
+        [
+            np.log1p((listed @ listed).toarray()[ends]),
+            np.log(katz[ends].clip(min=1e-8)),
+            dijkstra(listed, unweighted=True, limit=FARTHEST)[ends].clip(max=FARTHEST),
+            degrees.min(axis=1),
+            degrees.max(axis=1),
+            gaps[ends],
+        ]
+    )
 
 
 def structure_scores(
@@ -39,9 +50,9 @@ def structure_scores(
     rows, labels = [], []
     for fold in range(min(FOLDS, len(edges))):
         hidden, unlinked = edges[folds == fold], non_edges[non_edge_folds == fold]
-        rows.append(pair_features(edges[folds != fold], gaps)[tuple(np.r_[hidden, unlinked].T)])
+        rows.append(pair_features(edges[folds != fold], gaps, np.r_[hidden, unlinked]))
         labels += [True] * len(hidden) + [False] * len(unlinked)
     model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced", solver="newton-cholesky"))
-    features = pair_features(edges, gaps)
-    scores = model.fit(np.concatenate(rows), labels).decision_function(features.reshape(-1, features.shape[-1]))
-    return scores.reshape(features.shape[:2])
+    every_pair = np.indices((units, units)).reshape(2, -1).T
+    scores = model.fit(np.concatenate(rows), labels).decision_function(pair_features(edges, gaps, every_pair))
+    return scores.reshape(units, units)
