@@ -14,10 +14,11 @@ import pyarrow as pa
 
 from westphalia import schema
 from westphalia.errors import WestphaliaError
+from westphalia.graphdb import values
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.reads import read_catalogue
 from westphalia.graphdb.tables import properties_of, read_table, reading_from
-from westphalia.schema.elements import Element, Property
+from westphalia.schema.elements import Element, Node, Property
 from westphalia.states.catalogue import ColumnCatalogue
 
 
@@ -63,12 +64,34 @@ def read_each_series(transaction: Transaction, element: Element, names: Collecti
 
 
 def _read_whole(transaction: Transaction) -> Whole:
+    """The server takes longer to plan a query than to read a small table, so none is asked whose answer is known."""
     available, tables = read_catalogue(transaction), {}
-    for name, element in schema.by_name().items():
-        if not element.periods:
-            properties = available.properties if element is schema.STATE_YEAR else properties_of(transaction, element)
-            tables[name] = read_table(transaction, element, list(properties.values()))
+    elements = {name: element for name, element in schema.by_name().items() if not element.periods}
+    held = _held_properties(transaction, [element for element in elements.values() if element is not schema.STATE_YEAR])
+    for name, element in elements.items():
+        if element is schema.STATE_YEAR:
+            tables[name] = read_table(transaction, element, list(available.properties.values()))
+            continue
+        properties = list(properties_of(transaction, element, among=held.get(name, ())).values())
+        if name in held:
+            tables[name] = read_table(transaction, element, properties)
+        else:
+            tables[name] = values.to_table(element, [*element.address, *properties], [])
     return Whole(tables, available)
+
+
+def _held_properties(transaction: Transaction, elements: Sequence[Element]) -> dict[str, set[str]]:
+    """By each of these labels and types that is in use, the names of the properties that occur on it."""
+    labels = "|".join(element.name for element in elements if isinstance(element, Node))
+    types = "|".join(element.name for element in elements if not isinstance(element, Node))
+    key_lists = transaction.run(
+        f"MATCH (x:{labels}) UNWIND labels(x) AS name RETURN name, collect(DISTINCT keys(x)) AS lists UNION ALL "
+        f"MATCH ()-[x:{types}]->() RETURN type(x) AS name, collect(DISTINCT keys(x)) AS lists"
+    )
+    held: dict[str, set[str]] = {}
+    for name, lists in key_lists:  # A user's label may have the name of one of our types.
+        held.setdefault(name, set()).update(*lists)
+    return held
 
 
 def _revision(transaction: Transaction) -> list[int]:

@@ -61,10 +61,11 @@ def read_users_tables(transaction: Transaction) -> Iterator[UsersTable]:
             yield _nodes(transaction, nodes, label, "true")
         elif isinstance(ours, Node) and _has_strays(transaction, ours):
             yield _nodes(transaction, nodes, label, f"NOT ({is_ours('x', ours)})")
+    joining_others = _types_joining_other_labels(transaction)
     for name in sorted(transaction.run("CALL db.relationshipTypes()").value()):
         ours = schema.by_name().get(name)
         if isinstance(ours, Relationship) and name not in users:
-            if _has_strays(transaction, ours) or _joins_other_labels(transaction, ours):
+            if name in joining_others or _has_strays(transaction, ours):
                 yield _relationships(transaction, nodes, name, _has_other_ends(ours))
         elif ours or name in users:
             yield _relationships(transaction, nodes, name, "true")
@@ -88,11 +89,11 @@ def _has_strays(transaction: Transaction, element: Node | Relationship) -> bool:
     return is_shared and bool(transaction.run(f"MATCH {strays} RETURN 1 LIMIT 1").value())
 
 
-def _joins_other_labels(transaction: Transaction, element: Relationship) -> bool:
-    """The server keeps these three counts, so nothing is scanned."""
-    ends = (("", ""), (f":{element.start.name}", ""), ("", f":{element.end.name}"))
-    counts = (f"MATCH ({start})-[x:{element.name}]->({end}) RETURN count(x) AS found" for start, end in ends)
-    return len(transaction.run(" UNION ".join(counts)).value()) > 1
+def _types_joining_other_labels(transaction: Transaction) -> set[str]:
+    """Those of ours. One pass over them all is quicker than planning a query for each."""
+    ours = {element.name: element for element in schema.relationships()}
+    ends = transaction.run(f"MATCH (a)-[x:{'|'.join(ours)}]->(b) RETURN DISTINCT type(x), labels(a), labels(b)")
+    return {name for name, start, end in ends if ours[name].start.name not in start or ours[name].end.name not in end}
 
 
 def _nodes(transaction: Transaction, ours: Sequence[Node], label: str, where: str) -> UsersTable:
