@@ -25,6 +25,7 @@ from westphalia.graphdb.reads import read_history
 from westphalia.graphdb.tables import read_table, reading_from
 from westphalia.pipeline import registry
 from westphalia.pipeline.analyzing import describe_inputs
+from westphalia.pipeline.staleness import changes_beside_the_data
 from westphalia.schema.elements import Element, Row, Series, family
 from westphalia.settings import Settings
 from westphalia.words import some
@@ -113,7 +114,4 @@ def _changes(run: Row, inputs: Row) -> Iterator[str]:
     then: dict[str, Any] = json.loads(run["input_hashes"])
     if tables := [name for name in then | inputs["input_hashes"] if then.get(name) != inputs["input_hashes"].get(name)]:
         yield f"{some(tables)} changed"
-    if (json.loads(run["parameters"]), run["seed"]) != (inputs["parameters"], inputs["seed"]):
-        yield "its settings changed"
-    if run["version"] != inputs["version"]:
-        yield "its code changed"
+    yield from changes_beside_the_data(run, inputs)
