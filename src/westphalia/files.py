@@ -1,5 +1,6 @@
 """Writing a file so that a reader finds the old one or the new one, never half of either."""
 
+import hashlib
 import itertools
 import json
 import os
@@ -42,6 +43,11 @@ def read_record(path: Path) -> dict[str, Any]:
     except (OSError, ValueError):
         return {}
     return record if isinstance(record, dict) else {}
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def unused_path(path: Path) -> Path:

@@ -49,6 +49,8 @@ def stored_rows(
     user's has its id as the end of its key.
     """
     is_relationship = isinstance(element, Relationship)
+    if is_relationship and element.name not in transaction.run("CALL db.relationshipTypes()").value():
+        return {}  # In a first load, planning the question below would take as long as the write.
     properties = "properties(x)" if is_relationship or len(names) > _FEW else cypher.projection([*names, DERIVED])
     match = f"MATCH {cypher.pattern(element)} WHERE {where}"
     fetched = cypher.collect(transaction, match, [*cypher.address(element), "elementId(x)", properties], **parameters)

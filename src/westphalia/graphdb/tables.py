@@ -48,12 +48,7 @@ def properties_of(
     ours |= {*(column.name for column in element.address), ROW_KEY, DERIVED, DERIVED_TIES}
     if catalog.is_unclaimed(transaction, element):
         return declared
-    if among is None and element is not schema.STATE_YEAR:  # Most have no others, and this is quick to plan.
-        names = f"MATCH {cypher.loose_pattern(element)} WITH DISTINCT keys(x) AS names "
-        names += "UNWIND names AS name RETURN DISTINCT name"
-    else:
-        names = "CALL db.propertyKeys()"
-    in_use = set(transaction.run(names).value())
+    in_use = set(transaction.run("CALL db.propertyKeys()").value())
     candidates = (in_use if among is None else in_use.intersection(among)) - ours
     kinds = _kinds_of(transaction, element, candidates, ours if among is None else None) if candidates else {}
     added = {name: column for name, column in described.items() if not isinstance(column, Series)}

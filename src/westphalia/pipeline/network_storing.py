@@ -11,6 +11,7 @@ import pandas as pd
 
 from westphalia.edits.networks import carry_over, find_edits, renumbered
 from westphalia.errors import WestphaliaError
+from westphalia.files import file_checksum
 from westphalia.graphdb.graph import Graph, Transaction
 from westphalia.graphdb.network_reads import StoredNetwork, called, network_nodes, network_runs, read_stored
 from westphalia.graphdb.network_writes import count_retired, create_constraints, delete_network, write_network
@@ -20,7 +21,6 @@ from westphalia.ingest.spelling import slug
 from westphalia.network.temporal import TemporalNetwork
 from westphalia.output.result_folders import RECORD, write_result
 from westphalia.pipeline.steps import Outcome, now
-from westphalia.publish.panel_files import file_checksum
 from westphalia.schema.elements import Row
 from westphalia.schema.network_tables import Tables, declare, in_order, users_frame
 from westphalia.schema.networks import KEYS, PERIOD, TIE, Declaration, NetworkChoices, NetworkFile

@@ -8,14 +8,14 @@ from typing import Annotated
 from pydantic import BaseModel, Discriminator, Tag, ValidationError
 
 from westphalia.errors import WestphaliaError
-from westphalia.files import read_record
+from westphalia.files import file_checksum, read_record
 from westphalia.graphdb import catalog
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.panels import PanelOptions, read_panel
 from westphalia.pipeline.network_panels import NetworkPanelOptions, read_network_panel
 from westphalia.provenance import Provenance, manifest
 from westphalia.provenance.checksums import ColumnChecksums
-from westphalia.publish.panel_files import file_checksum, files_beside, write_panel
+from westphalia.publish.panel_files import files_beside, write_panel
 from westphalia.schema.elements import Row
 from westphalia.words import count, some
 

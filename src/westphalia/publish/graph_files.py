@@ -13,6 +13,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from westphalia.files import file_checksum
 from westphalia.output import parquet
 from westphalia.schema.elements import Property
 from westphalia.schema.users_table import UsersTable
@@ -44,8 +45,7 @@ class UsersFile:
 
 def write_graph_file(parts: Iterable[pa.Table], path: Path) -> GraphFile:
     parquet.write(parts, path)
-    with path.open("rb") as file:
-        return GraphFile(path, pq.read_metadata(path).num_rows, hashlib.file_digest(file, "sha256").hexdigest())
+    return GraphFile(path, pq.read_metadata(path).num_rows, file_checksum(path))
 
 
 def write_users_files(tables: Iterable[UsersTable], folder: Path, our_stems: Iterable[str]) -> list[UsersFile]:

@@ -1,6 +1,5 @@
 """A panel as a file, in the format that its extension names, with its codebook, references and manifest."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from westphalia.errors import WestphaliaError
-from westphalia.files import replacing
+from westphalia.files import file_checksum, replacing
 from westphalia.output.result_folders import recorded
 from westphalia.output.spreadsheet import as_csv, check_excel_rows, flat, write_csv, write_excel
 from westphalia.provenance import manifest
@@ -68,7 +67,7 @@ def _stata(panel: Panel, parts: Parts, path: Path) -> None:
     nullable = {pa.int8(): pd.Int8Dtype(), pa.int32(): pd.Int32Dtype()}
     frame = table.to_pandas(types_mapper=nullable.get, date_as_object=False)
     labels = {
-        name: (f"{'Lagged: ' * column.lagged}{column.about.meaning}")[:STATA_LABEL]
+        name: (f"Lagged: {column.about.meaning}" if column.lagged else column.about.meaning)[:STATA_LABEL]
         for name, column in zip(names, panel.columns, strict=True)
     }
     dates = {field.name: "td" for field in table.schema if pa.types.is_date(field.type)}
@@ -121,11 +120,6 @@ class FilesBeside(NamedTuple):
 def files_beside(path: Path) -> FilesBeside:
     """They carry the panel's whole name, so that they replace no `.bib` of the user's."""
     return FilesBeside(*(path.with_name(f"{path.name}.{end}") for end in ("codebook.csv", "bib", "manifest.json")))
-
-
-def file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def check_target(path: Path) -> None:
