@@ -101,6 +101,22 @@ def test_sampled_shapley_values_agree_with_exact_ones(model):
     assert sampled == pytest.approx(expected, abs=0.01 * np.abs(expected).max())
 
 
+@given(seeds)
+def test_no_coalition_is_evaluated_twice_and_the_values_stay_the_same(seed):
+    rng, evaluated = np.random.default_rng(seed), []
+    worth = rng.random(11)
+
+    class Additive:
+        def losses(self, coalitions):
+            evaluated.extend(map(tuple, coalitions))
+            return -(coalitions @ worth)
+
+    shapley = Shapley.sampled(Additive(), 11, 6, rng)
+    for sets in rng.random((3, 4, 11)) < 0.2:
+        assert shapley(sets) == pytest.approx(sets @ worth)
+    assert len(evaluated) == len(set(evaluated))
+
+
 @given(seeds, st.integers(2, 6))
 def test_a_subgraph_is_connected_and_as_large_as_the_graph_allows(seed, size):
     rng = np.random.default_rng(seed)

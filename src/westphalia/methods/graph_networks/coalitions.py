@@ -4,14 +4,15 @@ A unit outside the coalition loses its ties, and is predicted at the base rate. 
 it saves (equation 5.2 without it, less the same with it), with the set as one player and every other unit as another.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import cross_entropy, pad
+from torch.nn.functional import embedding_bag, pad
 from torch_geometric.data import Data
 
 from westphalia.methods.graph_networks.attention import HEADS
@@ -28,62 +29,73 @@ class Game(Protocol):
     def losses(self, coalitions: Sets) -> NDArray[np.float64]: ...
 
 
+class _SumOverTies:
+    """For each unit and channel, the weighted sum of the values of the units that it attends to.
+
+    That is a product with a sparse matrix, which `embedding_bag` does several times as fast as sparse tensors do.
+    """
+
+    def __init__(self, edge_index: Tensor, weights: Tensor, units: int) -> None:
+        """`weights` is (edges, channels)."""
+        self._channels, (starts, ends) = weights.shape[1], edge_index
+        bags = ends[:, None] * self._channels + torch.arange(self._channels, device=ends.device)
+        bags, order = bags.flatten().sort(stable=True)
+        self._offsets = torch.searchsorted(bags, torch.arange(units * self._channels, device=ends.device))
+        self._starts, self._weights = starts[order // self._channels], weights.flatten()[order]
+
+    def __call__(self, values: Tensor) -> Tensor:
+        """(units, channels, columns) from (units, columns)."""
+        sums = embedding_bag(self._starts, values, self._offsets, mode="sum", per_sample_weights=self._weights)
+        return sums.view(len(values), self._channels, -1)
+
+
 class LabelGame:
     """Evaluates many coalitions at once, with no graph built for any of them.
 
-    Removing units only renormalises the first layer's attention among those that stay. Both layers are then products
-    of one fixed sparse matrix with a (units, coalitions) array.
+    Removing units only renormalises the first layer's attention among those that stay. Each tie's message is therefore
+    computed once, and both layers are sums over the ties that a coalition keeps.
     """
 
     @torch.no_grad()
     def __init__(self, network: Predictor, graph: Data) -> None:
-        data, units = network.scalers.scaled(graph).to(device()), graph.num_nodes
-
-        def sparse(values: Tensor) -> Tensor:
-            index = data.edge_index.flip(0)
-            return torch.sparse_coo_tensor(index, values, (units, units), check_invariants=False).coalesce()
-
-        self._network = network
-        self._labels = data.label.nan_to_num(-1).long()
-        self._embedded = network.embed(data.x)
-        self._messages = network.attend.units.lin_l(self._embedded).view(units, HEADS, -1).unbind(1)
-        weights = network.attend(self._embedded, data.edge_index, data.edge_attr)[1]
+        data, units, layer = network.scalers.scaled(graph).to(device()), graph.num_nodes, network.attend
+        embedded, index = network.embed(data.x), data.edge_index
+        weights = layer(embedded, index, data.edge_attr)[1]
         self.attention: NDArray[np.float32] = weights.mean(dim=1)[: graph.num_edges].cpu().numpy()
-        self._attention = [sparse(head) for head in weights.T]
-        self._tie_inputs = [torch.cat([sparse(head * column) for column in data.edge_attr.T]) for head in weights.T]
-        self._ties = sparse(torch.ones_like(weights[:, 0]))
+        self._network = network
+        self._labelled = data.label.isfinite().nonzero()[:, 0]
+        self._labels = data.label[self._labelled].long()
+        self._without_ties = (embedded + layer.units.bias)[:, :, None]
+        messages = weights[:, :, None] * layer.messages(embedded, index, data.edge_attr)
+        self._messages = _SumOverTies(index, messages.flatten(1), units)
+        self._attention = _SumOverTies(index, weights, units)
+        self._ties = _SumOverTies(index, torch.ones_like(weights[:, :1]), units)
 
     def losses(self, coalitions: Sets) -> NDArray[np.float64]:
         """(coalitions,): the log loss, summed over all units that have a label."""
-        labels = self._labels[:, None].expand(-1, len(coalitions))
-        losses = cross_entropy(self._all_logits(coalitions), labels, ignore_index=-1, reduction="none")
-        return losses.sum(dim=0, dtype=torch.float64).cpu().numpy()
+        of_labels = (logits.log_softmax(dim=1)[self._labelled, self._labels] for logits in self._in_batches(coalitions))
+        return -torch.cat([batch.sum(dim=0, dtype=torch.float64) for batch in of_labels]).cpu().numpy()
 
     def probabilities(self, coalitions: Sets) -> NDArray[np.float32]:
         """(coalitions, units, classes)"""
-        return self._all_logits(coalitions).softmax(dim=1).permute(2, 0, 1).cpu().numpy()
+        return torch.cat(list(self._in_batches(coalitions)), dim=2).softmax(dim=1).permute(2, 0, 1).cpu().numpy()
+
+    def _in_batches(self, coalitions: Sets) -> Iterator[Tensor]:
+        """(units, classes, coalitions) logits. The first class's is 0."""
+        for batch in torch.tensor(coalitions, device=device()).split(BATCH):
+            yield pad(self._logits(batch.T.contiguous().float()), (0, 0, 1, 0))
 
     @torch.no_grad()
-    def _all_logits(self, coalitions: Sets) -> Tensor:
-        """(units, classes, coalitions). The first class's logit is 0."""
-        kept = torch.tensor(coalitions, dtype=torch.float32, device=self._embedded.device)
-        return pad(torch.cat([self._logits(batch.T.contiguous()) for batch in kept.split(BATCH)], dim=2), (0, 0, 1, 0))
-
     def _logits(self, kept: Tensor) -> Tensor:
         """(units, classes − 1, coalitions) from (units, coalitions). Coalitions come last, so loops run along them."""
-        network, units = self._network, len(kept)
-
-        def gathered(matrix: Tensor, values: Tensor) -> Tensor:
-            return (matrix @ (values * kept[:, None]).flatten(1)).view(units, -1, kept.shape[1])
-
-        totals = [(head @ kept).clamp_(min=1e-30)[:, None] for head in self._attention]
-        heads = zip(self._attention, self._messages, totals, strict=True)
-        near = torch.cat([gathered(head, messages[:, :, None]).div_(total) for head, messages, total in heads], dim=1)
-        heads_inputs = zip(self._tie_inputs, totals, strict=True)
-        ties = [(inputs @ kept).view(-1, *kept.shape).transpose(0, 1) / total for inputs, total in heads_inputs]
-        near = near.add_((self._embedded + network.attend.units.bias)[:, :, None])
-        near = near.baddbmm_(network.attend.ties.weight.expand(units, -1, -1), torch.cat(ties, dim=1)).relu_()
-        mean = gathered(self._ties, near).div_((self._ties @ kept).clamp_(min=1)[:, None])
+        network, (units, coalitions) = self._network, kept.shape
+        messages = self._messages(kept).view(units, HEADS, -1, coalitions)
+        attention = self._attention(kept).clamp_(min=1e-30)[:, :, None]
+        near = self._without_ties.expand(-1, -1, coalitions).clone()
+        for head in range(HEADS):
+            near.addcdiv_(messages[:, head], attention[:, head])
+        near = near.relu_().mul_(kept[:, None])
+        mean = self._ties(near.flatten(1)).view_as(near).div_(self._ties(kept).clamp_(min=1))
         of_mean, of_self = network.average.lin_l, network.average.lin_r
         far = torch.baddbmm(of_mean.bias[:, None], of_mean.weight.expand(units, -1, -1), mean)
         far = far.baddbmm_(of_self.weight.expand(units, -1, -1), near).relu_()
@@ -97,6 +109,8 @@ class Shapley:
 
     game: Game
     coalitions: Sets
+    _losses: dict[bytes, float] = field(default_factory=dict, init=False, repr=False)
+    """By coalition. One more unit changes a coalition either with the set or without it, so half of them recur."""
 
     @classmethod
     def sampled(cls, game: Game, units: int, coalitions: int, rng: np.random.Generator) -> "Shapley":
@@ -105,10 +119,11 @@ class Shapley:
         return cls(game, rng.random((coalitions, units)) < places[:, None])
 
     def __call__(self, sets: Sets) -> NDArray[np.float64]:
+        """(sets,): their values."""
         both = np.stack([self.coalitions & ~sets[:, None], self.coalitions | sets[:, None]])
-        # Often a set changes nothing in a coalition, which then needs evaluating only once for all sets.
-        changed = (both != self.coalitions).any(axis=-1)
-        evaluated = self.game.losses(np.concatenate([self.coalitions, both[changed]]))
-        losses = np.broadcast_to(evaluated[: len(self.coalitions)], changed.shape).copy()
-        losses[changed] = evaluated[len(self.coalitions) :]
-        return (losses[0] - losses[1]).mean(axis=1)
+        coalitions = both.reshape(-1, sets.shape[1])
+        keys = [bits.tobytes() for bits in np.packbits(coalitions, axis=1)]
+        if new := {key: place for place, key in enumerate(keys) if key not in self._losses}:
+            self._losses.update(zip(new, self.game.losses(coalitions[list(new.values())]), strict=True))
+        without_set, with_set = np.array([self._losses[key] for key in keys]).reshape(both.shape[:3])
+        return (without_set - with_set).mean(axis=1)

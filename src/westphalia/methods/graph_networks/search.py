@@ -33,15 +33,17 @@ def key_subgraph(
 ) -> tuple[NDArray[np.int64], float]:
     """The best set's places and value. It is smaller than `size` only if no component is as large."""
     starts, size = _starts(adjacency, size)
-    alone = value(np.eye(len(adjacency), dtype=bool))
+    single = np.eye(len(adjacency), dtype=bool)
+    alone = value(single)
+    best_first = np.argsort(-alone, kind="stable")
     nodes = {frozenset([unit]): _Node(frozenset([unit]), worth) for unit, worth in enumerate(alone)}
 
     def expand(node: _Node) -> None:
         open_to = adjacency[list(node.units)].max(axis=0) if node.units else starts
-        candidates = [unit for unit in np.argsort(-alone, kind="stable") if open_to[unit] and unit not in node.units]
-        grown = [node.units | {int(unit)} for unit in candidates[:BRANCHES]]
+        candidates = [unit for unit in best_first[open_to[best_first] > 0].tolist() if unit not in node.units]
+        grown = [node.units | {unit} for unit in candidates[:BRANCHES]]
         if new := [units for units in grown if units not in nodes]:
-            values = value(np.array([np.isin(np.arange(len(adjacency)), list(units)) for units in new]))
+            values = value(single[[list(units) for units in new], :].any(axis=1))
             nodes.update({units: _Node(units, worth) for units, worth in zip(new, values, strict=True)})
         node.children = [nodes[units] for units in grown]
 
