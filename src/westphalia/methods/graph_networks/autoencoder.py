@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from scipy.linalg import orthogonal_procrustes
 from torch import Tensor, nn
 from torch.nn.functional import elu, softplus
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Data
 from torch_geometric.nn import ARGVA, MLP
 
 from westphalia.methods.graph_networks.attention import EdgeAttention
@@ -61,7 +61,7 @@ class Encoder(nn.Module):
         self.moments = nn.Linear(2 * HIDDEN, 2 * dimensions)
         self.condition = nn.Linear(len(FACTORS), dimensions, bias=False)
 
-    def forward(self, periods: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, periods: Data) -> tuple[Tensor, Tensor]:
         """The mean and the log standard deviation of each unit's embedding."""
         unit, index, inputs = periods.unit, periods.edge_index, periods.edge_attr
         if self.training:
@@ -118,15 +118,15 @@ def fit(
     targets = [_targets(pairs).to(device()) for pairs in close]
     units = np.unique(np.concatenate([graph.units for graph in graphs])).tolist()
 
-    def loss(periods: Batch) -> Tensor:
+    def loss(periods: Data) -> Tensor:
         drawn = argva.encode(periods)
         adversary.zero_grad()
         argva.discriminator_loss(drawn).backward()
         adversary.step()
         rebuilt = drawn.new_zeros(())
-        for number, embedding in zip(periods.number.tolist(), drawn.split(periods.ptr.diff().tolist()), strict=True):
+        for number, embedding in zip(periods.number.tolist(), drawn.split(periods.sizes), strict=True):
             sign, weight = targets[number]
-            rebuilt += (weight * softplus(-sign * network.ties(embedding))).sum() / periods.num_graphs
+            rebuilt += (weight * softplus(-sign * network.ties(embedding))).sum() / len(periods.sizes)
         errors = {"divergence": argva.kl_loss(), "adversary": argva.reg_loss(drawn)}
         if network.labels:
             errors["labels"] = label_losses(network.labels(drawn), periods.label).mean()

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, elu
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Data
 from torch_geometric.nn import global_mean_pool
 
 from westphalia.methods.graph_networks.attention import EdgeAttention
@@ -32,10 +32,10 @@ class Classifier(nn.Module):
         self.attend = EdgeAttention(HIDDEN, scalers.edges.marked_width)
         self.head = nn.Linear(HIDDEN, classes)
 
-    def forward(self, periods: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, periods: Data) -> tuple[Tensor, Tensor]:
         """(periods, classes) logits, and each edge's attention weight."""
         units, weights = self.attend(self.embed(periods.x), periods.edge_index, periods.edge_attr)
-        return self.head(global_mean_pool(elu(units), periods.batch)), weights.mean(dim=1)
+        return self.head(global_mean_pool(elu(units), periods.batch, len(periods.sizes))), weights.mean(dim=1)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Classified:
 def fit(graphs: Sequence[Data], targets: NDArray[np.int64], classes: int, steps: int, seed: int) -> Classifier:
     """`targets` has each graph's class, counted from 0."""
 
-    def loss(periods: Batch) -> Tensor:
+    def loss(periods: Data) -> Tensor:
         return cross_entropy(network(periods)[0], periods.y) + PENALTY * network.attend.units.att.square().sum()
 
     scalers = Scalers.fit(graphs)

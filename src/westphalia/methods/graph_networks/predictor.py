@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Data
 from torch_geometric.nn import SAGEConv, global_mean_pool
 
 from westphalia.methods.graph_networks.attention import EdgeAttention
@@ -42,8 +42,8 @@ class Predictor(nn.Module):
 
     def forward(self, periods: Data) -> tuple[Tensor, Tensor]:
         """(units, label classes − 1) logits, and (periods, classes) logits."""
-        own = self.embed(periods.x)
-        near = (own + self.attend(own, periods.edge_index, periods.edge_attr)[0]).relu()
+        alone = self.embed(periods.x)
+        near = (alone + self.attend(alone, periods.edge_index, periods.edge_attr)[0]).relu()
         far = self.average(near, periods.edge_index).relu()
         return self.labels(far), self.classes(global_mean_pool(far, periods.batch))
 
@@ -53,10 +53,10 @@ def fit(
 ) -> Predictor:
     """`targets` has each graph's class, counted from 0, or −1 for none. A unit whose label is NaN is held out."""
 
-    def loss(periods: Batch) -> Tensor:
+    def loss(periods: Data) -> Tensor:
         # Half of the periods are shown as a random coalition. Otherwise Shapley values would measure how the network
         # fails on graphs unlike any that it has seen.
-        shares = (2 * torch.rand(periods.num_graphs, device=device()))[periods.batch]
+        shares = (2 * torch.rand(len(periods.sizes), device=device()))[periods.batch]
         kept = torch.rand_like(shares) < shares
         inside = kept[periods.edge_index].all(dim=0)
         periods.edge_index, periods.edge_attr = periods.edge_index[:, inside], periods.edge_attr[inside]
