@@ -13,7 +13,7 @@ from itertools import product
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
-from scipy.linalg import solve_triangular
+from scipy.linalg.blas import dtrsv
 from scipy.special import softmax
 
 from westphalia.methods.autoregression.design import Floats
@@ -64,16 +64,15 @@ class Proposal:
         draws |= {"period_sd": hyper[:, 1]} if effects.size else {}
         prior = sum(log_prior(name, values) for name, values in draws.items()) + hyper[:, 2]
         if effects.size:
-            prior += log_prior("period_z", effects / draws["period_sd"][:, None]) - effects.shape[1] * np.log(
-                hyper[:, 1]
-            )
+            period_sd = draws["period_sd"]
+            prior += log_prior("period_z", effects / period_sd[:, None]) - effects.shape[1] * np.log(period_sd)
             draws["period_effect"] = effects
         return draws, prior - density - np.log(weights[cells])
 
     def means(self, hyper: Floats) -> Floats:
         """The free point for each row."""
         roots, whitened, _ = self._normal(hyper)
-        return _solve(roots, whitened, "T")
+        return _solve(roots, whitened, transposed=True)
 
     @cached_property
     def grid(self) -> tuple[Floats, Floats, Floats]:
@@ -118,7 +117,7 @@ class Proposal:
         roots = np.linalg.cholesky(precisions)
         gradient_at_zero = np.einsum("nk,knf->nf", powers[:, : len(maps)], (gradient + gradient_shift) @ maps)
         at_zero = log_likelihood - ((gradient + gradient_shift / 2) * point).sum(axis=1)
-        return roots, _solve(roots, gradient_at_zero, "N"), at_zero
+        return roots, _solve(roots, gradient_at_zero, transposed=False), at_zero
 
     def _evidence(self, hyper: Floats) -> Floats:
         roots, whitened, at_zero = self._normal(hyper)
@@ -132,7 +131,7 @@ class Proposal:
         freedom = 2 * size
         steps = rng.normal(size=whitened.shape) * np.sqrt(freedom / rng.chisquare(freedom, (len(hyper), 1)))
         tail = -(freedom + size) / 2 * np.log1p((steps**2).sum(axis=1) / freedom)
-        return _solve(roots, whitened + steps, "T"), _log_determinant(roots) + tail
+        return _solve(roots, whitened + steps, transposed=True), _log_determinant(roots) + tail
 
 
 def fit_proposal(model: Model) -> Proposal:
@@ -175,8 +174,12 @@ def _knots(box: Floats) -> Floats:
     return np.linspace(box[0, 2], box[1, 2], KNOTS)
 
 
-def _solve(roots: Floats, vectors: Floats, transposed: str) -> Floats:
-    return solve_triangular(roots, vectors[..., None], lower=True, trans=transposed, check_finite=False)[..., 0]
+def _solve(roots: Floats, vectors: Floats, *, transposed: bool) -> Floats:
+    """L⁻¹v, or L⁻ᵀv, for each row. On matrices this small, `solve_triangular` is mostly overhead.
+
+    BLAS is given Lᵀ, which is in its own order of storage and so needs no copy.
+    """
+    return np.array([dtrsv(root.T, vector, trans=not transposed) for root, vector in zip(roots, vectors, strict=True)])
 
 
 def _log_determinant(roots: Floats) -> Floats:

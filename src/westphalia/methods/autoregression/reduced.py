@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 from sklearn.metrics import auc, roc_curve
 
 from westphalia.errors import WestphaliaError
@@ -74,4 +73,6 @@ def _model(design: Design) -> Model:
 def _probability(model: Model, fitted: Fit) -> Floats:
     draws = fitted.draws(DRAWS)
     weights = draws["psi"] / len(draws["psi"])
-    return np.concatenate([expit(eta) @ weights for _, eta in model.predictors(model.coefficients(draws))])
+    with np.errstate(over="ignore"):  # NumPy's exp is vectorised, and SciPy's expit is not.
+        parts = [1 / (1 + np.exp(-eta)) @ weights for _, eta in model.predictors(model.coefficients(draws))]
+    return np.concatenate(parts)
