@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy.stats import rankdata
 from sklearn import metrics
 
 from tests.methods.forecasting.panels import network
-from westphalia.methods.forecasting.scores import Scoring, resampled
+from westphalia.methods.forecasting.scores import TOP, Scoring, on_top_list, resampled
 from westphalia.methods.forecasting.target import target_of
 from westphalia.methods.forecasting.units import unit_forecasts
 
@@ -54,6 +55,15 @@ def test_a_drift_in_the_level_raises_the_pooled_auc_and_not_that_within_periods(
     scores = plain_scores(0.1 + periods / 2, np.repeat([1, 0, 1, 0], [1, 9, 9, 1]), periods)
     assert scores["auc_roc"].item() == pytest.approx(0.9)
     assert scores["auc_within"].item() == 0.5
+
+
+@given(rows, st.integers(1, 12))
+def test_a_rows_chance_of_the_top_list_is_the_share_of_its_tied_ranks_that_are_on_it(drawn, copies):
+    predicted, _, periods = map(np.array, zip(*drawn * copies, strict=True))
+    chances = on_top_list(predicted, periods)
+    for period in set(periods):
+        first, last = (rankdata(-predicted[periods == period], method) for method in ("min", "max"))
+        assert chances[periods == period] == pytest.approx(((TOP - first + 1) / (last - first + 1)).clip(0, 1))
 
 
 def test_pairs_that_tie_for_the_top_twenty_share_the_places():

@@ -30,10 +30,10 @@ OPEN_END = 9999
 def backtest(history: History, options: BacktestOptions, own: Mapping[str, object], seed: int) -> Backtest:
     history = with_stand_ins(history)
     target = state_target(history, options)
-    known, test = years_of(target, target.observed), select_years(options.test, Years(0, OPEN_END))
-    test = Years(test.first, max(known.last, test.first)) if test.last == OPEN_END else test
-    if test.first not in known or test.last not in known:
-        raise WestphaliaError(f"{options.outcome} is known for {known}, so {test} cannot be tested.")
+    observed, test = years_of(target, target.observed), select_years(options.test, Years(0, OPEN_END))
+    test = Years(test.first, max(observed.last, test.first)) if test.last == OPEN_END else test
+    if test.first not in observed or test.last not in observed:
+        raise WestphaliaError(f"{options.outcome} is known for {observed}, so {test} cannot be tested.")
     if options.family is None and options.outcome in history.added:  # The kinds of ours are declared.
         require_family_known_by(target, test.first - history.years.first - options.horizon)
     # A year without dispute data is no year of peace, so every year gets disputes as old as the last one's are.

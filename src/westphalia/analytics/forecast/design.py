@@ -19,7 +19,7 @@ from westphalia.analytics.forecast.reasons import facts
 from westphalia.errors import WestphaliaError
 from westphalia.methods.forecasting import DEFAULT, FamilyName
 from westphalia.methods.forecasting.design import LONGEST_GAP, DefaultInputs, Design, Subgroup, design_of
-from westphalia.methods.forecasting.features import Features
+from westphalia.methods.forecasting.features import Features, values_of
 from westphalia.methods.forecasting.history import ACTIVITY, RECORD, outcome_history
 from westphalia.methods.forecasting.target import Numbers, Target, observed_positions, target_of
 from westphalia.network.as_of import Lags
@@ -91,25 +91,26 @@ def forecast_lags(history: History, target: Target, options: ForecastOptions) ->
 
     If this year is too far ahead to be tested, the first after the state list takes its place, if that is not.
     """
-    known, listed, year, through = years_of(target, target.observed), history.years.last, options.year, options.through
-    if through is not None and through not in Years(known.first, listed):
-        raise WestphaliaError(f"There are data for {Years(known.first, listed)}, so the cut-off cannot be {through}.")
-    if year is not None and year <= (known.first if through is None else through):
-        earliest = through or known.first
+    observed, listed = years_of(target, target.observed), history.years.last
+    year, through, cutoffs = options.year, options.through, Years(observed.first, listed)
+    if through is not None and through not in cutoffs:
+        raise WestphaliaError(f"There are data for {cutoffs}, so the cut-off cannot be {through}.")
+    if year is not None and year <= (observed.first if through is None else through):
+        earliest = through or observed.first
         raise WestphaliaError(f"{year} has to come after the cut-off, and that cannot be before {earliest}.")
     ends = last_years(history, target, options.inputs)
 
     def lags(year: int) -> Lags:
         newest = min(through or listed, year - 1)
         ages = {source: year - min(newest, end) for source, end in ends.items()}
-        return state_lags(target, year - min(newest, known.last), ages, covariates=year - newest)
+        return state_lags(target, year - min(newest, observed.last), ages, covariates=year - newest)
 
     if year or through:
         return {(asked := year or (through or 0) + 1): lags(asked)}
     # A horizon needs as many years to look back on, and as many again between the training and its test.
-    longest = min(LONGEST_HORIZON, (known.last - known.first) // 2, known.last - (options.first_year or 0))
-    present = [year for year in (options.this_year or 0, listed + 1) if 0 < year - known.last <= longest]
-    return {year: lags(year) for year in (known.last + 1, *present[:1])}
+    longest = min(LONGEST_HORIZON, (observed.last - observed.first) // 2, observed.last - (options.first_year or 0))
+    present = [year for year in (options.this_year or 0, listed + 1) if 0 < year - observed.last <= longest]
+    return {year: lags(year) for year in (observed.last + 1, *present[:1])}
 
 
 def last_years(history: History, target: Target, inputs: Sequence[str]) -> dict[str, int]:
@@ -190,13 +191,14 @@ def _with_history(states: DefaultInputs, history: DefaultInputs, target: Target)
 
 def _edges(features: Features) -> tuple[Places, Numbers]:
     """Borders, recent disputes, and the defence pacts of major powers."""
-    ties = np.nan_to_num(features.pairs[["closeness", "defense", "history", "history_short"]].to_numpy())
-    closeness, defense, history, _ = ties.T
-    rows = np.flatnonzero((closeness > 0) | (history > 0.05) | (defense * features.pairs["major_power"] > 0))
-    return rows, ties[rows] / [LAND, 1, 1, 1]
+    names = ["closeness", "defense", "history", "major_power"]
+    closeness, defense, history, major_power = values_of(features.pairs, names).T
+    rows = np.flatnonzero((closeness > 0) | (history > 0.05) | (defense * major_power > 0))
+    ties = values_of(features.pairs, ["closeness", "defense", "history", "history_short"], rows)
+    return rows, np.nan_to_num(ties) / [LAND, 1, 1, 1]
 
 
 def _sampling_rates(features: Features, enough: int) -> Numbers:
-    pairs = features.pairs
-    is_close = (pairs["contiguous"] > 0) | (pairs["any_earlier_dispute"] > 0)
-    return np.select([is_close, pairs["major_power"] > 0], [1, MAJOR_POWERS_RATE], OTHERS_RATE)
+    flags = values_of(features.pairs, ["contiguous", "any_earlier_dispute", "major_power"]) > 0
+    contiguous, were_opponents, major_power = flags.T
+    return np.where(contiguous | were_opponents, 1, np.where(major_power, MAJOR_POWERS_RATE, OTHERS_RATE))

@@ -60,12 +60,12 @@ def open_model(content: bytes) -> SavedModel:
         """Each year by the fit with the shortest horizon that has inputs for it."""
         history = with_stand_ins(history)
         target, left, first = state_target(history, options, held.get("family")), set(years), history.years.first
-        known = years_of(target, target.observed)
+        observed = years_of(target, target.observed)
         for fit in held["fits"]:
             old = fit.get("horizon")
             lags = state_lags(target, old["disputes"], old["others"]) if old else Lags(**fit["lags"])
             chosen = {
-                year for year in left if year - lags.outcomes in known and year - lags.covariates in history.years
+                year for year in left if year - lags.outcomes in observed and year - lags.covariates in history.years
             }
             chosen = {year for year in chosen if history.covers(DISPUTES, year - lags.by_source[DISPUTES])}
             if not chosen:
@@ -75,7 +75,7 @@ def open_model(content: bytes) -> SavedModel:
             if old or "opposed_troops" in fit["inputs"]:
                 design = _with_opposed_troops(design)
             model = _restored(fit, ModelCatalogue(design, options.tree_count, options.steps, held["seed"]), name)
-            start = max(min(chosen) - MEMORY + 1, known.first + lags.outcomes)
+            start = max(min(chosen) - MEMORY + 1, observed.first + lags.outcomes)
             for features in features_of(
                 target.network, design.variables, lags, range(start - first, max(chosen) + 1 - first)
             ):

@@ -65,13 +65,14 @@ class Features:
 
         If one unit's value is unknown, so is the lower. `names` chooses among the inputs.
         """
-        pairs, units = self.pairs, self.units
-        if names is not None:
-            pairs, units = (frame[[name for name in names if name in frame]] for frame in (pairs, units))
-        first, second = units.to_numpy(np.float32)[self.ends[:, rows]]
+        of_pairs, of_units = (
+            list(frame) if names is None else [name for name in names if name in frame]
+            for frame in (self.pairs, self.units)
+        )
+        first, second = values_of(self.units, of_units).take(self.ends[:, rows], axis=0)
         sides = (first, second) if self.directed else (np.minimum(first, second), np.fmax(first, second))
-        columns = [*pairs, *side_names(list(units), directed=self.directed)]
-        return pd.DataFrame(np.hstack([pairs.to_numpy(np.float32)[rows], *sides]), columns=columns)
+        columns = [*of_pairs, *side_names(of_units, directed=self.directed)]
+        return pd.DataFrame(np.hstack([values_of(self.pairs, of_pairs, rows), *sides]), columns=columns, copy=False)
 
     def without(self, names: Collection[str]) -> "Features":
         if not names:
@@ -92,6 +93,11 @@ class Features:
         )
         earlier = self.earlier.at_median(names, periods - 1) if self.earlier and periods > 1 else None
         return replace(self, pairs=pairs, units=units, earlier=earlier)
+
+
+def values_of(frame: pd.DataFrame, names: Sequence[str], rows: Rows = ALL_ROWS) -> NDArray[np.float32]:
+    """(rows, names): a copy of these columns of `units` or `pairs`, without a new frame on the way."""
+    return frame.to_numpy(np.float32)[rows][:, [frame.columns.get_loc(name) for name in names]]
 
 
 def side_names(names: Sequence[str], *, directed: bool) -> list[str]:

@@ -28,6 +28,8 @@ Piece = tuple[BuiltinModel, int, set[int]]
 
 
 class Fits:
+    """A design's features and outcomes, with the fits and predictions that have been made of them so far."""
+
     def __init__(self, design: Design, last: int) -> None:
         """For the periods from the first that is chosen and has outcomes to look back on, up to `last`."""
         self.design, self._last, network = design, last, design.target.network
@@ -82,10 +84,8 @@ class Fits:
 
     def predicted(self, model: Forecaster, cutoff: int, positions: Iterable[int]) -> Numbers:
         """The rows of these periods, one after another."""
-        positions, fitted = (
-            [position for position in positions if position in self.features],
-            self.fitted(model, cutoff),
-        )
+        positions = [position for position in positions if position in self.features]
+        fitted = self.fitted(model, cutoff)
         if isinstance(model, Ensemble):
             return cast(Ensemble, fitted).pooled([self.predicted(part, cutoff, positions) for part in model.members])
         for position in positions:

@@ -138,13 +138,13 @@ def forecast(
     if through is None:
         cutoff = min(cutoff, target.observed[-1])
     elif cutoff not in target.observed:
-        known = f"{target.outcome.name} is known for {network.span(target.observed)}"
-        raise WestphaliaError(f"{known}, so the cut-off cannot be {through}.")
+        coverage = f"{target.outcome.name} is known for {network.span(target.observed)}"
+        raise WestphaliaError(f"{coverage}, so the cut-off cannot be {through}.")
     return run_forecast(ModelCatalogue(design, trees, steps, seed), model, cutoff + horizon, test_periods)
 
 
 def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int, test_periods: int) -> Forecast:
-    """Of the period at that position."""
+    """`forecast` of the period at that position, for a design that is already made, as that of the states is."""
     design, target, network = catalogue.design, catalogue.design.target, catalogue.design.target.network
     if test_periods < 1:
         raise WestphaliaError("`test_periods` is at least 1.")
@@ -187,11 +187,10 @@ def run_forecast(catalogue: ModelCatalogue, chosen: str | object, position: int,
         )
     if ONGOING in rows:
         pairs[NEW] = features.pairs[design.defaults.last] != 1
-    test_rows, ahead = (
-        rows.assign(**{target.predicted_column: predicted[name]}),
-        wording.ahead(target, design.horizon, test),
-    )
-    units, (bands, unit_bands) = unit_forecasts(target, pairs, test_rows), _bands(target, test_rows, ahead)
+    test_rows = rows.assign(**{target.predicted_column: predicted[name]})
+    ahead = wording.ahead(target, design.horizon, test)
+    units = unit_forecasts(target, pairs, test_rows)
+    bands, unit_bands = _bands(target, test_rows, ahead)
     if network.keys.unit != "name":
         units.insert(2, "name", snapshot.names[snapshot.positions(units[network.keys.unit].to_numpy())])
     title, skill = f"{target.title} in {period}", wording.skill(target, scores, name, baselines, ahead)

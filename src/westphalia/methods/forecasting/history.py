@@ -4,6 +4,7 @@ A history is a weighted mean of the values so far, in which older ones weigh les
 a pair without a past has no history. For the outcome `y` there are:
 
 | Input | Is |
+| --- | --- |
 | `last_y` | Its last value |
 | `y_short`, `y_history`, `y_long` | Its history at three half-lives |
 | `y_periods`, `any_earlier_y` | How much of a past there is, and whether a flag was ever set |
@@ -51,17 +52,14 @@ def outcome_history(target: Target, half_life: float, stem: str | None = None) -
         return as_input(label, theme, _logged if target.family == "poisson" else np.asarray, mean)
 
     mean, periods = _history(outcome, half_life)
-    last, history = (
-        as_input(f"last_{name}", RECORD, np.asarray, outcome),
-        on_link_scale(f"{name}_history", RECORD, mean),
-    )
+    last = as_input(f"last_{name}", RECORD, np.asarray, outcome)
+    history = on_link_scale(f"{name}_history", RECORD, mean)
     short = on_link_scale(f"{name}_short", RECORD, _history(outcome, SHORT_HALF_LIFE)[0])
     long_mean = _history(outcome, LONG_HALF_LIFE)[0]
     record = [last, short, history, on_link_scale(f"{name}_long", RECORD, long_mean)]
     record.append(as_input(f"{name}_periods", RECORD, np.log1p, periods))
-    terms = {"binomial": [history, last], "poisson": [history, short], "gaussian": [history, short, last]}[
-        target.family
-    ]
+    terms_by_family = {"binomial": [history, last], "poisson": [history, short], "gaussian": [history, short, last]}
+    terms = terms_by_family[target.family]
     subgroups = []
     if target.is_binary:
         record.append(ever := as_input(f"any_earlier_{name}", RECORD, np.sign, long_mean))

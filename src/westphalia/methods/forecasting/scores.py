@@ -203,9 +203,13 @@ def _auc_within(
 
 def on_top_list(predicted: Numbers, periods: Places) -> Numbers:
     """Each row's chance of being in its period's top list, when ties are drawn by lot."""
-    by_period = pd.Series(-predicted).groupby(periods)
-    first, last = by_period.rank(method="min").to_numpy(), by_period.rank(method="max").to_numpy()
-    return ((TOP - first + 1) / (last - first + 1)).clip(0, 1)
+    chances = np.ones(len(predicted))
+    for period in np.flatnonzero(np.bincount(periods) > TOP):
+        values = predicted[rows := periods == period]
+        last = np.partition(values, -TOP)[-TOP]
+        is_above, is_level = values > last, values == last
+        chances[rows] = is_above + is_level * (TOP - is_above.sum()) / is_level.sum()
+    return chances
 
 
 def _drawn(size: int, rng: np.random.Generator) -> Numbers:

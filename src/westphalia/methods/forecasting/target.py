@@ -80,10 +80,10 @@ def require_family_known_by(target: Target, cutoff: int) -> None:
     """A family that was not asked for must follow from the periods up to the cut-off, or the test would choose it."""
     if not (training := range(target.observed.start, min(cutoff + 1, target.observed.stop))):
         return
-    known, needed = (_narrowest_family(target, positions) for positions in (training, target.observed))
-    if known != needed:
+    so_far, needed = (_narrowest_family(target, positions) for positions in (training, target.observed))
+    if so_far != needed:
         raise WestphaliaError(
-            f"Up to {target.network.span([training[-1]])}, {target.outcome.name} fits the family {known}, and only "
+            f"Up to {target.network.span([training[-1]])}, {target.outcome.name} fits the family {so_far}, and only "
             f"later values rule that out. The test must not choose the model, so set the option `family` to {needed}."
         )
 

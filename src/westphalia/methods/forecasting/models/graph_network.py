@@ -5,7 +5,7 @@ memory, and one that leaves takes its memory with it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from westphalia.methods.forecasting import FamilyName
-from westphalia.methods.forecasting.features import ALL_ROWS, Features, Rows
+from westphalia.methods.forecasting.features import Features, values_of
 from westphalia.methods.forecasting.models import MEMORY, BuiltinModel, SamplingRates, recency, sampled, training_rates
 from westphalia.methods.forecasting.models.starting import fit_start, start_of
 from westphalia.methods.forecasting.target import Numbers, inverse_link
@@ -54,6 +54,10 @@ class Tensors:
     edge_inputs: Tensor
     directed: bool
 
+    def only_rows(self, rows: Places) -> "Tensors":
+        index = torch.as_tensor(rows, device=self.pairs.device)
+        return replace(self, pairs=self.pairs.index_select(0, index), ends=self.ends.index_select(1, index))
+
 
 class Layers(nn.Module):
     def __init__(self, example: Tensors) -> None:
@@ -80,15 +84,14 @@ class Layers(nn.Module):
             vectors.append(memory + inputs[:, :WIDTH])
         return vectors
 
-    def forward(self, period: Tensors, vectors: Tensor, rows: Rows) -> Tensor:
+    def forward(self, period: Tensors, vectors: Tensor) -> Tensor:
         """On the scale of the link, less the value that it starts from."""
-        first, second = (vectors.index_select(0, end) for end in period.ends[:, rows])
-        pairs = period.pairs[rows]
+        first, second = (vectors.index_select(0, end) for end in period.ends)
         if period.directed:
             both = [first, first * second, second]
         else:
             both = [first + second, first * second, (first - second).abs()]
-        return (self.decoder(torch.cat([pairs, *both], dim=1)) + self.direct(pairs)).squeeze(1)
+        return (self.decoder(torch.cat([period.pairs, *both], dim=1)) + self.direct(period.pairs)).squeeze(1)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -134,7 +137,7 @@ class GraphNetwork(BuiltinModel):
             tensors = [self._tensors(features, is_predicted=features is period) for features in run]
             layers = Layers(tensors[-1]).to(device())
             layers.load_state_dict(self.learned["weights"])
-            scores = layers(tensors[-1], layers.remember(tensors)[-1], ALL_ROWS).double().cpu().numpy()
+            scores = layers(tensors[-1], layers.remember(tensors)[-1]).double().cpu().numpy()
         start = start_of(self.learned, period) + self.learned["base"]
         return inverse_link(self.family, start + self.learned["spread"] * scores)
 
@@ -153,7 +156,7 @@ class GraphNetwork(BuiltinModel):
                 for place, vectors in zip(run, layers.remember([tensors[place] for place in run]), strict=True):
                     labels, starts, rates = targets[place]
                     rows, weights = sampled(rates, rng)
-                    scores = layers(tensors[place], vectors, rows) + _tensor(starts[rows])
+                    scores = layers(tensors[place].only_rows(rows), vectors) + _tensor(starts[rows])
                     losses.append(
                         LOSSES[self.family](scores, _tensor(labels[rows]), reduction="none") @ _tensor(weights)
                     )
@@ -181,7 +184,7 @@ class GraphNetwork(BuiltinModel):
         )
 
     def _values(self, frame: pd.DataFrame, names: Sequence[str]) -> NDArray[np.float32]:
-        values = frame[list(names)].to_numpy(np.float32, copy=True)
+        values = values_of(frame, names)
         for column, name in enumerate(names):
             if name in self.logged:
                 values[:, column] = np.log(values[:, column].clip(min=0) + self.logged[name])

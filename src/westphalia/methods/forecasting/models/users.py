@@ -22,9 +22,11 @@ class UsersModel:
     left_out: Collection[str]
 
     def fit(self, periods: Sequence[Features], outcomes: Sequence[Numbers]) -> None:
-        known = [~np.isnan(observed) for observed in outcomes]
-        shown = [features.without(self.left_out).only_rows(rows) for features, rows in zip(periods, known, strict=True)]
-        labels = [observed[rows] for observed, rows in zip(outcomes, known, strict=True)]
+        has_outcome = [~np.isnan(observed) for observed in outcomes]
+        shown = [
+            features.without(self.left_out).only_rows(rows) for features, rows in zip(periods, has_outcome, strict=True)
+        ]
+        labels = [observed[rows] for observed, rows in zip(outcomes, has_outcome, strict=True)]
         self.model.fit(shown, [observed == 1 for observed in labels] if self.is_binary else labels)
 
     def predict(self, period: Features) -> Numbers:
