@@ -173,7 +173,7 @@ def run(history: History, options: SarOptions, seed: int) -> SarAnalysisResult:
     models = models.assign(outcome=fit.outcome, rows=fit.metrics["rows"], intervals=options.intervals)
     ends = {"start_model": terms["model"], "end_model": terms["model"], "end_term": terms["term"]}
     return SarAnalysisResult(
-        finding=fit.finding.replace("mid_onset", "disputes"),
+        finding=fit.finding.replace("mid_onset", "disputes") if options.outcome == "mid_onset" else fit.finding,
         verdict=fit.verdict,
         summary=fit.summary,
         metrics=fit.metrics,

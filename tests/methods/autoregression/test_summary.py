@@ -12,9 +12,9 @@ def ranking(*rows):
 @pytest.mark.parametrize(
     ("rows", "verdict", "words"),
     [
-        ([("network", 0, 0), ("bare", -9, 4)], "model wins", "Nearby pairs help to predict y (ELPD +9.0 ± 4.0)."),
+        ([("network", 0, 0), ("bare", -9, 4)], "model wins", "Nearby pairs help to predict y."),
         ([("topology", 0, 0), ("network", -1, 1), ("bare", -7, 4)], "tie", "and topology do not clearly help"),
-        ([("bare", 0, 0), ("network", -9, 4), ("topology", -30, 20)], "baseline wins", "(ELPD -9.0 ± 4.0)"),
+        ([("bare", 0, 0), ("network", -9, 4), ("topology", -30, 20)], "baseline wins", "Nearby pairs make it harder"),
         ([("bare", 0, 0), ("latent", 50, 1)], None, "without a model with a network"),
         ([("topology", 0, 0), ("network", -9, 1)], None, "without the bare model"),
     ],

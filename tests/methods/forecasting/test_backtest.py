@@ -34,6 +34,11 @@ def test_trying_a_planted_column_credits_it(outcome):
     assert result.summary.startswith("Yes: signal improves the forecast.")
 
 
+def test_a_backtest_leads_with_how_its_best_model_fared_in_plain_words():
+    summary = methods.backtest(NETWORK, "warmth", inputs=["default", "signal"], models="logit", test="7:14").summary
+    assert summary.startswith('The model logit did clearly better than "same as last wave".')
+
+
 @pytest.mark.parametrize("outcome", OUTCOMES)
 def test_trying_noise_does_not_credit_it(outcome):
     result = methods.backtest(NETWORK, outcome, try_="noise", test="7:14", refit=8, trees=20)

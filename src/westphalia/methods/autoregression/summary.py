@@ -31,7 +31,7 @@ def finding(ranked: pd.DataFrame, outcome: str) -> tuple[str, Verdict | None]:
     gain = models.loc[rival, "elpd_difference"] - models.loc[BARE, "elpd_difference"]
     se = models.loc[[rival, BARE], "difference_se"].max()
     verdict = judge(gain, 2 * se)
-    return f"{ADDED[rival]} {HOW_WELL[verdict]} to predict {outcome} (ELPD {gain:+.1f} ± {se:.1f}).", verdict
+    return f"{ADDED[rival]} {HOW_WELL[verdict]} to predict {outcome}.", verdict
 
 
 def about_rows(model: Model, outcome: str, keys: Keys) -> str:

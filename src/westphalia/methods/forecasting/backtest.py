@@ -164,6 +164,7 @@ def backtest(
 
 
 def run_backtest(catalogue: ModelCatalogue, protocol: Protocol) -> Backtest:
+    """`backtest`, for a design that is already made, as that of the states is."""
     design, target, test = catalogue.design, catalogue.design.target, protocol.test
     refit = math.ceil(len(test) / USUAL_FITS) if protocol.refit is None else protocol.refit
     origins = rolling_origins(test, refit, design.horizon)
@@ -229,7 +230,9 @@ def _models(catalogue: ModelCatalogue, protocol: Protocol) -> tuple[dict[str, Fo
 
     def models(*, with_tried: bool) -> dict[str, Forecaster]:
         builtin = {name: catalogue.builtin(name, with_tried=with_tried) for name in names}
-        return builtin | {name: catalogue.users(name, own, with_tried=with_tried) for name, own in protocol.own.items()}
+        return builtin | {
+            name: catalogue.users(name, given, with_tried=with_tried) for name, given in protocol.own.items()
+        }
 
     with_tried: Variants = {}
     if design.tried:
@@ -268,8 +271,8 @@ def _test_positions(target: Target, test: PeriodsLike) -> range:
     wanted = network.select(test)
     positions = range(max(wanted.start, observed.start), min(wanted.stop, observed.stop))
     if not positions:
-        known = f"{target.outcome.name} is known for {network.span(observed)}"
-        raise WestphaliaError(f"{known}, so {network.span(wanted)} cannot be tested.")
+        coverage = f"{target.outcome.name} is known for {network.span(observed)}"
+        raise WestphaliaError(f"{coverage}, so {network.span(wanted)} cannot be tested.")
     return positions[-max(len(positions) // 3, 1) :] if test is None else positions
 
 
@@ -286,7 +289,10 @@ def _finding(target: Target, scores: pd.DataFrame, names: list[str]) -> str:
         return f"Without any {target.event_noun}, a ranking has no score."
     baselines = [name for name in dict.fromkeys([target.baseline, "history"]) if name in names]
     best = wording.best_model(target, scores, [name for name in names if name not in baselines] or names)
-    return " ".join(wording.comparison(target, scores, best, baselines, metric) for metric in metrics)
+    sentences = [wording.comparison(target, scores, best, baselines, metric) for metric in metrics]
+    if judged := wording.verdict(target, scores, best):
+        sentences.insert(0, f"The model {best} {wording.against_baseline(target, judged)}.")
+    return " ".join(sentences)
 
 
 def _scope(design: Design, test: range, refit: int, observed: Numbers, missing: int, resampled: str) -> str:

@@ -15,6 +15,8 @@ STANDINGS: dict[Verdict, str] = {
     "tie": "was not clearly better than",
     "baseline wins": "did worse than",
 }
+CLEARANCE = 0.05
+"""Of an interval's width. With 1,000 resamples, another seed can move its ends by about that much."""
 
 
 def label(target: Target, metric: str) -> str:
@@ -82,9 +84,8 @@ def record(target: Target, scores: pd.DataFrame, tested: pd.DataFrame, model: st
     row, noun = overall(scores, DECISIVE[target.family][0]).loc[model], target.network.keys.period_noun
     if pd.isna(row["value"]):
         return _untested(target, ahead)
-    baseline = f'"same as last {noun}"' if is_naive(target, target.baseline) else "a simple logit"
     judged = verdict(target, scores, model)
-    standing = f"It {STANDINGS[judged]} {baseline}." if judged else "It is the baseline."
+    standing = f"It {against_baseline(target, judged)}." if judged else "It is the baseline."
     if not target.is_binary:
         return f"Tested {ahead}, its typical error (RMSE) was {number(target, row['value'])}. {standing}"
     if not target.is_lasting:
@@ -102,8 +103,15 @@ def record(target: Target, scores: pd.DataFrame, tested: pd.DataFrame, model: st
     return f"Tested {ahead}, each {noun}'s top {TOP} held {held}. {standing}"
 
 
+def against_baseline(target: Target, judged: Verdict) -> str:
+    """As in "did clearly better than a simple logit"."""
+    noun = target.network.keys.period_noun
+    baseline = f'"same as last {noun}"' if is_naive(target, target.baseline) else "a simple logit"
+    return f"{STANDINGS[judged]} {baseline}"
+
+
 def verdict(target: Target, scores: pd.DataFrame, model: str) -> Verdict | None:
-    """The model wins only if the whole 95% interval of its gain says so, and rests on more than a few events."""
+    """The model wins only if the 95% interval of its gain is clear of 0, and rests on more than a few events."""
     row = overall(scores, DECISIVE[target.family][0]).loc[model]
     if model == target.baseline or pd.isna(row["value"]):
         return None
@@ -111,7 +119,8 @@ def verdict(target: Target, scores: pd.DataFrame, model: str) -> Verdict | None:
     if gain < 0:
         return "baseline wins"
     has_few_events = target.is_binary and row["observed"] < FEWEST_EVENTS
-    return "model wins" if not has_few_events and all(bound > 0 for bound in bounds) else "tie"
+    is_clear = min(bounds) > CLEARANCE * (max(bounds) - min(bounds))
+    return "model wins" if is_clear and not has_few_events else "tie"
 
 
 def top_pair(target: Target, pairs: pd.DataFrame) -> str:

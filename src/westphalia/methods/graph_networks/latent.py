@@ -46,6 +46,7 @@ from westphalia.words import spaced
 
 HELD_OUT = 0.1
 UNCONDITIONED, NEIGHBOURS = "unconditioned network", "common neighbours"
+HOW_WELL = {"model wins": "better than", "tie": "as well as", "baseline wins": "less well than"}
 NO_INPUT = Variable(
     name="constant",
     meaning="The same for all",
@@ -345,7 +346,8 @@ def _finding(keys: Keys, blocs: int, kept: float | None, ties: Scores) -> tuple[
     ours, naive = ties[NETWORK], ties[NEIGHBOURS]
     if ours is None or naive is None:
         return finding, None
-    return f"{finding} Hidden ties are found with AUC {ours:.3f}, against {naive:.3f}.", judge_as_shown(ours, naive, 3)
+    verdict = judge_as_shown(ours, naive, 3)
+    return f"{finding} Hidden ties are found {HOW_WELL[verdict]} by {NEIGHBOURS}.", verdict
 
 
 def _what_a_bloc_rests_on(inputs: Inputs, aligning: Sequence[Variable]) -> str:
