@@ -36,7 +36,7 @@ def test_trying_a_planted_column_credits_it(outcome):
 
 def test_a_backtest_leads_with_how_its_best_model_fared_in_plain_words():
     summary = methods.backtest(NETWORK, "warmth", inputs=["default", "signal"], models="logit", test="7:14").summary
-    assert summary.startswith('The model logit did clearly better than "same as last wave".')
+    assert summary.startswith('The model logit did clearly better than "same as last period".')
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)

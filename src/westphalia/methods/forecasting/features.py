@@ -72,7 +72,7 @@ class Features:
         first, second = values_of(self.units, of_units).take(self.ends[:, rows], axis=0)
         sides = (first, second) if self.directed else (np.minimum(first, second), np.fmax(first, second))
         columns = [*of_pairs, *side_names(of_units, directed=self.directed)]
-        return pd.DataFrame(np.hstack([values_of(self.pairs, of_pairs, rows), *sides]), columns=columns, copy=False)
+        return pd.DataFrame(np.hstack([values_of(self.pairs, of_pairs, rows), *sides]), columns=columns)
 
     def without(self, names: Collection[str]) -> "Features":
         if not names:

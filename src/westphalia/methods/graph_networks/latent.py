@@ -46,7 +46,7 @@ from westphalia.words import spaced
 
 HELD_OUT = 0.1
 UNCONDITIONED, NEIGHBOURS = "unconditioned network", "common neighbours"
-HOW_WELL = {"model wins": "better than", "tie": "as well as", "baseline wins": "less well than"}
+HOW_WELL: dict[Verdict, str] = {"model wins": "better than", "tie": "as well as", "baseline wins": "less well than"}
 NO_INPUT = Variable(
     name="constant",
     meaning="The same for all",
@@ -344,9 +344,9 @@ def _by_alignment_alone(alignment: Points, blocs: int, seed: int) -> pd.Series:
 def _finding(keys: Keys, blocs: int, kept: float | None, ties: Scores) -> tuple[str, Verdict | None]:
     finding = f"{blocs} blocs." if kept is None else f"{blocs} blocs, kept in {kept:.0%} of {keys.period_noun}s."
     ours, naive = ties[NETWORK], ties[NEIGHBOURS]
-    if ours is None or naive is None:
+    verdict = None if ours is None or naive is None else judge_as_shown(ours, naive, 3)
+    if verdict is None:
         return finding, None
-    verdict = judge_as_shown(ours, naive, 3)
     return f"{finding} Hidden ties are found {HOW_WELL[verdict]} by {NEIGHBOURS}.", verdict
 
 

@@ -43,7 +43,7 @@ def key_subgraph(
         candidates = [unit for unit in best_first[open_to[best_first] > 0].tolist() if unit not in node.units]
         grown = [node.units | {unit} for unit in candidates[:BRANCHES]]
         if new := [units for units in grown if units not in nodes]:
-            values = value(single[[list(units) for units in new], :].any(axis=1))
+            values = value(np.array([single[list(units)].any(axis=0) for units in new]))
             nodes.update({units: _Node(units, worth) for units, worth in zip(new, values, strict=True)})
         node.children = [nodes[units] for units in grown]
 
