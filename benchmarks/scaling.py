@@ -66,7 +66,6 @@ class Task:
     """Less where that is past the method's limit, or would take many minutes."""
 
 
-FORMULA = "tie ~ committee + same_party + min_age"
 TASKS = {
     "from_frames": Task(3),
     "panel": Task(3),
@@ -79,7 +78,7 @@ TASKS = {
     "embeddings": Task(1, {"ties": "tie", "attributes": "party"}, {"epochs": 2, "splits": 1}),
     "backtest": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}, large=1000),
     "forecast": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}, large=1000),
-    "regress": Task(1, {"formula": FORMULA}),
+    "regress": Task(1, {"formula": "tie ~ committee + same_party + min_age"}, {"formula": "tie ~ committee"}),
     "ame": Task(1, {"formula": "affinity ~ committee + same_party"}, {"rank": 0}, large=400),
     "tergm": Task(3, {"formula": "tie ~ edges + gwesp(0.5) + nodematch(party) + stability"}),
 }

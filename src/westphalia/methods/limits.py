@@ -40,7 +40,7 @@ LIMITS = {
     "regress": _FORMULA,
     "tergm": _FORMULA,
     "ame": Limit(units=5_000, rows=10_000_000, counts_kept_rows=True),
-    "sar": Limit(units=3_000, rows=10_000_000, counts_kept_rows=True),
+    "sar": Limit(units=3_000, rows=5_000_000, counts_kept_rows=True),
 }
 MOST_TIES = 250_000
 """In a period, for the methods that pass a message along each: the graph networks and `embeddings`."""

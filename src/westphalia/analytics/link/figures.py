@@ -20,7 +20,7 @@ def timeline(spells: pd.DataFrame, label: str) -> alt.Chart:
         }
     )
     colour = alt.Scale(domain=list(SIGNS), range=["#0072B2", "#bbb", "#D55E00"])
-    title = alt.Title(label, subtitle="A spell is at least one pixel wide. A gap in all rows: not both were members.")
+    title = alt.Title(label, subtitle="A spell is at least one pixel wide. In a gap, one of the two was not a member.")
     return (
         alt.Chart(rows, width=WIDTH, height=105, title=title)
         .mark_rect(strokeWidth=0.8)

@@ -90,7 +90,7 @@ def _undirected(snapshot: Snapshot, variable: Variable, *, is_tie: bool) -> Clou
 def _has_any(snapshot: Snapshot, variable: Variable) -> NDArray[np.bool_]:
     """(units,): one of its pairs has a value, in either direction."""
     observed = np.isfinite(snapshot.unmasked(variable)) & snapshot.pairs
-    return (observed | observed.T).sum(axis=1) > 0
+    return np.logical_or(observed.any(axis=0), observed.any(axis=1))
 
 
 def _from_similarity(similarities: Values, highest: float, *, is_tie: bool) -> Values:
