@@ -45,17 +45,16 @@ def read_index(transaction: Transaction) -> StateIndex:
     states = read_table(transaction, schema.STATE, [schema.STATE["abbr"]]).drop_null().to_pydict()
     ccodes, years = state_years["ccode"].tolist(), state_years["year"].tolist()
     listed = [row for names in ("cow_name", "name") for row in zip(ccodes, years, state_years[names], strict=True)]
-    index = StateIndex(listed, dict(zip(states["abbr"], states["ccode"], strict=True)))
     entered, left = (
         state_years[end].astype("datetime64[M]").astype(int) % 12 + 1 for end in ("start_date", "end_date")
     )
-    index.absent_months = {
+    absent_months = (
         (ccodes[row], month_number(years[row], month))
         for row in np.flatnonzero(left - entered < 11)
         for month in range(1, 13)
         if not entered[row] <= month <= left[row]
-    }
-    return index
+    )
+    return StateIndex(listed, dict(zip(states["abbr"], states["ccode"], strict=True)), absent_months=absent_months)
 
 
 def read_history(transaction: Transaction, reads: Reads, whole: TableReader = read_table) -> History:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ from westphalia.graphdb import catalog, cypher, values
 from westphalia.graphdb.edits import RETIRED
 from westphalia.graphdb.graph import Transaction
 from westphalia.graphdb.ledger import DERIVED, DERIVED_TIES, ROW_KEY, in_order
-from westphalia.schema.elements import BY_HAND, Element, Kind, Node, Property, Series
+from westphalia.schema.elements import BY_HAND, Element, Kind, Node, Property, Relationship, Series
 from westphalia.schema.table import ARROW_TYPES
 from westphalia.states.catalogue import columns_once_loaded
 
@@ -98,25 +99,32 @@ def read_table(
     wanted = {column.name: column for column in (*element.address, *properties)}
     if catalog.is_unclaimed(transaction, element):
         return values.to_table(element, list(wanted.values()), [])
-    ends: Sequence[Property]
-    if isinstance(element, Node):
-        # A node may have hundreds of properties. One projection passes over them once.
-        ends, held, addresses = (), f"{cypher.projection(wanted)} AS held", []
+    # The server is slow to plan a statement. So the one for this element is short, and the long one serves all.
+    match = f"{_match(element, by_name=where.startswith('x.name'))} AND {where}"
+    (ids,) = transaction.run(f"{match} RETURN collect(id(x))", parameters).value()
+    page = max(_PAGE_VALUES // sum(_LIST_VALUES if column.kind.endswith("s") else 1 for column in wanted.values()), 1)
+    columns = list(wanted.values())
+    pages = (_read_page(transaction, element, columns, ids[first : first + page]) for first in range(0, len(ids), page))
+    return in_order(element, pa.concat_tables([values.to_table(element, columns, []), *pages]))
+
+
+def _read_page(transaction: Transaction, element: Element, columns: Sequence[Property], ids: list[int]) -> pa.Table:
+    """The columns begin with the element's address. One list of rows arrives ten times faster than records."""
+    names = [column.name for column in columns]
+    if isinstance(element, Relationship):
+        ends, keys = element.address, {"start": list(element.start.key), "end": list(element.end.key)}
+        held = "(a)-[x]->(b) WHERE id(x) IN $ids WITH properties(x) AS held, "
+        held += "[name IN $start | a[name]] + [name IN $end | b[name]] AS ends"
     else:
-        ends, held = element.address, "startNode(x) AS a, endNode(x) AS b, properties(x) AS held"
-        addresses = [f"[{', '.join(cypher.address(element))}]"]
-    fetching = values.fetching(list(wanted.values())[len(ends) :])
-    weight = sum(_LIST_VALUES if column.kind.endswith("s") else 1 for column in wanted.values())
-    # A list arrives ten times faster than records.
-    pages = transaction.run(
-        f"{_match(element, by_name=where.startswith('x.name'))} AND {where} WITH collect(x) AS found "
-        "UNWIND range(0, size(found), $page) AS first CALL (found, first) { UNWIND found[first..first + $page] AS x "
-        f"WITH {held} RETURN collect({' + '.join([*addresses, *fetching.lists])}) AS rows }} RETURN rows",
-        parameters | fetching.parameters,
-        page=max(_PAGE_VALUES // weight, 1),
-    )
-    table = pa.concat_tables(values.to_table(element, [*ends, *fetching.properties], rows) for (rows,) in pages)
-    return in_order(element, table.select(list(wanted)))
+        # A state-year may have hundreds of properties, of which few are wanted.
+        ends, keys = (), {}
+        properties = cypher.projection(names) if element is schema.STATE_YEAR else "properties(x)"
+        held = f"(x) WHERE id(x) IN $ids WITH {properties} AS held, [] AS ends"
+    groups = values.fetching(columns[len(ends) :])
+    named = {group: [column.name for column in members] for group, members in groups.items()}
+    statement = f"MATCH {held} RETURN collect(ends + {values.FETCHED})"
+    (rows,) = transaction.run(statement, named | keys, ids=cypher.Rows(ids)).value()
+    return values.to_table(element, [*ends, *chain(*groups.values())], rows).select(names)
 
 
 def reading_from(tables: Mapping[str, pa.Table]) -> TableReader:

@@ -1,9 +1,8 @@
 """A property's values on their way from the graph into a typed column, whatever a user has put there."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
@@ -12,14 +11,14 @@ from westphalia.schema.elements import Element, Kind, Property, Relationship, Ro
 from westphalia.schema.table import ARROW_TYPES
 
 _FLAGS = {True: True, False: False, None: None}
-_CONVERSIONS: dict[Kind, str] = {
-    "text": "CASE WHEN held[name] IS :: LIST<ANY> NOT NULL THEN "
-    "reduce(text = '', item IN held[name] | text + CASE text WHEN '' THEN '' ELSE ', ' END + toString(item)) "
-    "ELSE toStringOrNull(held[name]) END",
-    # The driver's own dates take ten times as long to build.
-    "date": "CASE WHEN held[name] IS :: DATE THEN toString(held[name]) ELSE held[name] END",
-    "point": "CASE WHEN held[name] IS :: POINT NOT NULL THEN [held[name].x, held[name].y] ELSE held[name] END",
-}
+FETCHED = """[name IN $texts | CASE WHEN held[name] IS :: LIST<ANY> NOT NULL
+    THEN reduce(text = '', item IN held[name] | text + CASE text WHEN '' THEN '' ELSE ', ' END + toString(item))
+    ELSE toStringOrNull(held[name]) END]
++ [name IN $dates | CASE WHEN held[name] IS :: DATE THEN toString(held[name]) ELSE held[name] END]
++ [name IN $points | CASE WHEN held[name] IS :: POINT NOT NULL THEN [held[name].x, held[name].y] ELSE held[name] END]
++ [name IN $others | held[name]]"""
+"""A list of values of the map `held`, as `to_column` takes them. The driver's own dates take ten times as long."""
+_GROUPS = {"text": "texts", "date": "dates", "point": "points"}
 _PYTHON_TYPES: dict[Kind, set[type]] = {
     "integer": {int, float},
     "float": {int, float},
@@ -42,24 +41,12 @@ _IN_WORDS: dict[Kind, str] = {
 _UNREADABLE = (pa.ArrowException, KeyError, OverflowError, TypeError, ValueError)
 
 
-class Fetching(NamedTuple):
-    lists: list[str]
-    """Cypher for lists of values from the map `held`, in the form that `to_column` takes."""
-    parameters: dict[str, list[str]]
-    properties: list[Property]
-    """In the order of those values."""
-
-
-def fetching(properties: Sequence[Property]) -> Fetching:
-    """Their names are parameters, because the server takes longer to plan a long statement than to run it."""
-    groups: dict[str, list[Property]] = defaultdict(list)
+def fetching(properties: Sequence[Property]) -> dict[str, list[Property]]:
+    """The properties by the parameter of `FETCHED` that has to name them, in the order in which their values come."""
+    groups: dict[str, list[Property]] = {group: [] for group in (*_GROUPS.values(), "others")}
     for declared in properties:
-        groups[_CONVERSIONS.get(declared.kind, "held[name]")].append(declared)
-    return Fetching(
-        lists=[f"[name IN $group{at} | {value}]" for at, value in enumerate(groups)],
-        parameters={f"group{at}": [declared.name for declared in group] for at, group in enumerate(groups.values())},
-        properties=[declared for group in groups.values() for declared in group],
-    )
+        groups[_GROUPS.get(declared.kind, "others")].append(declared)
+    return groups
 
 
 def to_table(element: Element, properties: Sequence[Property], rows: Sequence[Sequence[Any]]) -> pa.Table:

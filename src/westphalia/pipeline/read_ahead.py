@@ -16,7 +16,7 @@ from westphalia.ingest import discover
 from westphalia.ingest.source import Dataset, Files, RawFile, Source
 
 log = logging.getLogger(__name__)
-SOURCES_AHEAD = 4
+SOURCES_AHEAD = 8
 """It bounds the memory, and how long an interrupted command takes to end."""
 Vet = Callable[[RawFile, RawFile | None], RawFile]
 """Gives a file the size that it must have, knowing the one that was loaded before it."""

@@ -36,10 +36,11 @@ class StateIndex:
         state_years: Iterable[tuple[int, int, str | None]],
         abbreviations: Mapping[str, int],
         codings: Iterable[crosswalk.Coding] = crosswalk.CODINGS,
+        absent_months: Iterable[tuple[int, int]] = (),
     ) -> None:
         """From each state-year's code, year and name. It may come once for each of its names; messages use the last."""
         self.members: set[tuple[int, int]] = set()
-        self.absent_months: set[tuple[int, int]] = set()
+        self.absent_months = set(absent_months)
         """Each a state, and a month (YYYYMM) of one of its years in which it was no member on any day."""
         self.names: dict[int, str] = {}
         names: dict[tuple[str, Target], None] = {}
