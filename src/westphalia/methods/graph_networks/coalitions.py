@@ -21,7 +21,7 @@ from westphalia.methods.torch_runs import device
 
 Sets = NDArray[np.bool_]
 """(sets, units)"""
-BATCH = 96
+BATCH = 64
 """Coalitions. More would leave the processor's cache."""
 
 
