@@ -4,6 +4,7 @@ uv run python benchmarks/networks.py DOWNLOADS
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +54,8 @@ def shapley(home) -> tuple[float, float]:
     )
     with seeded(0):
         np.testing.assert_allclose(ours(sets), plain(sets), atol=1e-3)
-        return seconds(lambda: ours(sets), 15), seconds(lambda: plain(sets), 5)
+        # A copy has forgotten the coalitions that were evaluated.
+        return seconds(lambda: replace(ours)(sets), 15), seconds(lambda: replace(plain)(sets), 5)
 
 
 def main(downloads: Path) -> None:

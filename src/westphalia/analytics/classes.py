@@ -7,13 +7,13 @@ from pydantic import Field
 from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Result, SavedModel
 from westphalia.analytics.graph_networks import (
-    FACTORS,
     IN_DISPUTE,
     NetworkOptions,
     as_ties,
     disputes_under_way,
     training_network,
 )
+from westphalia.methods.graph_networks import FACTORS
 from westphalia.network.snapshot import Snapshot
 from westphalia.schema.elements import Property, Relationship, results_of
 from westphalia.schema.table import Table

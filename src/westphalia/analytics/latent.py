@@ -9,12 +9,12 @@ from pydantic import Field
 from westphalia import schema
 from westphalia.analytics.analysis import Analysis, Result, SavedModel
 from westphalia.analytics.graph_networks import (
-    FACTORS,
     IN_DISPUTE,
     NetworkOptions,
     disputes_under_way,
     training_network,
 )
+from westphalia.methods.graph_networks import FACTORS
 from westphalia.schema.elements import Property, results_of
 from westphalia.schema.table import Table
 from westphalia.states.catalogue import reads_for

@@ -13,10 +13,6 @@ GREY = "#999"
 DARK = "#444"
 
 
-def year_axis(field: str = "year") -> alt.X:
-    return alt.X(f"{field}:Q", title=None).axis(format="d", tickMinStep=1).scale(nice=False, zero=False)
-
-
 def coloured(field: str, title: str | None, kinds: Sequence[Any]) -> alt.Color:
     """The first kind has the colour of bloc 1, and so on, whichever of them the rows have."""
     colours = [bloc_colour(number) for number in range(1, len(kinds) + 1)]

@@ -5,6 +5,7 @@ import pytest
 
 from westphalia.errors import WestphaliaError
 from westphalia.methods.estimates.design import design_matrix
+from westphalia.methods.estimates.matrices import evaluated
 from westphalia.network.examples import legislature
 
 NETWORK = legislature(seats=12, terms=4)
@@ -53,7 +54,7 @@ def test_a_scale_is_that_of_the_rows_that_are_fitted():
 
 def test_other_values_are_scaled_as_the_fitted_ones_were():
     design = design_matrix(NETWORK, "tie ~ center(bills)")
-    np.testing.assert_allclose(design.matrix_of(design.predictors + 1)[:, 1], design.matrix[:, 1] + 1)
+    np.testing.assert_allclose(evaluated(design.spec, design.predictors + 1)[0][:, 1], design.matrix[:, 1] + 1)
 
 
 def test_labels_go_through_transforms_and_interactions():

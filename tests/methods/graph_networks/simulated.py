@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from westphalia.methods.graph_networks.conditioning import FACTORS
+from westphalia.methods.graph_networks import FACTORS
 from westphalia.methods.graph_networks.graphs import Inputs
 from westphalia.methods.graph_networks.labels import Label
 from westphalia.network.temporal import TemporalNetwork

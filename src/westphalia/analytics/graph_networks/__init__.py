@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from westphalia import schema
 from westphalia.analytics.analysis import Options
 from westphalia.errors import WestphaliaError
+from westphalia.methods.graph_networks import FEWEST_PERIODS
 from westphalia.network.as_of import PERIOD_BEFORE, as_of
 from westphalia.network.snapshot import Snapshot
 from westphalia.network.variable import Values, Variable
@@ -22,8 +23,6 @@ from westphalia.states.reads import Reads
 from westphalia.states.years import Years, select_years
 
 DISPUTE_LAST_YEAR = "dispute_last_year"
-FACTORS = tuple(f"h{dimension}_pc{number}" for dimension in range(3) for number in (1, 2))
-FEWEST_YEARS = 4
 
 
 class NetworkOptions(Options):
@@ -87,9 +86,9 @@ def training_network(history: History, options: NetworkOptions) -> StateNetwork:
     chosen = select_years((options.first_year, options.last_year), history.years)
     described = history.by_year(options.reads.years).index
     years = [year for year in chosen if year in described and history.covers("dyadic_disputes", year)]
-    if len(years) < FEWEST_YEARS:
+    if len(years) < FEWEST_PERIODS:
         raise WestphaliaError(
-            f"{chosen} has {len(years)} years with dispute data and a result of `topology`, and {FEWEST_YEARS} are "
+            f"{chosen} has {len(years)} years with dispute data and a result of `topology`, and {FEWEST_PERIODS} are "
             "needed. The years of `topology` are set under [analyses.topology]."
         )
     return state_network(history, Years(years[0], years[-1]))

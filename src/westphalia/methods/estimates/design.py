@@ -59,10 +59,6 @@ class Design:
         """The positions from the first period with a row to the last."""
         return range(self.positions[0], self.positions[-1] + 1)
 
-    def matrix_of(self, predictors: pd.DataFrame) -> NDArray[np.float64]:
-        """The matrix for other values of the predictors. Centres, scales, knots and levels stay as they were."""
-        return evaluated(self.spec, predictors)[0]
-
     def without(self, rows: NDArray[np.bool_], cause: str) -> "Design":
         """With these rows dropped for this cause. Scales, knots and levels are then those of the other rows."""
         if not rows.any():

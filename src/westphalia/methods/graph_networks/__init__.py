@@ -7,5 +7,10 @@ ties. Each model's module lists its other departures.
 
 import warnings
 
+FACTORS = tuple(f"h{dimension}_pc{number}" for dimension in range(3) for number in (1, 2))
+"""The principal components of `topology`."""
+FEWEST_PERIODS = 4
+"""With fewer, there is too little to find classes or components in."""
+
 # Importing PyG warns of its own use of TorchScript, which no caller can mend.
 warnings.filterwarnings("ignore", ".*torch.jit.script", FutureWarning)

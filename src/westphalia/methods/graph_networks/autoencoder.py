@@ -25,8 +25,8 @@ from torch.nn.functional import elu, softplus
 from torch_geometric.data import Data
 from torch_geometric.nn import ARGVA, MLP
 
+from westphalia.methods.graph_networks import FACTORS
 from westphalia.methods.graph_networks.attention import EdgeAttention
-from westphalia.methods.graph_networks.conditioning import FACTORS
 from westphalia.methods.graph_networks.labels import class_logits, label_losses
 from westphalia.methods.graph_networks.tensors import Scalers
 from westphalia.methods.graph_networks.training import collate, train

@@ -19,9 +19,9 @@ from sklearn.tree import DecisionTreeClassifier
 from torch_geometric.data import Data
 
 from westphalia.errors import WestphaliaError
-from westphalia.methods.graph_networks import classifier
+from westphalia.methods.graph_networks import FACTORS, FEWEST_PERIODS, classifier
 from westphalia.methods.graph_networks.classifier import Classifier, classify
-from westphalia.methods.graph_networks.conditioning import FACTORS, FEWEST_PERIODS, topology_of
+from westphalia.methods.graph_networks.conditioning import topology_of
 from westphalia.methods.graph_networks.figures import of_classes
 from westphalia.methods.graph_networks.graphs import Inputs, adjacency, require_at_least
 from westphalia.methods.graph_networks.labels import NETWORK, Label

@@ -6,11 +6,8 @@ import numpy as np
 import pandas as pd
 from torch_geometric.data import Data
 
+from westphalia.methods.graph_networks import FEWEST_PERIODS
 from westphalia.methods.graph_networks.graphs import Inputs
-
-FACTORS = tuple(f"h{dimension}_pc{number}" for dimension in range(3) for number in (1, 2))
-FEWEST_PERIODS = 4
-"""With fewer, there is too little to find classes or components in."""
 
 
 def topology_of(inputs: Inputs, graphs: Sequence[Data], names: Sequence[str], seed: int) -> pd.DataFrame:

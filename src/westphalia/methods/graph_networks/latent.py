@@ -19,10 +19,10 @@ from sklearn.metrics import adjusted_rand_score
 from torch_geometric.data import Data
 
 from westphalia.errors import WestphaliaError
-from westphalia.methods.graph_networks import autoencoder
+from westphalia.methods.graph_networks import FACTORS, autoencoder
 from westphalia.methods.graph_networks.autoencoder import Autoencoder, Layout, encode
 from westphalia.methods.graph_networks.blocs import Blocs, Points, cohesion, smoothed, stability, with_neighbours
-from westphalia.methods.graph_networks.conditioning import FACTORS, topology_of
+from westphalia.methods.graph_networks.conditioning import topology_of
 from westphalia.methods.graph_networks.figures import of_latent
 from westphalia.methods.graph_networks.graphs import Adjacency, Inputs, require_at_least, without
 from westphalia.methods.graph_networks.labels import (
