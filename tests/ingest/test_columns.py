@@ -1,6 +1,5 @@
 import csv
 import io
-from functools import partial
 
 import pytest
 import xlsxwriter
@@ -39,10 +38,18 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     assert read(tmp_path, content).to_dict("list") == CLEAN
 
 
-@pytest.mark.parametrize("read_file", [read_sheet, partial(read_columns, with_others=True)])
-def test_the_columns_that_were_not_asked_for_come_too(tmp_path, read_file):
-    (tmp_path / "table.csv").write_text("A title\nYear;name;value;\n1990;Côte;1234,5;\n;;\n1991; São Tomé;0,25;\n")
-    assert parse(read_file(tmp_path / "table.csv", ["year"]), COLUMNS).to_dict("list") == CLEAN
+@pytest.mark.parametrize("read_file", [read_sheet, read_columns])
+@pytest.mark.parametrize("title", ["A title", '"A title\nof two lines"'])
+def test_a_long_file_is_read_as_a_short_one_is(tmp_path, read_file, title):
+    text = f"{title}\nYear;name;value;\n1990;Côte;1234,5;\n;;\n1991; São Tomé;0,25;\n"
+    (tmp_path / "table.csv").write_text(text, encoding="utf-8")
+    assert parse(read_file(tmp_path / "table.csv", COLUMNS), COLUMNS).to_dict("list") == CLEAN
+
+
+def test_codes_for_missing_values_may_be_a_set(tmp_path):
+    (tmp_path / "table.csv").write_text("value\n-9\n1\n")
+    values = parse(read_sheet(tmp_path / "table.csv", ["value"]), {"value": Number(missing={-9})})["value"]
+    assert values.isna().tolist() == [True, False]
 
 
 def test_a_column_is_found_under_any_of_its_names(tmp_path):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from westphalia import TemporalNetwork, WestphaliaError
 from westphalia.network.examples import legislature_frames
+from westphalia.network.variable import combined
 
 CALLS = pd.DataFrame({"a": list("xxyx"), "b": list("yzzy"), "wave": [1, 1, 2, 3], "calls": [0.5, 1, 2, None]})
 
@@ -146,7 +147,13 @@ def test_a_gap_between_periods_is_noted():
 
 def test_rows_are_chosen_only_by_a_flag():
     with pytest.raises(WestphaliaError, match="calls is no flag"):
-        network().where("calls")
+        network().where("calls").panel()
+
+
+def test_a_number_that_is_only_0_or_1_chooses_rows_too():
+    calls = network()
+    chosen = combined("chosen", "", lambda values: np.floor(values / 2), calls.variables["calls"], kind="integer")
+    assert calls.with_variables(chosen).where("chosen").panel()["calls"].tolist() == [2]
 
 
 def test_a_range_that_skips_periods_is_refused():

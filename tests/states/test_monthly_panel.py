@@ -131,7 +131,7 @@ def test_months_are_chosen_by_month_or_by_year(wanted, ends):
     assert f"{chosen[0]} {chosen[-1]}" == ends
 
 
-@pytest.mark.parametrize("wanted", ["2019-13", "02/2019", "1:2:3", "2021", "2020-02:2020-01"])
+@pytest.mark.parametrize("wanted", ["2019-13", "02/2019", "1:2:3", "2021", "2020-02:2020-01", range(2019, 2022, 2)])
 def test_what_names_no_month_is_refused(wanted):
     with pytest.raises(WestphaliaError, match="month"):
         select_months(wanted, pd.period_range("2019-03", "2020-06", freq="M"))

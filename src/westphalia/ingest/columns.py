@@ -123,7 +123,7 @@ def _numbers(
             values > np.fmin.reduce(readings[marks])
         ),
     }
-    values[np.isin(values, column.missing)] = np.nan
+    values[np.isin(values, list(column.missing))] = np.nan
     outside = (values < column.low) | (values > column.high)
     faults[f"is outside the range from {column.low:g} to {column.high:g}"] = outside
     if column.whole:

@@ -19,8 +19,8 @@ BLOCK_BYTES = 2**22
 """No row may be longer."""
 
 
-def read_columns(path: Path, columns: Iterable[str], *, with_others: bool = False) -> Sheet:
-    """As `read_sheet`, with no other columns than these unless `with_others`. A workbook is read whole."""
+def read_columns(path: Path, columns: Iterable[str]) -> Sheet:
+    """As `read_sheet`, with no other columns than these. A workbook is read whole."""
     wanted = list(columns)
     if path.suffix.lower() in {".xls", ".xlsx"}:
         return read_sheet(path, wanted)
@@ -30,8 +30,6 @@ def read_columns(path: Path, columns: Iterable[str], *, with_others: bool = Fals
     encoding = charset_normalizer.utils.identify_sig_or_bom(head)[0] or "utf_8"
     text = head.decode(encoding, "replace").lstrip("\ufeff")
     header = find_header(path.name, text_readings(path.name, text), wanted)
-    if with_others:
-        wanted = [name for name in header.names if name]
 
     misshapen: list[arrow_csv.InvalidRow] = []
 
@@ -46,7 +44,7 @@ def read_columns(path: Path, columns: Iterable[str], *, with_others: bool = Fals
             path,
             arrow_csv.ReadOptions(
                 column_names=header.names,
-                skip_rows=header.first_row - 1,
+                skip_rows_after_names=header.first_row - 1,  # Unlike `skip_rows`, it minds a quoted line break.
                 encoding=encoding,
                 block_size=BLOCK_BYTES,
                 use_threads=False,
@@ -60,9 +58,10 @@ def read_columns(path: Path, columns: Iterable[str], *, with_others: bool = Fals
         if not misshapen:
             raise WestphaliaError(f"{path.name} cannot be read as a table ({error}). Download it again.") from None
         row = misshapen[0]
+        advice = "Is the file cut short?" if row.actual_columns < len(header.names) else "Give every column a name."
         raise WestphaliaError(
             f"{path.name}, row {row.number}: it has {row.actual_columns} cells, and the header {len(header.names)}. "
-            "Is the file cut short?"
+            f"{advice}"
         ) from None
     cells = pa.table({name: _as_text(table[name]) for name in wanted}).to_pandas()
     cells.index += header.first_row

@@ -4,6 +4,7 @@ import copy
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -207,10 +208,7 @@ class TemporalNetwork:
             1
         """
         if not callable(keep):
-            flag = self.variables.find(keep, "pair")
-            if flag.kind != "flag":
-                raise WestphaliaError(f"{flag.name} is no flag of 0 and 1, so it cannot say which pairs to keep.")
-            return self.where(lambda snapshot: snapshot.unmasked(flag) == 1)
+            return self.where(partial(_is_set, self.variables.find(keep, "pair")))
         return self._changed(filters=(*self.filters, keep))
 
     def as_directed(self) -> Self:
@@ -328,3 +326,12 @@ class TemporalNetwork:
         network = copy.copy(self)
         vars(network).update(attributes)
         return network
+
+
+def _is_set(flag: Variable, snapshot: Snapshot) -> NDArray[np.bool_]:
+    """A user's column of 0 and 1 is declared as a number, so its values have to tell."""
+    values = snapshot.unmasked(flag)
+    has_others = flag.kind != "flag" and (snapshot.pairs & (values != 0) & (values != 1) & ~np.isnan(values)).any()
+    if has_others or flag.kind == "category":
+        raise WestphaliaError(f"{flag.name} is no flag of 0 and 1, so it cannot say which pairs to keep.")
+    return values == 1

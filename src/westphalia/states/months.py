@@ -60,7 +60,7 @@ def select_months(wanted: MonthsLike, available: pd.PeriodIndex) -> pd.PeriodInd
     """The available months among `wanted`. A year stands for all its months, and either end may be left out."""
     if wanted is None:
         return available
-    if isinstance(wanted, range):
+    if isinstance(wanted, range) and wanted.step == 1:
         wanted = (wanted.start, wanted.stop - 1)
     ends = wanted if isinstance(wanted, tuple) else str(wanted).split(":")
     texts = ["" if end is None else str(end).strip() for end in ends]

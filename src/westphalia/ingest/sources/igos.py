@@ -13,7 +13,7 @@ import pandas as pd
 
 from westphalia import schema
 from westphalia.ingest import cow
-from westphalia.ingest.columns import CCODE, Text, parse, refuse_repeats, whole
+from westphalia.ingest.columns import CCODE, Text, parse, read_whole, refuse_repeats, whole
 from westphalia.ingest.sheet import normalised, read_sheet
 from westphalia.ingest.source import Dataset, File, Files, RawFile, Release, Source
 from westphalia.ingest.spells import with_dates
@@ -56,11 +56,8 @@ MEMBER_OF = Relationship(
 
 
 def read(files: Files) -> Dataset:
-    from westphalia.ingest.long_sheet import read_columns  # It imports Arrow's reader of text.
-
     file = files["members"]
-    sheet = read_columns(file.path, ["ccode", "year"], with_others=True)
-    file.check_size(len(sheet.cells))
+    sheet = read_whole(file, ["ccode", "year"])
     codes = [name for name in sheet.cells if name not in NOT_ORGANIZATIONS]
     cell = whole(NOT_IN_EXISTENCE, max(STATUS), cow.UNKNOWN)
     rows = parse(sheet, {"ccode": CCODE, "year": whole(cow.FIRST_YEAR, file.year_limit)} | dict.fromkeys(codes, cell))

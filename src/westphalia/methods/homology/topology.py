@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 Summaries = Literal["size_free", "raw"]
 FEWEST_POINTS = 4
 USUAL_CLASSES = 4
+LARGEST_SIDE_BY_SIDE = 300
 MEANINGS = {
     "separation": "The longest H0 bar over the mean one, at one cloud size",
     "entropy": "Persistence entropy at one cloud size",
@@ -170,7 +171,7 @@ def topology(
         raise WestphaliaError(f"`cloud_size` is {cloud_size}, but no {keys.period_noun} has over {max(sizes)} points.")
 
     positions = [cloud.position for cloud in clouds]
-    diagrams = parallel_map(persistence.persistence_diagrams, [cloud.distances for cloud in clouds], lane=id)
+    diagrams = parallel_map(persistence.persistence_diagrams, [cloud.distances for cloud in clouds], lane=_lane)
     whole = dict(zip(positions, diagrams, strict=True))
     large = {cloud.position: cloud for cloud in clouds if len(cloud) >= cloud_size}
     priorities = np.random.default_rng(seed).random((draws, len(network.units)))
@@ -298,3 +299,8 @@ def _against_size(periods: pd.DataFrame, classes: int, seed: int) -> dict[str, A
 
 def _of_period(values: Mapping[Any, float], snapshot: "Snapshot") -> Values:
     return np.array(values.get(snapshot.period, np.nan), dtype=np.float64)
+
+
+def _lane(distances: Values) -> int:
+    """Large clouds take turns, as each may need much memory."""
+    return id(distances) if len(distances) <= LARGEST_SIDE_BY_SIDE else 0
