@@ -36,7 +36,7 @@ from westphalia.states.years import Years
 ROOT = Path(__file__).parents[1]
 LIFE = "worldbank:SP.DYN.LE00.IN"
 INSTALLS = bool(os.environ.get("WESTPHALIA_TEST_INSTALL"))
-LONG = pytest.mark.skipif(not os.environ.get("WESTPHALIA_TEST_LONG"), reason="WESTPHALIA_TEST_LONG is not set")
+LONG = pytest.mark.skipif(bool(os.environ.get("WESTPHALIA_TEST_SKIP_LONG")), reason="WESTPHALIA_TEST_SKIP_LONG is set")
 COMMAND = [sys.executable, "-m", "westphalia"]
 
 

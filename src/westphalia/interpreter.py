@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,8 +11,6 @@ def tune_this_process() -> None:
     # The search for reference cycles is a fifth of the imports' time, and most of the exit's.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # Beside a thread that computes, each of the server's thousands of answers would wait 5 ms for its turn.
-    sys.setswitchinterval(0.0005)
 
 
 @contextmanager

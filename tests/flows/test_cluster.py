@@ -8,7 +8,7 @@ from functools import partial
 import pandas as pd
 from distributed import Client
 
-from tests.support import run
+from tests.support import LONG, run
 from westphalia.analytics import classes, signed, subgraphs, topology
 from westphalia.flows.cluster import on_cluster
 from westphalia.graphdb.reads import read_history
@@ -21,6 +21,7 @@ ANALYSES = [
 ]
 
 
+@LONG
 def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(demo, demo_graph, demo_run, tmp_path):
     def dask(stack, *arguments):
         process = subprocess.Popen([sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"])

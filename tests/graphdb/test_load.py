@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support import LIFE, edit, setting
+from tests.support import LIFE, LONG, edit, setting
 from westphalia.edits.merge import Changes
 from westphalia.errors import WestphaliaError
 from westphalia.pipeline import loading
@@ -27,6 +27,7 @@ def conflicts(space):
     ]
 
 
+@LONG
 def test_an_older_release_and_then_the_current_give_the_graph_of_the_current_alone(space, world):
     space.load()
     current = space.dump()

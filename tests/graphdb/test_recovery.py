@@ -16,7 +16,7 @@ import pytest
 
 import westphalia
 from tests.servers import filled, small_disk
-from tests.support import Workspace, run
+from tests.support import LONG, Workspace, run
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.processes import alive
@@ -123,6 +123,7 @@ def test_a_panicked_server_is_reported_and_then_recovered_with_all_that_was_comm
     assert db_status(restored)["available"]
 
 
+@LONG
 def test_a_log_that_stopping_a_panicked_server_has_torn_is_recovered(restored, disk, caplog):
     """As the machine's shutdown stops it."""
     note(restored, "just before the tear")
@@ -154,6 +155,7 @@ def test_a_dead_store_is_moved_aside_whole_and_the_backup_restored(restored, dis
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows moves no folder that is in use")
+@LONG
 def test_a_home_that_is_moved_while_it_runs_keeps_its_data_and_leaves_no_server_behind(own_home):
     before, first, moved = notes(own_home), server_of(own_home).process(), own_home.with_name("moved")
     address = server_of(own_home).address
@@ -172,6 +174,7 @@ def test_a_home_that_is_moved_while_it_runs_keeps_its_data_and_leaves_no_server_
     assert not alive(second)
 
 
+@LONG
 def test_a_copy_of_a_running_home_is_a_graph_of_its_own(own_home):
     before, process = notes(own_home), server_of(own_home).process()
     copy = shutil.copytree(own_home, own_home.with_name("copy"))

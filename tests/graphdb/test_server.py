@@ -8,7 +8,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.support import COMMAND, Workspace, run
+from tests.support import COMMAND, LONG, Workspace, run
 from westphalia.errors import WestphaliaError
 from westphalia.graphdb.jars import fetch_jars
 from westphalia.graphdb.server import LocalServer
@@ -38,6 +38,7 @@ def test_load_csv_reads_nothing_outside_the_import_folder(space, publisher):
 
 
 @pytest.mark.server
+@LONG
 def test_a_server_killed_during_a_load_comes_back_with_its_data_even_if_its_port_is_taken(tmp_path, world):
     server = LocalServer(load_settings(tmp_path))
 

@@ -3,7 +3,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from tests.support import LIFE, edit, setting
+from tests.support import LIFE, LONG, edit, setting
 from westphalia.errors import WestphaliaError
 from westphalia.pipeline import registry
 from westphalia.pipeline.job import REFRESH, Job
@@ -30,6 +30,7 @@ def having(outcomes, state):
     return [name for name, outcome in outcomes.items() if outcome.state == state]
 
 
+@LONG
 def test_only_what_depends_on_a_change_is_redone(space):
     def redone(**settings):
         return having(space.do(REFRESH, **SMALL | settings), "done")
@@ -56,6 +57,7 @@ def test_only_what_depends_on_a_change_is_redone(space):
     assert space.outside("MATCH (r:Run) RETURN count(r)") == [(4,)]
 
 
+@LONG
 def test_a_failure_stops_only_what_depends_on_it(space):
     (space.folder / "state_year_formatv3.zip").write_text("<html>Gone</html>")
     outcomes = space.do(REFRESH, **SMALL)

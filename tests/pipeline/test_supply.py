@@ -10,7 +10,7 @@ from datetime import datetime
 import pytest
 
 from tests.publishers import Publisher
-from tests.support import LIFE, edit, setting, unpack
+from tests.support import LIFE, LONG, edit, setting, unpack
 from westphalia.demo.packing import zipped
 from westphalia.ingest.discover import keep
 from westphalia.ingest.sources import wars, worldbank
@@ -45,6 +45,7 @@ def test_a_folder_is_completed_from_earlier_downloads_without_a_request(space, p
     assert publisher.requests == []
 
 
+@LONG
 def test_the_advised_options_load_every_source_and_later_find_a_new_release(space, publisher, tmp_path):
     environment = {"WESTPHALIA_MIRROR": publisher.url, "WESTPHALIA_INDICATORS": json.dumps(FEW["indicators"])}
     publisher.faults["correlatesofwar.org"] = [403] * 99
