@@ -16,7 +16,7 @@ from tests.support import INSTALLS, ROOT, Workspace, demo_installed_from, run, u
 from westphalia.demo import write_world
 from westphalia.graphdb.graph import Graph
 from westphalia.graphdb.jars import installed_jars
-from westphalia.graphdb.server import LocalServer
+from westphalia.graphdb.server import SHORT_LIVED, LocalServer
 from westphalia.settings import load_settings
 
 hypothesis_settings.register_profile(
@@ -49,6 +49,7 @@ def _isolated(tmp_path_factory):
         if downloads := os.environ.get("WESTPHALIA_TEST_DOWNLOADS"):
             patch.setenv("WESTPHALIA_TEST_DOWNLOADS", str(Path(downloads).resolve()))
         patch.setenv("WESTPHALIA_HOME", str(tmp_path_factory.mktemp("unused_home")))
+        patch.setenv("JAVA_TOOL_OPTIONS", " ".join(SHORT_LIVED))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

@@ -1,5 +1,6 @@
 """`refresh`, its three steps on their own, and `demo`."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -120,8 +121,10 @@ def demo(home: Home = None, output: AsFormat = Format.TABLE) -> None:
     """
     from westphalia.cli.running import run_job
     from westphalia.demo import prepare_demo
+    from westphalia.graphdb.server import SHORT_LIVED
     from westphalia.pipeline.job import REFRESH
 
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", " ".join(SHORT_LIVED))
     run_job(REFRESH, *prepare_demo(job_settings(home)[0]), output, then_stop=True)
 
 

@@ -52,8 +52,8 @@ db.tx_log.rotation.size=32m
 db.checkpoint=VOLUME
 db.checkpoint.interval.volume=32m
 """
-_FRUGAL = ("-XX:TieredStopAtLevel=1", "-XX:+NeverActAsServerClassMachine")
-"""Java without its optimising compiler and its concurrent garbage collector, which pay only on spare cores."""
+SHORT_LIVED = ("-XX:TieredStopAtLevel=1", "-XX:+NeverActAsServerClassMachine")
+"""For a Java that ends within minutes, whose optimising compiler and concurrent collector cost more than they gain."""
 _STRICT_RECOVERY = "internal.dbms.tx_log.fail_on_corrupted_log_files"
 _OUT_OF_ORDER = ("TransactionStartFailed", "DatabaseUnavailable")
 
@@ -268,13 +268,11 @@ class LocalServer:
             self._set_password(java)
         opened = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
         memory = [f"-Xmx{self._settings.neo4j_heap}", "-XX:+ExitOnOutOfMemoryError"]
-        tuning = () if (os.cpu_count() or 1) > 2 else _FRUGAL
         with self._console.open("wb") as console:
             return psutil.Popen(
                 [
                     *java,
                     *memory,
-                    *tuning,
                     *opened,
                     ENTRY_POINT,
                     f"{HOME_OPTION}{self.folder}",
@@ -295,7 +293,7 @@ class LocalServer:
         draft.write_text(self.password if self.password_file.is_file() else secrets.token_hex(16), encoding="ascii")
         with self._console.open("wb") as console:
             tool = subprocess.run(
-                [*java, *_FRUGAL, "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", f"@{draft}"],
+                [*java, *SHORT_LIVED, "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", f"@{draft}"],
                 env=os.environ | {"NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self.folder / "conf")},
                 stdout=console,
                 stderr=subprocess.STDOUT,

@@ -61,7 +61,11 @@ class Workers:
     def _start(self) -> subprocess.Popen[bytes]:
         # In a session of its own, so that Ctrl-C reaches this process alone.
         command = [sys.executable, "-P", "-m", __name__]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        # OpenMP's and BLAS's idle threads spin, on the core that the other process needs.
+        environment = {"OMP_NUM_THREADS": "1"} | dict(os.environ)
+        process = subprocess.Popen(
+            command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
         self._processes.append(process)
         return process
 
