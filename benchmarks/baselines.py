@@ -41,7 +41,8 @@ def panel_year_by_year(graph: Connection, out: Path) -> None:
 def copy_of_the_graph(graph: Connection) -> None:
     """Neo4j writes as many nodes and relationships again from within, with no files, checks, merge or network."""
     graph.query(
-        "MATCH (a)-[r]->(b) WITH a, collect(r) AS links CREATE (c:Copy) SET c = properties(a) "
-        "WITH c, links UNWIND links AS r CREATE (c)-[s:COPY]->(c) SET s = properties(r)",
+        "MATCH (a) WHERE EXISTS { (a)-->() } WITH collect(a) AS nodes UNWIND nodes AS a "
+        "CALL (a) { CREATE (c:Copy) SET c = properties(a) WITH a, c MATCH (a)-[r]->() "
+        "CREATE (c)-[s:COPY]->(c) SET s = properties(r) } IN TRANSACTIONS OF 100 ROWS",
         write=True,
     )

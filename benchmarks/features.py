@@ -63,7 +63,7 @@ def data_tasks(graph: Connection, senate: Path) -> Iterator[Task]:
 
 
 def model_tasks(graph: Connection) -> Iterator[Task]:
-    for years in ("1930:1939", "1975:1994"):
+    for years in ("1935:1937", "1980:1984"):
         fit = partial(graph.fit, LOGIT, years, model="ame")
         yield Task(f"`fit --model ame`, {years}", f"fit '{LOGIT}' --model ame --years {years}", fit)
     for years in ("1930:1939", "1900:2010"):
@@ -71,7 +71,7 @@ def model_tasks(graph: Connection) -> Iterator[Task]:
         yield Task(f"`fit --model tergm`, {years}", f"fit '{TERGM}' --model tergm --years {years}", fit)
     for years in ("1950:1969", "1946:2010"):
         yield Task(f"`sar`, {years}", f"sar --years {years}", partial(graph.sar, years))
-    for years in ("1925:1930", "2001:2014"):
+    for years in ("1925:1930", "2009:2014"):
         backtest = partial(graph.backtest, years, try_="cinc")
         yield Task(f"`backtest --try`, {years}", f"backtest --test {years} --try cinc", backtest)
     for cutoff in (1935, 2005):

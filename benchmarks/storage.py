@@ -41,7 +41,10 @@ def timed(home: Home, *arguments: object) -> float:
     command(*home.program, *arguments)()
     elapsed = time.perf_counter() - started
     python, neo4j = (after - earlier for after, earlier in zip(busy(), before, strict=True))
-    print(f"{arguments[0]} {arguments[1]}: {python:.1f} s in Python and {neo4j:.1f} s in Neo4j", file=sys.stderr)
+    print(
+        f"{arguments[0]} {arguments[1]}: {elapsed:.1f} s, {python:.1f} s in Python and {neo4j:.1f} s in Neo4j",
+        file=sys.stderr,
+    )
     return elapsed
 
 
