@@ -71,10 +71,10 @@ def model_tasks(graph: Connection) -> Iterator[Task]:
         yield Task(f"`fit --model tergm`, {years}", f"fit '{TERGM}' --model tergm --years {years}", fit)
     for years in ("1950:1969", "1946:2010"):
         yield Task(f"`sar`, {years}", f"sar --years {years}", partial(graph.sar, years))
-    for years in ("1925:1930", "2009:2014"):
-        backtest = partial(graph.backtest, years, try_="cinc")
-        yield Task(f"`backtest --try`, {years}", f"backtest --test {years} --try cinc", backtest)
-    for cutoff in (1935, 2005):
+    for years in ("1969:1974", "2009:2014"):
+        backtest = partial(graph.backtest, years, try_="gdp_per_capita")
+        yield Task(f"`backtest --try`, {years}", f"backtest --test {years} --try gdp_per_capita", backtest)
+    for cutoff in (1970, 2005):
         forecast = partial(graph.forecast, through=cutoff)
         yield Task(f"`forecast --through {cutoff}`", f"forecast --through {cutoff}", forecast)
     for one, other in (("Eritrea", "Ethiopia"), ("France", "Russia")):
