@@ -50,6 +50,8 @@ MOST_JOINT_PARAMETERS = 3_000
 """The coefficients and effects that `ame` draws together, at a cost that grows with the cube of their number."""
 MOST_PROBIT_PAIRS = 500_000
 """Of `ame`, whose Hamiltonian step goes through all of them up to a hundred times. Each direction counts."""
+MOST_NUTS_ROWS = 300_000
+"""Of `sar`, for NUTS to take over unasked. It goes through all of them some hundred thousand times."""
 
 
 def check_size(

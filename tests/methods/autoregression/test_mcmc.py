@@ -167,8 +167,15 @@ def test_zero_inflation_is_called_identified_only_where_some_risks_near_its_cap(
 
 
 def test_a_fit_that_fails_its_diagnostics_is_refused():
-    model = Model("topology", simulate(ZeroInflated(), 1, years=10, states=24), ZeroInflated(), True)
+    model = Model("bare", simulate(Normal(), 1, years=2, states=8), Normal(), False)
     with pytest.raises(WestphaliaError, match=r"failed its diagnostics.*effective sample size"):
+        fit(model, "fast", draws=20, seed=0)
+
+
+def test_nuts_does_not_take_over_unasked_on_too_many_rows(monkeypatch):
+    monkeypatch.setattr("westphalia.methods.autoregression.mcmc.MOST_NUTS_ROWS", 55)
+    model = Model("bare", simulate(Normal(), 1, years=2, states=8), Normal(), False)
+    with pytest.raises(WestphaliaError, match="NUTS takes over on at most 55 rows, not 56"):
         fit(model, "fast", draws=20, seed=0)
 
 

@@ -19,6 +19,7 @@ from westphalia.methods.autoregression.design import Floats
 from westphalia.methods.autoregression.libraries import az
 from westphalia.methods.autoregression.model import DIMS, Draws, Model
 from westphalia.methods.autoregression.proposal import NoProposalError, fit_proposal
+from westphalia.methods.limits import MOST_NUTS_ROWS
 from westphalia.methods.threads import in_parallel
 from westphalia.words import count
 
@@ -64,6 +65,12 @@ def fit(model: Model, sampler: str, draws: int, seed: int) -> Fit:
         with suppress(NoProposalError, np.linalg.LinAlgError):
             if not (fitted := sample_fast(model, draws, seed)).faults:
                 return fitted
+        if len(model.matrix) > MOST_NUTS_ROWS:
+            raise WestphaliaError(
+                f"The fast sampler does not mix on the model {model.name}, and NUTS takes over on at most "
+                f"{MOST_NUTS_ROWS:,} rows, not {len(model.matrix):,}. Choose fewer rows, or set `sampler` to nuts, "
+                "which may take many hours."
+            )
     log.info("Sampling the model %s on %s with NUTS.", model.name, count(len(model.matrix), "row"))
     fitted = sample_nuts(model, draws, seed)
     if fitted.faults:
