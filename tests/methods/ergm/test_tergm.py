@@ -177,7 +177,7 @@ def test_the_missing_ties_that_other_terms_take_as_absent_are_counted():
     ("network", "options", "message"),
     [
         (LEGISLATURE.as_directed(), {}, "same in both directions"),
-        (LEGISLATURE, {"seed": -1}, "seed has to be"),
+        (LEGISLATURE, {"seed": -1}, "`seed` has to be"),
         (pd.DataFrame(), {}, "not a DataFrame"),
     ],
 )

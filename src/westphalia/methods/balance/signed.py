@@ -21,7 +21,7 @@ from westphalia.methods.balance.pooled import ALONE, CHANGES, FEATURES, MARKOV, 
 from westphalia.methods.balance.signs import SignedTies, Signs, signed_ties
 from westphalia.methods.balance.triads import BALANCE, TRIADS, measure_balance
 from westphalia.methods.limits import check_size
-from westphalia.methods.options import refuse_below
+from westphalia.methods.options import require_at_least
 from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.threads import one_blas_thread
@@ -113,8 +113,8 @@ def signed(
         >>> result.predictions["term"].unique().tolist()
         [13]
     """
-    refuse_below(20, shuffles=shuffles)
-    refuse_below(1, test_periods=test_periods, top=top)
+    require_at_least(20, shuffles=shuffles)
+    require_at_least(1, test_periods=test_periods, top=top)
     check_size("signed", network)
     ties = signed_ties(network, positive, negative, sign, neutral)
     signs = _signs_by_position(network, ties)

@@ -7,7 +7,6 @@ And a resample in which a term has no finite estimate is counted, not averaged i
 """
 
 from dataclasses import dataclass, replace
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from westphalia.methods.ergm.terms import TERMS, taken_as_absent, with_terms
 from westphalia.methods.estimates.design import Design, design_matrix
 from westphalia.methods.estimates.refusals import refuse_other_than_network
 from westphalia.methods.estimates.result import FitResult, coefficient_frame, findings, from_design
+from westphalia.methods.options import require_at_least
 from westphalia.methods.regression.families import family_for
 from westphalia.methods.regression.likelihood import maximize
 from westphalia.methods.threads import one_blas_thread
@@ -70,8 +70,7 @@ def tergm(network: TemporalNetwork, formula: str, *, resamples: int = 1000, lag:
     """
     if resamples not in RESAMPLES:
         raise WestphaliaError(f"The number of resamples is from {RESAMPLES[0]} to {RESAMPLES[-1]:,}, not {resamples}.")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise WestphaliaError(f"seed has to be a whole number of at least 0, not {seed!r}.")
+    require_at_least(0, seed=seed)
     refuse_other_than_network(network)
     with one_blas_thread():
         design = design_matrix(*with_terms(network, formula), lag=lag, method="tergm")

@@ -23,9 +23,10 @@ from westphalia.methods.graph_networks import FACTORS, FEWEST_PERIODS, classifie
 from westphalia.methods.graph_networks.classifier import Classifier, classify
 from westphalia.methods.graph_networks.conditioning import topology_of
 from westphalia.methods.graph_networks.figures import of_classes
-from westphalia.methods.graph_networks.graphs import Inputs, adjacency, require_at_least
+from westphalia.methods.graph_networks.graphs import Inputs, adjacency
 from westphalia.methods.graph_networks.labels import NETWORK, Label
 from westphalia.methods.limits import check_size
+from westphalia.methods.options import require_at_least
 from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult, against
 from westphalia.network.catalogue import Name, Names

@@ -27,6 +27,7 @@ from torch_geometric.data import Data
 from westphalia.errors import WestphaliaError
 from westphalia.methods.graph_networks.labels import Label
 from westphalia.methods.limits import check_ties
+from westphalia.methods.options import require_at_least
 from westphalia.network.as_of import LAGGED_OUTCOMES, SAME_PERIOD, as_of
 from westphalia.network.catalogue import Names, as_list
 from westphalia.network.snapshot import Snapshot
@@ -194,12 +195,6 @@ def without(graph: Data, hidden: Adjacency) -> Data:
     kept = torch.tensor(~hidden[*graph.edge_index.numpy()])
     edges = {"edge_index": graph.edge_index[:, kept], "edge_sent": graph.edge_sent[kept]}
     return copy.copy(graph).update(edges | {"edge_attr": graph.edge_attr[kept]})
-
-
-def require_at_least(least: int, **options: int) -> None:
-    for name, value in options.items():
-        if not isinstance(value, int | np.integer) or value < least:
-            raise WestphaliaError(f"`{name}` has to be a whole number of at least {least}, not {value!r}.")
 
 
 def _for_pairs(network: TemporalNetwork, names: Names) -> list[Variable]:

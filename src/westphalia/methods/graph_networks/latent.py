@@ -24,7 +24,7 @@ from westphalia.methods.graph_networks.autoencoder import Autoencoder, Layout, e
 from westphalia.methods.graph_networks.blocs import Blocs, Points, cohesion, smoothed, stability, with_neighbours
 from westphalia.methods.graph_networks.conditioning import topology_of
 from westphalia.methods.graph_networks.figures import of_latent
-from westphalia.methods.graph_networks.graphs import Adjacency, Inputs, require_at_least, without
+from westphalia.methods.graph_networks.graphs import Adjacency, Inputs, without
 from westphalia.methods.graph_networks.labels import (
     NETWORK,
     Label,
@@ -35,6 +35,7 @@ from westphalia.methods.graph_networks.labels import (
     hide_labels,
 )
 from westphalia.methods.limits import check_size
+from westphalia.methods.options import require_at_least
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.scaling import Scaler
 from westphalia.network.catalogue import Name, Names, as_list

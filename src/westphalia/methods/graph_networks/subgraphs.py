@@ -18,11 +18,12 @@ from westphalia.methods.graph_networks import predictor
 from westphalia.methods.graph_networks.coalitions import LabelGame, Shapley
 from westphalia.methods.graph_networks.conditioning import topology_of
 from westphalia.methods.graph_networks.figures import of_subgraphs
-from westphalia.methods.graph_networks.graphs import Inputs, adjacency, require_at_least
+from westphalia.methods.graph_networks.graphs import Inputs, adjacency
 from westphalia.methods.graph_networks.labels import Label, auc_sentence, held_out_scores, hide_labels
 from westphalia.methods.graph_networks.predictor import Predictor, predict
 from westphalia.methods.graph_networks.search import key_subgraph, random_subgraphs
 from westphalia.methods.limits import check_size
+from westphalia.methods.options import require_at_least
 from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.torch_runs import seeded

@@ -22,7 +22,7 @@ from westphalia.errors import WestphaliaError, unknown
 from westphalia.methods.homology import persistence, size_free, wording
 from westphalia.methods.homology.clouds import Cloud, Missing, attribute_clouds, pair_clouds
 from westphalia.methods.homology.persistence import DIMENSIONS, Diagram
-from westphalia.methods.options import refuse_below
+from westphalia.methods.options import require_at_least
 from westphalia.methods.parallel import parallel_map
 from westphalia.methods.result import Figures, MethodResult
 from westphalia.methods.scaling import Scaler
@@ -226,8 +226,8 @@ def _check_options(
         raise unknown("rule for missing pairs", missing, get_args(Missing))
     if summaries not in get_args(Summaries):
         raise unknown("kind of summaries", summaries, get_args(Summaries))
-    refuse_below(FEWEST_POINTS, cloud_size=cloud_size)
-    refuse_below(1, draws=draws, classes=classes)
+    require_at_least(FEWEST_POINTS, cloud_size=cloud_size)
+    require_at_least(1, draws=draws, classes=classes)
 
 
 def _clouds(

@@ -11,7 +11,6 @@ of his R package amen. It departs from amen in four ways:
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -28,6 +27,7 @@ from westphalia.methods.latent_factors.model import Model
 from westphalia.methods.latent_factors.positions import additive_effects, latent_positions
 from westphalia.methods.latent_factors.priors import amen_priors, weak_priors
 from westphalia.methods.limits import MOST_JOINT_PARAMETERS, MOST_PROBIT_PAIRS, refuse_beyond
+from westphalia.methods.options import require_at_least
 from westphalia.methods.regression.families import Binary, family_for
 from westphalia.methods.regression.likelihood import maximize
 from westphalia.methods.result import Figures
@@ -123,9 +123,12 @@ def ame(
         >>> fit.coefficients.query("low > 0").index.tolist()
         ['Intercept', 'same_party']
     """
-    _check_options(
-        family, priors, rank=(rank, 0), draws=(draws, LEAST_DRAWS), max_draws=(max_draws, LEAST_DRAWS), seed=(seed, 0)
-    )
+    if family is not None and family not in FAMILIES:
+        raise unknown("family of ame", family, FAMILIES)
+    if priors not in PRIORS:
+        raise unknown("set of priors", priors, PRIORS)
+    require_at_least(0, rank=rank, seed=seed)
+    require_at_least(LEAST_DRAWS, draws=draws, max_draws=max_draws)
     design = design_matrix(network, formula, lag=lag, method="ame")
     with one_blas_thread():
         dyads = _dyads(network, design, family, rank)
@@ -176,17 +179,6 @@ def ame(
         references=[HOFF],
         **from_design(design),
     )
-
-
-def _check_options(family: str | None, priors: str, **numbers: tuple[object, int]) -> None:
-    """Each of the numbers comes with its lowest value."""
-    if family is not None and family not in FAMILIES:
-        raise unknown("family of ame", family, FAMILIES)
-    if priors not in PRIORS:
-        raise unknown("set of priors", priors, PRIORS)
-    for name, (number, lowest) in numbers.items():
-        if not isinstance(number, Integral) or int(number) < lowest:
-            raise WestphaliaError(f"{name} has to be a whole number of at least {lowest}, not {number!r}.")
 
 
 def _dyads(network: TemporalNetwork, design: Design, family: str | None, rank: int) -> Dyads:

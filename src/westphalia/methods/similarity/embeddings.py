@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from westphalia.errors import WestphaliaError, unknown
 from westphalia.methods.limits import check_size, check_ties
-from westphalia.methods.options import refuse_below
+from westphalia.methods.options import require_at_least
 from westphalia.methods.result import Figures, MethodResult, against
 from westphalia.methods.similarity import comparisons, stages
 from westphalia.methods.similarity.comparisons import cosines, pairs_among
@@ -132,8 +132,8 @@ def embeddings(
     """
     if scorer not in get_args(Scorer):
         raise unknown("scorer", scorer, get_args(Scorer))
-    refuse_below(1, partners=partners, splits=splits, clusters=clusters, nearest=nearest, links=links)
-    refuse_below(2, dimensions=dimensions, epochs=epochs)
+    require_at_least(1, partners=partners, splits=splits, clusters=clusters, nearest=nearest, links=links)
+    require_at_least(2, dimensions=dimensions, epochs=epochs)
     variable = _tie_variable(network, ties)
     snapshot = _chosen_snapshot(network, variable, period)
     check_size("embeddings", network, [snapshot.position])
