@@ -23,7 +23,8 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from westphalia import TemporalNetwork, WestphaliaError, methods
+from westphalia import TemporalNetwork, Variable, WestphaliaError, methods
+from westphalia.methods.graph_networks import FACTORS
 from westphalia.methods.limits import LIMITS
 from westphalia.network.examples import legislature_frames
 from westphalia.network.temporal import MOST_UNITS
@@ -34,6 +35,17 @@ NEIGHBOURS = 24
 PROCESSES = multiprocessing.get_context("forkserver")
 PAIR = ("member1", "member2")
 Frames = tuple[pd.DataFrame, pd.DataFrame]
+GIVEN_TOPOLOGY = [
+    Variable(
+        name=name,
+        meaning=name,
+        level="period",
+        role="covariate",
+        values=lambda period: np.array(1.0 + period.position % 2),
+    )
+    for name in ("topology_class", "persistence_entropy", *FACTORS)
+]
+"""So that `classes` does not run `topology`, which has a row and a limit of its own."""
 
 
 def sparse_legislature(units: int, periods: int) -> Frames:
@@ -62,26 +74,33 @@ class Task:
     """Only those that name variables. All others have their defaults."""
     quick: Mapping[str, Any] = field(default_factory=dict)
     """For the small run that comes first, and imports and compiles what the method needs."""
-    large: int = LARGE
-    """Less where that is past the method's limit, or would take many minutes."""
+    sizes: tuple[int, int] = (SMALL, LARGE)
+    """Smaller where those are past the method's limit, or would take hours."""
 
 
 TASKS = {
     "from_frames": Task(3),
     "panel": Task(3),
-    "topology": Task(1, {"similarity": "tie"}, {"draws": 1}, large=1000),
-    "classes": Task(4, {"ties": "tie"}, {"steps": 2}, large=1000),
+    "topology": Task(1, {"similarity": "tie"}, {"draws": 1}, sizes=(SMALL, 1000)),
+    "classes": Task(4, {"ties": "tie"}, {"steps": 2}),
     "latent": Task(1, {"ties": "tie"}, {"steps": 2}),
     "subgraphs": Task(1, {"ties": "tie", "label": "party"}, {"steps": 2, "rollouts": 1}),
     "sar": Task(2, {"outcome": "agreement", "covariates": "party", "ties": "tie"}),
+    "sar-rare": Task(2, {"outcome": "tie", "covariates": "party", "ties": "tie"}, {"outcome": "agreement"}, (100, 200)),
     "signed": Task(3, {"positive": "tie", "negative": "rivals"}),
     "embeddings": Task(1, {"ties": "tie", "attributes": "party"}, {"epochs": 2, "splits": 1}),
-    "backtest": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}, large=1000),
-    "forecast": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}, large=1000),
+    "backtest": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}),
+    "forecast": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}),
     "regress": Task(1, {"formula": "tie ~ committee + same_party + min_age"}, {"formula": "tie ~ committee"}),
-    "ame": Task(1, {"formula": "affinity ~ committee + same_party"}, {"rank": 0}, large=400),
+    "ame": Task(1, {"formula": "affinity ~ committee + same_party"}, {"rank": 1}),
+    "ame-rare": Task(1, {"formula": "tie ~ committee + same_party"}, {"rank": 0}, (100, 400)),
     "tergm": Task(3, {"formula": "tie ~ edges + gwesp(0.5) + nodematch(party) + stability"}),
 }
+"""By the method's name. With `-rare` it explains a rare tie, where it otherwise explains an amount."""
+
+
+def method_of(name: str) -> Callable[..., object]:
+    return getattr(methods, name.removesuffix("-rare"))
 
 
 def prepared(name: str, units: int) -> Callable[..., object]:
@@ -90,7 +109,9 @@ def prepared(name: str, units: int) -> Callable[..., object]:
     if name == "from_frames":
         return partial(network_of, frames)
     network = network_of(frames)
-    return network.panel if name == "panel" else partial(getattr(methods, name), network, **task.options)
+    if name == "classes":
+        network = network.with_variables(*GIVEN_TOPOLOGY)
+    return network.panel if name == "panel" else partial(method_of(name), network, **task.options)
 
 
 def refusal_seconds(name: str) -> float:
@@ -103,7 +124,7 @@ def refusal_seconds(name: str) -> float:
     network = TemporalNetwork.from_frames(ring, members, pair=PAIR, unit="member", time="term", fill=0)
     started = time.perf_counter()
     try:
-        getattr(methods, name)(network, **TASKS[name].options)
+        method_of(name)(network, **TASKS[name].options)
     except WestphaliaError as error:
         if "takes at most" in str(error):
             return time.perf_counter() - started
@@ -140,23 +161,23 @@ def run_apart(name: str, units: int) -> tuple[float, float]:
 
 def main(names: list[str]) -> None:
     # The processes are forked from one that has done the imports.
-    PROCESSES.set_forkserver_preload([getattr(methods, name).__module__ for name in names if name in LIMITS])
+    PROCESSES.set_forkserver_preload([method_of(name).__module__ for name in names if name in LIMITS])
     print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
     print(
-        f"| Method | Periods | {SMALL} units | Larger size | Time and memory | Ratio of pairs | Of time | Of memory "
+        "| Method | Periods | Units | Smaller | Larger | Ratio of pairs | Of time | Of memory "
         f"| Refuses {MOST_UNITS:,} units in |\n{'| --- ' * 9}|"
     )
     for name in names:
-        task = TASKS[name]
-        small_seconds, small_memory = run_apart(name, SMALL)
-        seconds, memory = run_apart(name, task.large)
+        small, large = TASKS[name].sizes
+        small_seconds, small_memory = run_apart(name, small)
+        seconds, memory = run_apart(name, large)
         cells = (
             f"`{name}`",
-            task.periods,
+            TASKS[name].periods,
+            f"{small:,}, {large:,}",
             f"{small_seconds:.3g} s, {small_memory:,.0f} MB",
-            f"{task.large:,}",
             f"{seconds:.3g} s, {memory:,.0f} MB",
-            f"{comb(task.large, 2) / comb(SMALL, 2):.0f}",
+            f"{comb(large, 2) / comb(small, 2):.0f}",
             f"{seconds / small_seconds:.1f}",
             f"{memory / small_memory:.1f}" if small_memory >= 1 else "",
             f"{refusal_seconds(name):.3f} s" if name in LIMITS else "",

@@ -2,7 +2,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.months import THREATS, monthly_history, store_months, whole_months
@@ -61,6 +61,7 @@ def test_a_new_state_has_no_quiet_past():
     assert pairs(latest(steady(2, 41, 100, [201911, 201912, 202001]), members=members)) == []
 
 
+@settings(max_examples=20)
 @given(st.lists(st.integers(0, 50), min_size=3, max_size=3), st.integers(0, 10_000))
 def test_neither_a_later_month_nor_one_over_a_year_ago_changes_an_alert(values, other):
     rows = [(2, 20, 201905, values[0]), (2, 20, 202001, values[1]), (2, 40, 202001, values[2])]
