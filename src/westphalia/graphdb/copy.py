@@ -29,8 +29,8 @@ class Whole(NamedTuple):
 
 
 class Copy:
-    def __init__(self, malformed: Sequence[str] | None = None) -> None:
-        self.malformed = malformed
+    def __init__(self) -> None:
+        self.malformed: Sequence[str] | None = None
         """For `read_facts`, if the job has followed the corrections since its loads."""
         self._revision: list[int] | None = None
         self._whole: Whole | None = None

@@ -46,15 +46,16 @@ def follow_corrections(graph: Graph) -> Sequence[str]:
         return last_look["malformed"]
     if not graph.read(holds_data):  # The server would take seconds to plan the questions below.
         return []
-    from westphalia.graphdb.derived import steps  # It imports pandas, which a plain query has no need of.
+    from westphalia.graphdb.derived import find_steps  # It imports pandas, which a plain query has no need of.
 
-    due = graph.read(lambda transaction: {step: step(transaction) for step in steps(transaction)})
-    malformed = [writes.element.name for writes in due.values() if writes.is_malformed]
-    if not any(due.values()):
+    checked = graph.read(lambda transaction: [(step, step(transaction)) for step in find_steps(transaction)])
+    malformed = [writes.element.name for _, writes in checked if writes.is_malformed]
+    from_first_due = [step for step, _ in dropwhile(lambda with_writes: not with_writes[1], checked)]
+    if not from_first_due:
         with suppress(WestphaliaError):  # On a full disk the look is merely taken again.
             write_if_changed(file, json.dumps({"commit": commit, "malformed": malformed}).encode())
         return malformed
     with graph.journal() as journal:
-        for step in dropwhile(lambda step: not due[step], due):  # Anew, as each builds on what those before it wrote.
+        for step in from_first_due:  # Anew, as each builds on what those before it wrote.
             step(journal.transaction).write(journal)
     return follow_corrections(graph) if journal.steps else malformed

@@ -267,8 +267,11 @@ def _any_of(conditions: Sequence[str]) -> str:
     return f"CASE {' '.join(f'WHEN {condition} THEN true' for condition in conditions)} ELSE false END"
 
 
-def steps(transaction: Transaction) -> list[Callable[[Transaction], Writes]]:
-    """In their order. One question clears most types of spell, as the server is slow to plan one for each."""
+def find_steps(transaction: Transaction) -> list[Callable[[Transaction], Writes]]:
+    """Those that may have work, in their order.
+
+    One question clears most types of spell, as the server is slow to plan one for each.
+    """
     ruled = [element for element in schema.by_name().values() if rules_of(element) and element.name not in _TIES]
     spells = [
         element.name for element in ruled if isinstance(element, Relationship) and not _other_disagreements(element)

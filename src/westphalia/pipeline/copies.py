@@ -29,8 +29,8 @@ class Copies:
         """It has all that any client has committed."""
         if not self._shared:
             return Copy()
-        malformed = follow_corrections(self._graph)
+        follow_corrections(self._graph)
         if (commit := self._graph.last_commit()) != self.commit:
-            self.commit, self._copy = commit, Copy(malformed)
+            self.commit, self._copy = commit, Copy()
             self._copy.take(self._graph)
         return self._copy
