@@ -86,14 +86,14 @@ TASKS = {
     "latent": Task(1, {"ties": "tie"}, {"steps": 2}),
     "subgraphs": Task(1, {"ties": "tie", "label": "party"}, {"steps": 2, "rollouts": 1}),
     "sar": Task(2, {"outcome": "agreement", "covariates": "party", "ties": "tie"}),
-    "sar-rare": Task(2, {"outcome": "tie", "covariates": "party", "ties": "tie"}, {"outcome": "agreement"}, (100, 200)),
+    "sar-rare": Task(2, {"outcome": "tie", "covariates": "party", "ties": "tie"}, {"outcome": "agreement"}),
     "signed": Task(3, {"positive": "tie", "negative": "rivals"}),
     "embeddings": Task(1, {"ties": "tie", "attributes": "party"}, {"epochs": 2, "splits": 1}),
     "backtest": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}),
     "forecast": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}),
     "regress": Task(1, {"formula": "tie ~ committee + same_party + min_age"}, {"formula": "tie ~ committee"}),
     "ame": Task(1, {"formula": "affinity ~ committee + same_party"}, {"rank": 1}),
-    "ame-rare": Task(1, {"formula": "tie ~ committee + same_party"}, {"rank": 0}, (100, 400)),
+    "ame-rare": Task(1, {"formula": "tie ~ committee + same_party"}, {"rank": 1}, (100, 200)),
     "tergm": Task(3, {"formula": "tie ~ edges + gwesp(0.5) + nodematch(party) + stability"}),
 }
 """By the method's name. With `-rare` it explains a rare tie, where it otherwise explains an amount."""

@@ -95,7 +95,11 @@ def test_planted_effects_are_recovered(likelihood):
 
 @pytest.mark.parametrize("likelihood", LIKELIHOODS, ids=lambda likelihood: likelihood.name)
 def test_the_fast_samplers_density_is_the_pymc_models(likelihood):
-    model = Model("latent", simulate(likelihood, 0, years=3, states=6), likelihood, True)
+    design = simulate(likelihood, 0, years=3, states=6)
+    for values in (design.outcome, design.covariates, *design.factors.values()):
+        values[1:4] = values[0]  # PyMC gets such rows once, with a weight.
+    model = Model("latent", design, likelihood, True)
+    assert len(model.distinct_rows[0]) == len(design.outcome) - 3
     pymc, rng = model.to_pymc(), np.random.default_rng(0)
     natural = pm.model.transform.conditioning.remove_value_transforms(pymc)
     sizes = {"beta": 2, "moderation": 8, "period_z": 3}
@@ -172,10 +176,25 @@ def test_a_fit_that_fails_its_diagnostics_is_refused():
         fit(model, "fast", draws=20, seed=0)
 
 
+def test_a_rare_tie_that_one_flag_explains_needs_the_finer_proposal_and_no_nuts():
+    """Two rates cannot settle three parameters, so the posterior is a thin ridge."""
+    rng, design = np.random.default_rng(0), simulate(Normal(), 0, years=1, states=370)
+    flag = rng.integers(2, size=len(design.outcome))
+    outcome = 1.0 * (rng.random(len(flag)) < np.where(flag, 0.02, 0.003))
+    design = replace(design, outcome=outcome, names=["flag"], covariates=1.0 * flag[:, None, None])
+    model = Model("bare", design, ZeroInflated(), False)
+    assert sample_fast(model, 1000, 0).faults
+    fitted = fit(model, "fast", 1000, seed=0)
+    assert fitted.diagnostics["sampler"] == "fast"
+    draws = fitted.draws()
+    rates = draws["psi"] * expit(draws["intercept"] + draws["beta"][:, 0])
+    assert rates.mean() == pytest.approx(outcome[flag == 1].mean(), rel=0.02)
+
+
 def test_nuts_does_not_take_over_unasked_on_too_many_rows(monkeypatch):
     monkeypatch.setattr("westphalia.methods.autoregression.mcmc.MOST_NUTS_ROWS", 55)
     model = Model("bare", simulate(Normal(), 1, years=2, states=8), Normal(), False)
-    with pytest.raises(WestphaliaError, match="NUTS takes over on at most 55 rows, not 56"):
+    with pytest.raises(WestphaliaError, match="NUTS takes over on at most 55 distinct rows, not 56"):
         fit(model, "fast", draws=20, seed=0)
 
 

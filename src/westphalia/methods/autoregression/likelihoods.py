@@ -1,6 +1,6 @@
 """A likelihood for each kind of outcome. Each has a linear predictor η and one parameter of its own.
 
-`observe` is its definition in PyMC. `log_density` is the same in NumPy, for thousands of draws at once.
+`distribution` is its definition in PyMC. `log_density` is the same in NumPy, for thousands of draws at once.
 `derivatives` are for the robust intervals.
 """
 
@@ -26,7 +26,7 @@ class Likelihood(ABC):
     precision: ClassVar[type[np.floating[Any]]] = np.float64
 
     @abstractmethod
-    def observe(self, outcome: Floats, eta: Any, value: Any) -> None: ...
+    def distribution(self, eta: Any, value: Any) -> Any: ...
 
     @abstractmethod
     def log_density(self, outcome: Array, eta: Array, value: Array) -> Array:
@@ -49,8 +49,8 @@ class ZeroInflated(Likelihood):
 
     name, parameter, largest, precision = "zero-inflated binomial", "psi", 1, np.float32
 
-    def observe(self, outcome: Floats, eta: Any, value: Any) -> None:
-        pm.Bernoulli("outcome", p=value * pm.math.sigmoid(eta), observed=outcome)
+    def distribution(self, eta: Any, value: Any) -> Any:
+        return pm.Bernoulli.dist(p=value * pm.math.sigmoid(eta))
 
     def log_density(self, outcome: Array, eta: Array, value: Array) -> Array:
         with np.errstate(over="ignore", divide="ignore"):
@@ -75,8 +75,8 @@ class NegativeBinomial(Likelihood):
 
     name, parameter = "negative binomial", "dispersion"
 
-    def observe(self, outcome: Floats, eta: Any, value: Any) -> None:
-        pm.NegativeBinomial("outcome", mu=pm.math.exp(eta), alpha=1 / value, observed=outcome)
+    def distribution(self, eta: Any, value: Any) -> Any:
+        return pm.NegativeBinomial.dist(mu=pm.math.exp(eta), alpha=1 / value)
 
     def log_density(self, outcome: Array, eta: Array, value: Array) -> Array:
         counts, places = np.unique(outcome.ravel(), return_inverse=True)
@@ -102,8 +102,8 @@ class Normal(Likelihood):
 
     name, parameter = "normal", "sigma"
 
-    def observe(self, outcome: Floats, eta: Any, value: Any) -> None:
-        pm.Normal("outcome", eta, value, observed=outcome)
+    def distribution(self, eta: Any, value: Any) -> Any:
+        return pm.Normal.dist(eta, value)
 
     def log_density(self, outcome: Array, eta: Array, value: Array) -> Array:
         return -0.5 * ((outcome - eta) / value) ** 2 - np.log(value * np.sqrt(2 * np.pi))

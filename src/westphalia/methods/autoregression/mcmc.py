@@ -3,7 +3,8 @@
 The fast sampler is Metropolis–Hastings with independent proposals. Each is accepted or not by the exact prior and the
 exact likelihood of every row, so the approximation decides how quickly the chains mix, and not where they go, but for
 the far tails that `proposal` cuts off. As no proposal depends on the last, their likelihoods are one matrix product.
-Where the chains mix too slowly, as they do with few events, NUTS takes over on the PyMC model.
+Where the chains mix too slowly, as they do with few events, a finer proposal is tried, and then NUTS takes over on the
+PyMC model.
 """
 
 import logging
@@ -18,7 +19,7 @@ from westphalia.errors import WestphaliaError
 from westphalia.methods.autoregression.design import Floats
 from westphalia.methods.autoregression.libraries import az
 from westphalia.methods.autoregression.model import DIMS, Draws, Model
-from westphalia.methods.autoregression.proposal import NoProposalError, fit_proposal
+from westphalia.methods.autoregression.proposal import COARSE, FINE, NoProposalError, Resolution, fit_proposal
 from westphalia.methods.limits import MOST_NUTS_ROWS
 from westphalia.methods.threads import in_parallel
 from westphalia.words import count
@@ -26,7 +27,7 @@ from westphalia.words import count
 log = logging.getLogger(__name__)
 CHAINS, TUNE = 4, 400
 WORST_R_HAT, FEWEST_EFFECTIVE, WORST_K = 1.01, 400, 0.7
-THINNINGS = (1, 2, 4, 8)
+THINNINGS = {COARSE: (1, 2, 4, 8), FINE: (1, 2, 4, 8, 16, 32)}
 """Chains that are too short for their diagnostics are lengthened, and thinned to the same number of draws."""
 
 
@@ -62,13 +63,14 @@ class Fit:
 
 def fit(model: Model, sampler: str, draws: int, seed: int) -> Fit:
     if sampler == "fast":
-        with suppress(NoProposalError, np.linalg.LinAlgError):
-            if not (fitted := sample_fast(model, draws, seed)).faults:
-                return fitted
-        if len(model.matrix) > MOST_NUTS_ROWS:
+        for resolution in (COARSE, FINE):
+            with suppress(NoProposalError, np.linalg.LinAlgError):
+                if not (fitted := sample_fast(model, draws, seed, resolution)).faults:
+                    return fitted
+        if (rows := len(model.distinct_rows[0])) > MOST_NUTS_ROWS:
             raise WestphaliaError(
                 f"The fast sampler does not mix on the model {model.name}, and NUTS takes over on at most "
-                f"{MOST_NUTS_ROWS:,} rows, not {len(model.matrix):,}. Choose fewer rows, or set `sampler` to nuts, "
+                f"{MOST_NUTS_ROWS:,} distinct rows, not {rows:,}. Choose fewer rows, or set `sampler` to nuts, "
                 "which may take many hours."
             )
     log.info("Sampling the model %s on %s with NUTS.", model.name, count(len(model.matrix), "row"))
@@ -81,8 +83,8 @@ def fit(model: Model, sampler: str, draws: int, seed: int) -> Fit:
     return fitted
 
 
-def sample_fast(model: Model, draws: int, seed: int) -> Fit:
-    rng, proposal, warm_up = np.random.default_rng(seed), fit_proposal(model), draws // 20
+def sample_fast(model: Model, draws: int, seed: int, resolution: Resolution = COARSE) -> Fit:
+    rng, proposal, warm_up = np.random.default_rng(seed), fit_proposal(model, resolution), draws // 20
 
     def propose(generator: np.random.Generator) -> tuple[Draws, Floats]:
         """With the log of the posterior over the proposal at each."""
@@ -92,13 +94,14 @@ def sample_fast(model: Model, draws: int, seed: int) -> Fit:
         return proposed, np.nan_to_num(weights, nan=-np.inf, neginf=-np.inf)
 
     batches: list[tuple[Draws, Floats]] = []
-    for thinning in THINNINGS:
+    for thinning in THINNINGS[resolution]:
         batches += in_parallel(propose, rng.spawn(CHAINS * thinning - len(batches)))
         weights = np.concatenate([weights for _, weights in batches])
         chains = np.array([_chain(weights, places, rng) for places in np.arange(len(weights)).reshape(CHAINS, -1)])
         kept = chains[:, warm_up * thinning :: thinning]
         posterior = {name: np.concatenate([batch[name] for batch, _ in batches])[kept] for name in batches[0][0]}
-        more = {"acceptance": float((np.diff(chains) != 0).mean()), "proposal_k": float(az.psislw(weights)[1])}
+        with np.errstate(over="ignore"):  # In the weights that ArviZ gives to hopeless shapes of the tail.
+            more = {"acceptance": float((np.diff(chains) != 0).mean()), "proposal_k": float(az.psislw(weights)[1])}
         fitted = _diagnosed(model, posterior, {"sampler": "fast"} | more)
         if not fitted.faults or more["proposal_k"] > 1:
             break
@@ -106,7 +109,7 @@ def sample_fast(model: Model, draws: int, seed: int) -> Fit:
 
 
 def sample_nuts(model: Model, draws: int, seed: int) -> Fit:
-    """Chains that fail are run once more: with smaller steps if they diverged, and otherwise for longer."""
+    """Chains that fail are run again: with smaller steps once they have diverged, and otherwise for longer."""
     import nutpie
 
     compiled = nutpie.compile_pymc_model(model.to_pymc())
@@ -118,10 +121,14 @@ def sample_nuts(model: Model, draws: int, seed: int) -> Fit:
         chains = {name: trace.posterior[name].to_numpy()[:, ::thinning] for name in named}
         return _diagnosed(model, chains, {"sampler": "nuts", "divergences": int(trace.sample_stats["diverging"].sum())})
 
-    fitted = sample(0.9, 1)
-    if not fitted.faults:
-        return fitted
-    return sample(0.99, 1) if fitted.diagnostics["divergences"] else sample(0.9, 3)
+    acceptance, thinning = 0.9, 1
+    most_thinning = np.clip(MOST_NUTS_ROWS / len(model.distinct_rows[0]), 3, 27)
+    while (fitted := sample(acceptance, thinning)).faults:
+        if fitted.diagnostics["divergences"] and acceptance < 0.99:
+            acceptance = 0.99
+        elif fitted.diagnostics["divergences"] or (thinning := 3 * thinning) > most_thinning:
+            break
+    return fitted
 
 
 def _chain(weights: Floats, proposals: NDArray[np.intp], rng: np.random.Generator) -> list[int]:

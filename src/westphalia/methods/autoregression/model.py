@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from westphalia.methods.autoregression import FACTORS, ModelName
 from westphalia.methods.autoregression.design import Design, Floats
@@ -13,6 +14,7 @@ from westphalia.methods.autoregression.lags import POWERS
 from westphalia.methods.autoregression.libraries import pm
 from westphalia.methods.autoregression.likelihoods import Array, Likelihood
 from westphalia.methods.autoregression.priors import variable
+from westphalia.network.snapshot import Places
 
 Draws = Mapping[str, Floats]
 """By the names of the PyMC model's variables, each (draws, …)."""
@@ -50,17 +52,27 @@ class Model:
         moderators = [column for factor in factors for column in (factor, factor * total)]
         return np.column_stack([np.ones(len(total)), covariates.reshape(len(total), -1), *moderators])
 
+    @cached_property
+    def distinct_rows(self) -> tuple[Places, Places]:
+        """The first of each set of equal rows, and how many it has. Flags as the only covariates leave very few."""
+        rows = pd.DataFrame(np.column_stack([self.matrix, self.design.outcome, self.design.period_of_row]))
+        kinds = rows.groupby(list(rows.columns), sort=False).ngroup()
+        _, first, repeats = np.unique(kinds, return_index=True, return_counts=True)
+        return first, repeats
+
     def to_pymc(self) -> pm.Model:
+        rows, repeats = self.distinct_rows
         with pm.Model(coords={name: values for name, values in self.coords.items() if values}) as model:
             beta = variable("beta", "covariate")
             rho = variable("rho") if self.powers else 0
             parts = [variable("intercept")[None], beta, *(rho**power * beta for power in range(1, self.powers + 1))]
             parts += [variable("moderation", "moderator")] if self.coords["moderator"] else []
-            eta = pm.math.dot(self.matrix, pm.math.concatenate(parts))
+            eta = pm.math.dot(self.matrix[rows], pm.math.concatenate(parts))
             if self.period_effects:
                 effects = variable("period_sd") * variable("period_z", "period")
-                eta += pm.Deterministic("period_effect", effects, dims="period")[self.design.period_of_row]
-            self.likelihood.observe(self.design.outcome, eta, variable(self.likelihood.parameter))
+                eta += pm.Deterministic("period_effect", effects, dims="period")[self.design.period_of_row[rows]]
+            outcome = self.likelihood.distribution(eta, variable(self.likelihood.parameter))
+            pm.Potential("outcome", repeats * pm.logp(outcome, self.design.outcome[rows]))
         return model
 
     def coefficients(self, draws: Draws) -> Floats:

@@ -28,8 +28,10 @@ from westphalia.methods.autoregression.model import Draws, Model
 from westphalia.methods.autoregression.priors import log_prior
 from westphalia.methods.threads import in_parallel
 
-KNOTS, CELLS, FINE = 6, 14, 60
-"""Approximations along the ridge; cells of ρ and of the deviation; cells between the first knot and the last."""
+CELLS = 14
+"""Of ρ, and of the periods' standard deviation."""
+CELLS_PER_KNOT = 10
+"""Of the likelihood's parameter."""
 NEEDED, ROOMY = 8, 13
 """The box has to reach cells whose log density is this far below the highest, and is cut to reach those this far."""
 BATCH = 250
@@ -39,18 +41,41 @@ class NoProposalError(Exception):
     """The grid found no place to rest."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Resolution:
+    """How closely a proposal follows the ridge, and how much it keeps in reserve for the tails."""
+
+    knots: int
+    """The approximations along the ridge."""
+    tempering: float
+    """The power of the hyperparameters' marginal posterior from which they are drawn. Below 1 it is flatter."""
+    freedom_per_parameter: float
+    """Of Student's t, from which the others are drawn. Less makes its tails heavier."""
+
+
+COARSE = Resolution(knots=6, tempering=0.9, freedom_per_parameter=2)
+FINE = Resolution(knots=24, tempering=0.7, freedom_per_parameter=0.5)
+"""For data that hardly tell ψ from the intercept, whose ridge gets thinner with every row."""
+LEAST_FREEDOM = 3
+
+
 @dataclass(frozen=True)
 class Proposal:
     model: Model
+    resolution: Resolution
     box: Floats
     """(2, 3): the lowest and highest hyperparameters."""
     approximations: Sequence[Laplace]
     """At the knots, which divide the box evenly."""
 
+    @property
+    def knots(self) -> Floats:
+        return _knots(self.box, self.resolution)
+
     def draw(self, number: int, rng: np.random.Generator) -> tuple[Draws, Floats]:
         """The draws, and the log of the prior over the proposal at each, up to a constant."""
         centres, widths, marginal = self.grid
-        weights = softmax(0.9 * marginal)  # A little flatter, to be safe in the tails.
+        weights = softmax(self.resolution.tempering * marginal)
         cells = rng.choice(len(weights), number, p=weights)
         hyper = centres[cells] + widths * rng.uniform(-0.5, 0.5, (number, 3))
         batches = [self._draw_free(some, rng) for some in np.array_split(hyper, -(-number // BATCH))]
@@ -77,15 +102,15 @@ class Proposal:
     @cached_property
     def grid(self) -> tuple[Floats, Floats, Floats]:
         """The cells' (cells, 3) centres, their (3,) widths, and the log of the marginal posterior in each."""
-        shape = np.r_[np.where([self.model.powers, self.model.period_effects], CELLS, 1), FINE]
+        shape = np.r_[
+            np.where([self.model.powers, self.model.period_effects], CELLS, 1), CELLS_PER_KNOT * len(self.knots)
+        ]
         widths = (self.box[1] - self.box[0]) / shape
         rho, period_sd, fine = (
             low + width * (np.arange(size) + 0.5) for low, width, size in zip(self.box[0], widths, shape, strict=True)
         )
-        at_knots = in_parallel(
-            lambda knot: self._evidence(np.array(list(product(rho, period_sd, [knot])))), _knots(self.box)
-        )
-        evidence = make_interp_spline(_knots(self.box), at_knots)(fine).T.ravel()
+        at_knots = in_parallel(lambda knot: self._evidence(np.array(list(product(rho, period_sd, [knot])))), self.knots)
+        evidence = make_interp_spline(self.knots, at_knots)(fine).T.ravel()
         centres = np.array(list(product(rho, period_sd, fine)))
         prior = log_prior("rho", centres[:, 0]) + log_prior("period_sd", centres[:, 1]) + centres[:, 2]
         return centres, widths, evidence + prior + log_prior(self.model.likelihood.parameter, np.exp(centres[:, 2]))
@@ -95,7 +120,7 @@ class Proposal:
         """(knots, 1 + 2 powers, free point, free point): the information over the free point, as a polynomial in ρ."""
         maps = power_maps(self.model)
         information = np.array([laplace.information for laplace in self.approximations])
-        terms = np.zeros((KNOTS, 2 * len(maps) - 1, maps.shape[2], maps.shape[2]))
+        terms = np.zeros((len(self.knots), 2 * len(maps) - 1, maps.shape[2], maps.shape[2]))
         for one, other in np.ndindex(len(maps), len(maps)):
             terms[:, one + other] += maps[one].T @ information @ maps[other]
         return terms
@@ -103,7 +128,9 @@ class Proposal:
     def _normal(self, hyper: Floats) -> tuple[Floats, Floats, Floats]:
         """For each row: the Cholesky root L of the precision, Lᵀ times the mean, and the log-likelihood at 0."""
         # Information matrices are mixed by weights that are never negative, so that they stay positive definite.
-        smooth, linear = (make_interp_spline(_knots(self.box), np.eye(KNOTS), degree)(hyper[:, 2]) for degree in (3, 1))
+        smooth, linear = (
+            make_interp_spline(self.knots, np.eye(len(self.knots)), degree)(hyper[:, 2]) for degree in (3, 1)
+        )
         point, log_likelihood, gradient = (
             smooth @ [getattr(laplace, name) for laplace in self.approximations]
             for name in ("point", "log_likelihood", "gradient")
@@ -128,28 +155,29 @@ class Proposal:
         """From Student's t, whose tails outlast the posterior's; and the log densities."""
         roots, whitened, _ = self._normal(hyper)
         size = whitened.shape[1]
-        freedom = 2 * size
+        freedom = max(self.resolution.freedom_per_parameter * size, LEAST_FREEDOM)
         steps = rng.normal(size=whitened.shape) * np.sqrt(freedom / rng.chisquare(freedom, (len(hyper), 1)))
         tail = -(freedom + size) / 2 * np.log1p((steps**2).sum(axis=1) / freedom)
         return _solve(roots, whitened + steps, transposed=True), _log_determinant(roots) + tail
 
 
-def fit_proposal(model: Model) -> Proposal:
+def fit_proposal(model: Model, resolution: Resolution) -> Proposal:
     """The box closes in on the posterior's mass, or opens towards it, until it fits."""
     box, rho, period_sd = np.array([[0, 0, -2.5], [1, 1, 0]]), 0.2, 0.3
-    starts = np.zeros((KNOTS, power_maps(model).shape[2]))
+    starts = np.zeros((resolution.knots, power_maps(model).shape[2]))
     starts[:, 0] = model.likelihood.first_guess(model.design.outcome)
     for round_ in range(20):
-        parameters = np.exp(_knots(box))
+        parameters = np.exp(_knots(box, resolution))
         modes = in_parallel(partial(laplace_at_mode, model, rho, period_sd), starts, parameters)
-        proposal = Proposal(model, box, modes)
+        proposal = Proposal(model, resolution, box, modes)
         centres, _, marginal = proposal.grid
         rho, period_sd, _ = softmax(marginal) @ centres
         wanted = _next_box(proposal)
         if round_ and wanted is None:
-            return Proposal(model, box, in_parallel(partial(laplace_at_mean, model, rho, period_sd), modes, parameters))
+            means = in_parallel(partial(laplace_at_mean, model, rho, period_sd), modes, parameters)
+            return Proposal(model, resolution, box, means)
         wanted = box if wanted is None else wanted
-        knots = _knots(wanted).clip(*box[:, 2])
+        knots = _knots(wanted, resolution).clip(*box[:, 2])
         box, starts = wanted, proposal.means(np.array(list(product([rho], [period_sd], knots))))
     raise NoProposalError
 
@@ -170,8 +198,8 @@ def _next_box(proposal: Proposal) -> Floats | None:
     return wanted if cramped.any() or (wanted[1] - wanted[0] < 0.6 * size).any() else None
 
 
-def _knots(box: Floats) -> Floats:
-    return np.linspace(box[0, 2], box[1, 2], KNOTS)
+def _knots(box: Floats, resolution: Resolution) -> Floats:
+    return np.linspace(box[0, 2], box[1, 2], resolution.knots)
 
 
 def _solve(roots: Floats, vectors: Floats, *, transposed: bool) -> Floats:
