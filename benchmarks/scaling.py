@@ -1,6 +1,7 @@
 """Each method's time and memory on simulated networks of 200 and 2,000 units. It needs no data, and no database.
 
 uv run python benchmarks/scaling.py [NAME…]
+uv run python benchmarks/scaling.py limits    # at the limits that memory sets, which takes 16 GB
 
 Each run is a process of its own. Neither the imports nor the simulation count, and the memory is what the call adds to
 its process at the peak.
@@ -93,19 +94,21 @@ TASKS = {
     "forecast": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}),
     "regress": Task(1, {"formula": "tie ~ committee + same_party + min_age"}, {"formula": "tie ~ committee"}),
     "ame": Task(1, {"formula": "affinity ~ committee + same_party"}, {"rank": 1}),
-    "ame-rare": Task(1, {"formula": "tie ~ committee + same_party"}, {"rank": 1}, (100, 200)),
+    "ame-rare": Task(1, {"formula": "tie ~ committee + same_party"}, {"formula": "tie ~ committee"}, (100, 200)),
     "tergm": Task(3, {"formula": "tie ~ edges + gwesp(0.5) + nodematch(party) + stability"}),
 }
 """By the method's name. With `-rare` it explains a rare tie, where it otherwise explains an amount."""
+AT_THE_LIMIT = {"regress": 15, "tergm": 15, "signed": 7, "forecast": 10}
+"""The most periods of `LARGE` units that each takes."""
 
 
 def method_of(name: str) -> Callable[..., object]:
     return getattr(methods, name.removesuffix("-rare"))
 
 
-def prepared(name: str, units: int) -> Callable[..., object]:
+def prepared(name: str, units: int, periods: int | None = None) -> Callable[..., object]:
     task = TASKS[name]
-    frames = sparse_legislature(units, task.periods)
+    frames = sparse_legislature(units, periods or task.periods)
     if name == "from_frames":
         return partial(network_of, frames)
     network = network_of(frames)
@@ -132,10 +135,10 @@ def refusal_seconds(name: str) -> float:
     sys.exit(f"{name} did not refuse {MOST_UNITS:,} units.")
 
 
-def run_here(name: str, units: int, parent: Connection) -> None:
+def run_here(name: str, units: int, periods: int | None, parent: Connection) -> None:
     """Sends its memory before the call and the seconds after it, and keeps the result until that has been weighed."""
     prepared(name, WARM_UP)(**TASKS[name].quick)
-    call = prepared(name, units)
+    call = prepared(name, units, periods)
     parent.send(psutil.Process().memory_info().rss)
     started = time.perf_counter()
     _result = call()
@@ -143,10 +146,10 @@ def run_here(name: str, units: int, parent: Connection) -> None:
     parent.recv()
 
 
-def run_apart(name: str, units: int) -> tuple[float, float]:
+def run_apart(name: str, units: int, periods: int | None = None) -> tuple[float, float]:
     """The seconds, and the added megabytes."""
     child, parent = PROCESSES.Pipe()
-    process = PROCESSES.Process(target=run_here, args=(name, units, parent))
+    process = PROCESSES.Process(target=run_here, args=(name, units, periods, parent))
     process.start()
     parent.close()
     before, watched = child.recv(), psutil.Process(process.pid)
@@ -185,7 +188,17 @@ def main(names: list[str]) -> None:
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
+def at_the_limits() -> None:
+    print("| Method | Periods | Rows | Time | Memory |\n" + "| --- " * 5 + "|")
+    for name, periods in AT_THE_LIMIT.items():
+        seconds, memory = run_apart(name, LARGE, periods)
+        rows = periods * comb(LARGE, 2) / 1e6
+        print(f"| `{name}` | {periods} | {rows:.0f} million | {seconds:.0f} s | {memory / 1000:.1f} GB |", flush=True)
+
+
 if __name__ == "__main__":
+    if sys.argv[1:] == ["limits"]:
+        sys.exit(at_the_limits())
     # A run of all benchmarks gives each the folder of downloads.
     if unknown := [name for name in sys.argv[1:] if name not in TASKS and not Path(name).is_dir()]:
         sys.exit(f"{unknown[0]} is none of: {', '.join(TASKS)}.")
