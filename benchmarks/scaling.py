@@ -96,7 +96,7 @@ TASKS = {
     "forecast": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}),
     "regress": Task(1, {"formula": "tie ~ committee + same_party + min_age"}, {"formula": "tie ~ committee"}),
     "ame": Task(1, {"formula": "affinity ~ committee + same_party"}, {"rank": 1}),
-    "ame-rare": Task(1, {"formula": "close ~ committee + same_party"}, {"formula": "tie ~ committee"}, (200, 400)),
+    "ame-rare": Task(1, {"formula": "close ~ committee + same_party"}, {"formula": "tie ~ committee"}, (100, 200)),
     "tergm": Task(3, {"formula": "tie ~ edges + gwesp(0.5) + nodematch(party) + stability"}),
 }
 """By the method's name. With `-rare` it explains a rare tie, where it otherwise explains an amount."""
