@@ -52,6 +52,14 @@ db.tx_log.rotation.size=32m
 db.checkpoint=VOLUME
 db.checkpoint.interval.volume=32m
 """
+LESS_INLINING = (
+    "-XX:MaxInlineLevel=4",
+    "-XX:C1MaxInlineLevel=3",
+    "-XX:FreqInlineSize=70",
+    "-XX:InlineSmallCode=600",
+    "-XX:LoopOptsCount=5",
+)
+"""With Java's defaults, a new server spends more time on compiling itself than on its first load."""
 SHORT_LIVED = ("-XX:TieredStopAtLevel=1", "-XX:+NeverActAsServerClassMachine")
 """For a Java that ends within minutes, whose optimising compiler and concurrent collector cost more than they gain."""
 _STRICT_RECOVERY = "internal.dbms.tx_log.fail_on_corrupted_log_files"
@@ -273,6 +281,7 @@ class LocalServer:
                 [
                     *java,
                     *memory,
+                    *LESS_INLINING,
                     *opened,
                     ENTRY_POINT,
                     f"{HOME_OPTION}{self.folder}",
