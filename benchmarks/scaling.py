@@ -53,8 +53,7 @@ def sparse_legislature(units: int, periods: int) -> Frames:
     """The example legislature, in which only members from nearby districts have a `tie`, or else are `rivals`.
 
     At any size a member has about `NEIGHBOURS` such others, and a tie with about ten of them. Every pair has a row.
-    `affinity` is an amount as `ame` models it, with the districts as the latent positions, and `close` marks the
-    2% of pairs that have the most.
+    `affinity` is an amount as `ame` models it, with the districts as the latent positions.
     """
     pairs, members = legislature_frames(units, periods)
     rng = np.random.default_rng(0)
@@ -62,7 +61,6 @@ def sparse_legislature(units: int, periods: int) -> Frames:
     first, second = (districts[pairs[end]] for end in PAIR)
     near = ((first - second) ** 2).sum(axis=1) * np.pi * units < NEIGHBOURS
     affinity = 0.5 * pairs["committee"] + 4 * (first * second).sum(axis=1) + rng.normal(size=len(pairs))
-    pairs = pairs.assign(close=(affinity > affinity.quantile(0.98)).astype(int))
     return pairs.assign(tie=pairs["tie"] * near, rivals=(1 - pairs["tie"]) * near, affinity=affinity), members
 
 
@@ -96,7 +94,6 @@ TASKS = {
     "forecast": Task(3, {"outcome": "tie"}, {"steps": 2, "trees": 2}),
     "regress": Task(1, {"formula": "tie ~ committee + same_party + min_age"}, {"formula": "tie ~ committee"}),
     "ame": Task(1, {"formula": "affinity ~ committee + same_party"}, {"rank": 1}),
-    "ame-rare": Task(1, {"formula": "close ~ committee + same_party"}, {"formula": "tie ~ committee"}, (100, 200)),
     "tergm": Task(3, {"formula": "tie ~ edges + gwesp(0.5) + nodematch(party) + stability"}),
 }
 """By the method's name. With `-rare` it explains a rare tie, where it otherwise explains an amount."""
