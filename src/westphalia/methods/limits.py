@@ -51,7 +51,7 @@ MOST_JOINT_PARAMETERS = 3_000
 MOST_PROBIT_PAIRS = 500_000
 """Of `ame`, whose Hamiltonian step goes through all of them up to a hundred times. Each direction counts."""
 MOST_NUTS_ROWS = 300_000
-"""The distinct ones of `sar`, for NUTS to take over unasked. It goes through all of them some hundred thousand times."""
+"""The distinct ones of `sar`, for NUTS to take over unasked. It goes through them some hundred thousand times."""
 
 
 def check_size(
