@@ -153,7 +153,7 @@ def test_saving_writes_the_tables_and_the_figures(tmp_path):
         ("amount ~ lasting", {"rank": -1}, "`rank` has to be a whole number"),
         ("amount ~ lasting", {"rank": 1.5}, "`rank` has to be a whole number"),
         ("amount ~ lasting", {"rank": 20}, "needs at least 42 units"),
-        ("amount ~ lasting", {"draws": 5}, "draws has to be"),
+        ("amount ~ lasting", {"draws": 5}, "`draws` has to be"),
         ("amount ~ lasting + I(2 * lasting)", {}, "Collinearity"),
         ("tie ~ amount", {}, "Separation by"),
     ],
