@@ -43,7 +43,8 @@ def main(downloads: Path) -> None:
         with westphalia.connect(home) as graph:
             header()
             plain = seconds(lambda: baselines.panel_year_by_year(graph, home / "plain.parquet"), 1)
-            row("All 209 snapshots", seconds(graph.snapshots), 3, "Cypher and joins, year by year", plain)
+            first_call = seconds(graph.snapshots, 1)  # Later ones come from the connection's cache.
+            row("All 209 snapshots", first_call, 3, "Cypher and joins, year by year", plain)
             panel = [*program, "panel", "dyads", "--directed", "--out"]
             for suffix in ("parquet", "csv"):
                 row(
