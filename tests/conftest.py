@@ -28,13 +28,13 @@ WITH_A_SERVER = {"scratch_server", "demo_run", "real_home", "postgres_uri"}
 """Fixtures. A test that starts a server in another way has the marker `server` itself."""
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
     """The workers inherit this. With more threads, the idle ones spin on the core that the other worker needs."""
     if config.option.numprocesses:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a refreshed home go to one worker, so that it is refreshed once."""
     for item in items:
